@@ -1,0 +1,56 @@
+import { z } from 'zod';
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+const LONGEST_MS = 3650 * DAY;
+
+const UNITS: readonly (readonly [RegExp, number])[] = [
+  [/^(ms|msecs?|milliseconds?)$/, 1],
+  [/^(s|secs?|seconds?)$/, SECOND],
+  [/^(m|mins?|minutes?)$/, MINUTE],
+  [/^(h|hrs?|hours?)$/, HOUR],
+  [/^(d|days?)$/, DAY],
+];
+
+/** Milliseconds in text such as `500ms`, `5m` or `7 days`; undefined for anything else, or for more than ten years. */
+export function parseDuration(text: string): number | undefined {
+  const [, count, unit = ''] = /^(\d{1,15}(?:\.\d{1,9})?)\s*([a-z]+)$/.exec(text.trim().toLowerCase()) ?? [];
+  const unitMs = UNITS.find(([spelling]) => spelling.test(unit))?.[1];
+  if (unitMs === undefined) return undefined;
+  const ms = Math.round(Number(count) * unitMs);
+  return ms <= LONGEST_MS ? ms : undefined;
+}
+
+/** The two largest units, for people: `4m 30s`. */
+export function formatDuration(ms: number): string {
+  if (ms < SECOND) return ms <= 0 ? '0s' : `${Math.round(ms)}ms`;
+  const whole = Math.round(ms / SECOND) * SECOND;
+  const parts = [
+    [Math.floor(whole / DAY), 'd'],
+    [Math.floor((whole % DAY) / HOUR), 'h'],
+    [Math.floor((whole % HOUR) / MINUTE), 'm'],
+    [(whole % MINUTE) / SECOND, 's'],
+  ] as const;
+  const first = parts.findIndex(([count]) => count > 0);
+  return parts
+    .slice(first, first + 2)
+    .filter(([count]) => count > 0)
+    .map(([count, unit]) => `${count}${unit}`)
+    .join(' ');
+}
+
+const NOT_A_DURATION = 'This is not a duration.\nWrite a number and a unit, such as 500ms, 30s, 5m, 24h or 7d.';
+
+/** Text in, milliseconds out. */
+export const durationSchema = z.string({ error: NOT_A_DURATION }).transform((text, context) => {
+  const ms = parseDuration(text);
+  if (ms === undefined) context.addIssue({ code: 'custom', message: NOT_A_DURATION });
+  return ms ?? z.NEVER;
+});
+
+export const positiveDurationSchema = durationSchema.refine(
+  (ms) => ms > 0,
+  'This duration cannot be zero.\nGive a longer one, such as 30s.',
+);

@@ -1,0 +1,16 @@
+import { z } from 'zod';
+
+/** Task, user, session and principal ids. */
+export const idSchema = z
+  .string()
+  .regex(/^[A-Za-z0-9._:@+-]{1,128}$/, 'This is not a valid id.\nUse 1 to 128 letters, digits and . _ : @ + -');
+
+/** URLs drop a path segment of dots, so such a task could never be read back. */
+export const taskIdSchema = idSchema.refine(
+  (id) => id !== '.' && id !== '..',
+  'A task id cannot be "." or "..".\nChoose another id.',
+);
+
+export const stepIdSchema = z
+  .string()
+  .regex(/^[A-Za-z0-9_-]{1,128}$/, 'This is not a valid step id.\nUse 1 to 128 letters, digits, _ and -');

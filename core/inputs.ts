@@ -1,0 +1,102 @@
+// What callers send, apart from plans. Bodies ignore unknown fields only where noted.
+import { z } from 'zod';
+import { durationSchema } from './duration.ts';
+import { idSchema, stepIdSchema } from './ids.ts';
+import { jsonObjectSchema, jsonSchema } from './json-schema.ts';
+import { strictObject } from './problem.ts';
+import { requestKindSchema, requestStatusSchema, taskStatusSchema } from './view/schema.ts';
+
+const delegation = {
+  on_behalf_of: idSchema.optional().describe('For a service with the role `delegate`: the user it acts for'),
+  authenticated_at: z.iso.datetime({ offset: true }).optional().describe('When that user last authenticated'),
+};
+export type Delegation = z.output<z.ZodObject<typeof delegation>>;
+
+export const actionSchema = z.enum([
+  'approve',
+  'reject',
+  'edit',
+  'answer',
+  'retry',
+  'rollback',
+  'keep',
+  'applied',
+  'not_applied',
+  'fixed',
+]);
+export type Action = z.output<typeof actionSchema>;
+
+/** Unknown fields are ignored, a `by` among them: identity comes from authentication alone. */
+export const decisionSchema = z
+  .object({
+    action: actionSchema,
+    digest: z.string().optional().describe('Refused as `stale` if the request has another'),
+    phrase: z.string().optional().describe('approve, at tier 4'),
+    reason: z.string().max(10_000).optional().describe('reject'),
+    rollback: z.boolean().optional().describe("reject: overrides the plan's `on_stop`"),
+    parameters: jsonObjectSchema.optional().describe('edit: a JSON merge patch'),
+    step: stepIdSchema.optional().describe('edit: which step'),
+    choice: jsonSchema.optional().describe('answer: one of the options, or its label'),
+    result: jsonSchema.optional().describe('applied: what the call would have returned'),
+    ...delegation,
+  })
+  .meta({ id: 'Decision' });
+export type Decision = z.input<typeof decisionSchema>;
+
+export const cancelSchema = strictObject({
+  rollback: z.boolean().optional().describe("Default: the plan's `on_stop`"),
+  ...delegation,
+});
+export type CancelOptions = z.input<typeof cancelSchema>;
+
+export const releaseSchema = strictObject({
+  step: stepIdSchema.describe('Named, so that a repeat cannot release the next step'),
+  ...delegation,
+});
+export type ReleaseOptions = z.input<typeof releaseSchema>;
+
+export const undoSchema = strictObject({
+  steps: z.array(stepIdSchema).min(1).optional().describe('Default: every step that can be undone'),
+  ...delegation,
+});
+export type UndoOptions = z.input<typeof undoSchema>;
+
+const paging = {
+  limit: z.coerce.number<number>().int().min(1).max(1000).default(100),
+  cursor: z.string().max(400).optional().describe('The `next` of the page before'),
+};
+
+const owners = { task: idSchema.optional(), user: idSchema.optional(), session: idSchema.optional() };
+
+export const watchSchema = strictObject({
+  after: z.coerce.number<number>().int().optional().describe('Wait for a version later than this'),
+  wait: durationSchema.prefault('30s').describe('At most this long, up to 5m'),
+});
+export type WatchOptions = z.input<typeof watchSchema>;
+
+export const eventFilterSchema = strictObject({ ...owners, status: taskStatusSchema.optional() });
+export type EventFilter = z.input<typeof eventFilterSchema>;
+
+export const taskFilterSchema = strictObject({ ...eventFilterSchema.shape, ...paging });
+export type TaskFilter = z.input<typeof taskFilterSchema>;
+
+export const requestFilterSchema = strictObject({
+  ...owners,
+  status: requestStatusSchema.optional(),
+  kind: requestKindSchema.optional(),
+  ...paging,
+});
+export type RequestFilter = z.input<typeof requestFilterSchema>;
+
+export const auditFilterSchema = strictObject({
+  ...owners,
+  tool: z.string().optional(),
+  since: z
+    .union([z.iso.datetime({ offset: true }), z.iso.date()], {
+      error: 'This is not a time.\nWrite ISO 8601, such as 2026-01-31 or 2026-01-31T09:00:00Z.',
+    })
+    .optional(),
+  on_behalf_of: delegation.on_behalf_of,
+  ...paging,
+});
+export type AuditFilter = z.input<typeof auditFilterSchema>;

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { durationSchema } from '../duration.ts';
+import { idSchema, stepIdSchema, taskIdSchema } from '../ids.ts';
+import { strictObject } from '../problem.ts';
+import { tierSchema } from '../tool/define.ts';
+import { jsonObjectSchema, jsonSchema } from '../json-schema.ts';
+
+/** A flag, or just its message. */
+export const flagInputSchema = z
+  .union([z.string(), strictObject({ code: z.string().regex(/^[\w.-]{1,64}$/), message: z.string() })], {
+    error: 'This is not a flag.\nGive text, or { code, message } with a one-word code.',
+  })
+  .transform((flag) => (typeof flag === 'string' ? { code: 'flagged', message: flag } : flag));
+
+export const stepSchema = strictObject({
+  id: stepIdSchema.optional().describe('Default: step_N, counting from 1'),
+  tool: z.string().describe('A tool, or `ask`'),
+  parameters: jsonObjectSchema.default({}).describe('May hold { $ref: step.path } and { $text: "… {{step.path}}" }'),
+  reason: z.string().nullish().describe('Shown to the approver, marked as unverified'),
+  needs: z.array(stepIdSchema).default([]).describe('Earlier steps that must be done'),
+  optional: z.boolean().default(false).describe('The plan goes on if this step is not done'),
+  group: z.string().nullish(),
+  min_tier: tierSchema.nullish(),
+  flags: z.array(flagInputSchema).default([]),
+  when: strictObject({ ref: z.string(), equals: jsonSchema }).nullish().describe('The step is skipped unless it holds'),
+}).meta({ id: 'PlanStep' });
+
+export const planSchema = strictObject({
+  task_description: z.string().default(''),
+  on_failure: z.enum(['rollback', 'ask', 'keep']).default('rollback'),
+  on_stop: z.enum(['keep', 'rollback']).default('keep'),
+  steps: z.array(stepSchema).min(1, 'A plan needs a step.\nAdd one, such as { tool: email.send, parameters: … }.'),
+}).meta({ id: 'Plan' });
+export type Plan = z.input<typeof planSchema>;
+
+const ownership = {
+  id: taskIdSchema.optional().describe('Makes a repeat harmless. Default: a random id'),
+  user: idSchema.optional().describe('Whom the task is for. Default: the caller'),
+  session: idSchema.optional().describe("Default: the task's id"),
+  agent: idSchema.optional().describe('Lets a service submit for an agent'),
+};
+
+export const submissionSchema = strictObject({
+  ...ownership,
+  apply: z.boolean().default(false).describe("Skips the plan's review, and never a step's confirmation"),
+  plan: planSchema,
+}).meta({ id: 'Submission' });
+export type Submission = z.input<typeof submissionSchema>;
+
+export const callSchema = strictObject({
+  ...ownership,
+  tool: z.string(),
+  parameters: jsonObjectSchema.default({}).describe('Plain data: $ref and $text mean nothing here'),
+  reason: z.string().optional(),
+  wait: durationSchema.prefault('30s').describe('How long to wait for the outcome, up to 5m'),
+}).meta({ id: 'Call' });
+export type Call = z.input<typeof callSchema>;

@@ -1,0 +1,119 @@
+import type { z } from 'zod';
+import type { Json } from '../json.ts';
+import type { Money } from '../money.ts';
+
+export const EFFECTS = ['read', 'draft', 'write', 'irreversible'] as const;
+/** What remains if the call was a mistake. */
+export type Effect = (typeof EFFECTS)[number];
+
+/** Who must agree: 1 nobody, 2 silence, 3 a yes, 4 a typed phrase. */
+export type Tier = 1 | 2 | 3 | 4;
+
+type Awaitable<T> = T | Promise<T>;
+
+/** What policy may know about one call. */
+export interface Facts {
+  amount?: Money;
+  /** What such a call normally costs. */
+  usualAmount?: Money;
+  /** Whom or what the call is about, such as a customer. */
+  subject?: string;
+  recipients?: string[];
+  paths?: string[];
+  /** It reaches another person or is published, or calls such a thing off. */
+  external?: boolean;
+  shared?: boolean;
+  /** It goes to a list address. */
+  bulk?: boolean;
+  permanent?: boolean;
+  contractual?: boolean;
+  disclosesPii?: boolean;
+}
+
+/** A reason for the approver to look twice. */
+export interface Flag {
+  code: string;
+  message: string;
+}
+
+/** A dry run, as the approver will see it. */
+export interface Preview {
+  /** The action in one line of plain words. */
+  summary: string;
+  consequence?: string;
+  /** The exact content, as lines, as labelled values, or as an object of labels. */
+  details?: (string | { label: string; value: Json })[] | Record<string, Json | undefined>;
+  /** A unified diff. */
+  diff?: string;
+  /** How it would be taken back. */
+  undo?: string;
+  flags?: (Flag | string)[];
+  /** A hash, an ETag or a price. If it differs just before the call, a person is asked again. */
+  precondition?: Json;
+  /** Facts that needed a look-up. */
+  facts?: Facts;
+}
+
+type LogMethod = (fieldsOrMessage: object | string, message?: string) => void;
+export type Log = Record<'debug' | 'info' | 'warn' | 'error', LogMethod>;
+
+export interface ToolContext {
+  task: string;
+  step: string;
+  user: string;
+  session: string;
+  /** The same through every crash and automatic retry. It differs for the undo, and after a person's retry. */
+  idempotencyKey: string;
+  /** Aborts at the tool's timeout. */
+  signal: AbortSignal;
+  /** From the preview that was approved. */
+  precondition: Json | undefined;
+  /** Carries the task and step ids. Keep parameters and results out of it. */
+  log: Log;
+  /** Durably stores what `undo` or `reconcile` will need. Await it in `apply`, before making the effect. */
+  save(data: Json): Promise<void>;
+  saved: Json | undefined;
+}
+
+export type Reconciled<Result> = { outcome: 'applied'; result?: Result } | { outcome: 'absent' | 'unsure' };
+
+/** Functions are declared as methods so that a tool with any input fits in a `Tool[]`. */
+export interface Tool<Input = unknown, Result = unknown> {
+  /** Such as `orders.refund`. */
+  name: string;
+  description: string;
+  effect: Effect;
+  input: z.ZodType<Input>;
+  /** Lets references to the result be checked before anything runs. */
+  output?: z.ZodType;
+  /** A floor. Default: the lowest tier of the effect. */
+  tier?: Tier | { of(parameters: Input): Tier }['of'];
+  facts?(parameters: Input): Facts;
+  /** Must change nothing. Default: the description and the parameters. */
+  preview?(parameters: Input, context: ToolContext): Awaitable<Preview>;
+  /** Returns JSON. Throw `NotApplied` only when certainly nothing happened. */
+  apply(parameters: Input, context: ToolContext): Awaitable<Result>;
+  /** Required for a `write`. `result` is null if the step was settled as done without one. */
+  undo?(parameters: Input, result: NoInfer<Result>, context: ToolContext): unknown;
+  /** Asks the provider whether a call with an unknown outcome happened. */
+  reconcile?(parameters: Input, context: ToolContext): Awaitable<Reconciled<NoInfer<Result>>>;
+  /** Default `30s`, or `60s` in the category `booking`. */
+  timeout?: string;
+  /** How long after its deadline a call could still land. Default `1m`. */
+  settleAfter?: string;
+  /** Default: the policy's `cancel_window`. */
+  cancelWindow?: string;
+  /** A repeat under the same idempotency key is harmless. Default false. */
+  idempotent?: boolean;
+  /** Outsiders can write its output. Default false. */
+  untrusted?: boolean;
+  /** Names of fields to mask. */
+  sensitive?: string[];
+  /** A typical cost for the catalogue, such as `0.01 USD`. */
+  costEstimate?: string;
+  category?: string;
+  /** A connection that the user must have. */
+  service?: string;
+  /** For each user. */
+  rateLimit?: { max: number; per: string };
+}

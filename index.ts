@@ -1,0 +1,6 @@
+export type { Json, JsonObject } from './core/json.ts';
+export type { Money } from './core/money.ts';
+export type { Plan } from './core/plan/schema.ts';
+export { defineTool } from './core/tool/define.ts';
+export { NotApplied } from './core/tool/not-applied.ts';
+export type { Effect, Facts, Flag, Preview, Reconciled, Tier, Tool, ToolContext } from './core/tool/types.ts';
