@@ -1,0 +1,66 @@
+import { Composer, isMap, isPair, isScalar, isSeq, Lexer, Parser, type CST, type ErrorCode } from 'yaml';
+import { MAX_DEPTH } from './bounds.ts';
+import { Fault, MAX_FAULTS, tooDeep, type Parsed } from './fault.ts';
+import { offsetIn, place, type Members, type Place } from './places.ts';
+import { offsetOfNode, valueOf } from './yaml-value.ts';
+
+/** The parser keeps an object for each, so 10 MiB of very short values would take gigabytes. */
+const MAX_TOKENS = 1_000_000;
+
+const QUOTE_IT = 'Check the indentation, and put text that holds ": " or starts with a symbol in quotes.';
+const REMEDIES: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: 'Indent with spaces.',
+  BAD_INDENT: 'Line it up with its neighbours, and close any bracket left open above.',
+  MISSING_CHAR: 'Look here and just above for a missing quote, bracket, comma or colon.',
+  BAD_DQ_ESCAPE: 'Double the backslash, or use single quotes.',
+  TAG_RESOLVE_FAILED: 'Remove the tag, or put text that starts with "!" in quotes.',
+  NON_STRING_KEY: 'Put text that starts with "{" or "[" in quotes.',
+};
+
+/** Feeds the parser by hand, so that a limit stops it early. */
+function* tokensOf(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  let count = 0;
+  let errors = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === 'error' && ++errors >= MAX_FAULTS) return;
+    }
+    // The stack also holds the document and a scalar. The exact depth is judged on the value.
+    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset - lexeme.length);
+    if (++count > MAX_TOKENS) {
+      const message = `The file has more than the limit of ${MAX_TOKENS.toLocaleString('en')} YAML tokens.`;
+      throw new Fault(0, message, 'Write it as valid JSON, which has no such limit.', 'too_large');
+    }
+  }
+  yield* parser.end();
+}
+
+export function parseYaml(text: string): Parsed {
+  // The library's own check for repeated keys takes quadratic time.
+  const composer = new Composer({ schema: 'core', resolveKnownTags: false, stringKeys: true, uniqueKeys: false });
+  const [document, ...others] = composer.compose(tokensOf(text), true, text.length);
+  const second = others.find(({ contents }) => !(isScalar(contents) && contents.value === null));
+  if (second !== undefined) throw new Fault(second.range[0], 'A second document starts here.', 'Keep one to a file.');
+
+  const unknownTags = document?.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED') ?? [];
+  const faults = [...(document?.errors ?? []), ...unknownTags]
+    .slice(0, MAX_FAULTS)
+    .filter((error, i, all) => all.findIndex(({ pos }) => pos[0] === error.pos[0]) === i)
+    .map(({ pos, message, code }) => new Fault(pos[0], `${message.slice(0, 200)}.`, REMEDIES[code] ?? QUOTE_IT));
+  const contents = document?.contents;
+  const value = faults.length === 0 ? valueOf(contents, faults) : null;
+  const root = placeOf(contents, contents);
+  return { value, faults, offsetOf: (path) => offsetIn(root, path) };
+}
+
+function placeOf(label: unknown, node: unknown): Place {
+  const find = (): Members<unknown> => {
+    if (isMap(node)) return new Map(node.items.map((pair) => [isScalar(pair.key) ? pair.key.toString() : '', pair]));
+    return isSeq(node) ? node.items : [];
+  };
+  return place(offsetOfNode(label), find, (item) =>
+    isPair(item) ? placeOf(item.key, item.value) : placeOf(item, item),
+  );
+}
