@@ -1,0 +1,35 @@
+import { createServer, type AddressInfo } from 'node:net';
+import { refuse } from '../core/refusal.ts';
+
+export const LOOPBACK = '127.0.0.1';
+
+/** The port if it can be listened on, where 0 stands for any; otherwise the reason why not. */
+function probe(port: number): Promise<number | NodeJS.ErrnoException> {
+  return new Promise((resolve) => {
+    const server = createServer((socket) => socket.destroy());
+    server.once('error', resolve).listen(port, LOOPBACK, () => {
+      const bound = (server.address() as AddressInfo).port;
+      server.close(() => resolve(bound));
+    });
+  });
+}
+
+/** The port, or any free one for 0. A port that `part` cannot have is refused. */
+export async function requirePort(port: number, part: string): Promise<number> {
+  const found = await probe(port);
+  if (typeof found === 'number') return found;
+  const state = found.code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${found.code})`;
+  return refuse(
+    'cannot_start',
+    `Port ${port}, for ${part}, ${state}.`,
+    'Stop what is using it, or pass --port 0 to pick free ports.',
+  );
+}
+
+/** The first of the ports that is free, or else 0. */
+export async function preferPort(...ports: (number | undefined)[]): Promise<number> {
+  for (const port of ports) {
+    if (port && (await probe(port)) === port) return port;
+  }
+  return 0;
+}
