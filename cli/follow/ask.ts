@@ -1,0 +1,100 @@
+// The form for each kind of request. Enter alone never approves or settles anything but a question's own default.
+import type { Action, Decision } from '../../core/inputs.ts';
+import { valueAt } from '../../core/json.ts';
+import type { RequestView, TaskView } from '../../core/view/schema.ts';
+import { visible, visibleLine } from '../../core/view/visible.ts';
+import { jsonIn, patchOf } from '../patch.ts';
+import { defaultOf, labelsOf, meaningOf } from '../render/request.ts';
+import { Unanswered, type Choice, type Prompts } from './prompts.ts';
+
+type Form = () => Decision | Promise<Decision>;
+
+const LATER: Choice<Form> = {
+  label: 'Decide later',
+  value: () => {
+    throw new Unanswered();
+  },
+};
+
+export async function askPhrase(phrase: string, { write }: Prompts): Promise<string> {
+  const complaint = (text: string): string | undefined =>
+    text.trim() === phrase.trim() ? undefined : 'That is not the phrase. Ctrl-C leaves without approving.';
+  return (await write(`To approve, type: ${visibleLine(phrase)}`, { complaint })).trim();
+}
+
+async function rejection(task: TaskView, { write, choose }: Prompts): Promise<Decision> {
+  const reason = await write('Why? (optional)');
+  const decision: Decision = { action: 'reject', ...(reason.trim() !== '' && { reason }) };
+  if (!task.plan.steps.some((step) => step.status === 'done' && step.rollback_available)) return decision;
+  const choices = [
+    { label: 'Keep them, with their undo on offer', value: false },
+    { label: 'Roll them back', value: true },
+  ];
+  const rollback = await choose('And the steps already done?', choices, Number(task.plan.on_stop === 'rollback'));
+  return { ...decision, rollback };
+}
+
+async function edit({ items }: RequestView, { write, choose }: Prompts): Promise<Decision> {
+  const steps = items.map((value) => ({ label: visibleLine(value.summary), value }));
+  const { step, parameters } =
+    (steps.length === 1 ? steps[0]?.value : undefined) ?? (await choose('Which step?', steps));
+  const names = Object.keys(parameters).map((name) => ({ label: visibleLine(name), value: name }));
+  const picked = await choose<string | null>('Which parameter?', [...names, { label: 'Another one', value: null }]);
+  const name = picked ?? (await write('Its name', { complaint: (text) => (text === '' ? 'Give a name.' : undefined) }));
+  const old = valueAt(parameters, [name]);
+  if (typeof old === 'string' && visible(old) === old) {
+    return { action: 'edit', step, parameters: { [name]: await write(visibleLine(name), { initial: old }) } };
+  }
+  const initial = old === undefined ? '' : visibleLine(JSON.stringify(old));
+  const complaint = (text: string): string | undefined =>
+    jsonIn(text) === undefined ? 'Write JSON, such as 42, "text" or ["a", "b"].' : undefined;
+  const text = await write(`${visibleLine(name)}, as JSON (null removes it)`, { initial, complaint });
+  return { action: 'edit', step, parameters: { [name]: patchOf(old, jsonIn(text) ?? null) } };
+}
+
+async function applied({ phase }: RequestView, { write }: Prompts): Promise<Decision> {
+  if (phase === 'undo') return { action: 'applied' };
+  const complaint = (text: string): string | undefined =>
+    text.trim() === '' || jsonIn(text) !== undefined ? undefined : 'Write JSON, or nothing.';
+  const result = jsonIn(await write('Its result as JSON, if later steps need it (optional)', { complaint }));
+  return { action: 'applied', ...(result !== undefined && { result }) };
+}
+
+function choicesFor(action: string, task: TaskView, request: RequestView, ask: Prompts): Choice<Form>[] {
+  const { phrase, kind, options } = request;
+  switch (action) {
+    case 'approve': {
+      const value: Form = async () => ({ action, ...(phrase !== null && { phrase: await askPhrase(phrase, ask) }) });
+      return [{ label: kind === 'plan' ? 'Start it' : 'Approve', value }];
+    }
+    case 'answer':
+      return labelsOf(request).map((label, i) => ({
+        label: visibleLine(label),
+        value: () => ({ action, choice: options?.[i] ?? null }),
+      }));
+    case 'reject':
+      return [{ label: kind === 'question' ? 'None of these (reject)' : 'Reject', value: () => rejection(task, ask) }];
+    case 'edit':
+      return [{ label: 'Edit', value: () => edit(request, ask) }];
+    case 'applied':
+      return [{ label: meaningOf(action, request), value: () => applied(request, ask) }];
+    default:
+      return [{ label: meaningOf(action, request), value: () => ({ action: action as Action }) }];
+  }
+}
+
+const QUESTIONS: Record<RequestView['kind'], string> = {
+  plan: 'Start this plan? Each confirmation is still asked for.',
+  confirm: 'Go ahead?',
+  question: 'Your answer',
+  failure: 'What now?',
+  unknown_outcome: 'Check with the provider. What happened?',
+  undo_failed: 'What now?',
+};
+
+export async function askDecision(task: TaskView, request: RequestView, ask: Prompts): Promise<Decision> {
+  const actions = request.actions.toSorted((a, b) => Number(a === 'reject') - Number(b === 'reject'));
+  const choices = [LATER, ...actions.flatMap((action) => choicesFor(action, task, request, ask))];
+  const form = await ask.choose(QUESTIONS[request.kind], choices, defaultOf(request) + 1);
+  return form();
+}

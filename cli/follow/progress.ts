@@ -1,0 +1,31 @@
+import type { StepView, TaskView } from '../../core/view/schema.ts';
+import type { Hint } from '../hint.ts';
+import { indent, type Line } from '../render/layout.ts';
+import { stepLine, windowLines } from '../render/task.ts';
+
+const PASSING = /^(pending|blocked_.*|awaiting_confirmation|applying)$/;
+
+/** Gives the lines for what has changed since the last version. With `live`, a countdown stands in for `staged`. */
+export function progress(hint: Hint, live: boolean): (task: TaskView) => Line[] {
+  const shown = new Map<string, StepView['status']>();
+  return (task) => {
+    const { steps } = task.plan;
+    const changed = steps.filter(({ id, status }) => shown.get(id) !== status);
+    const isFirst = shown.size === 0;
+    const forward = changed.flatMap((step): StepView[] => {
+      if (step.status !== 'undone' && step.status !== 'undo_failed') return [step];
+      // A quick rollback can overtake the news that the step was done.
+      const missed = !isFirst && !['done', 'undo_failed', 'unknown'].includes(shown.get(step.id) ?? '');
+      return missed ? [{ ...step, status: 'done', message: null }] : [];
+    });
+    const backward = changed.filter(({ status }) => status === 'undone' || status === 'undo_failed').toReversed();
+    for (const { id, status } of changed)
+      if (!(PASSING.test(status) && shown.get(id) === 'done')) shown.set(id, status);
+    return [...forward, ...backward]
+      .filter(({ status }) => !PASSING.test(status) && !(live && status === 'staged'))
+      .flatMap((step) => [
+        stepLine(step, steps.length),
+        ...(step.status === 'staged' && step.tier > 2 ? indent('    ', windowLines(task, step, hint)) : []),
+      ]);
+  };
+}

@@ -1,0 +1,61 @@
+import { hasEnded, type TaskView } from '../../core/view/schema.ts';
+import type { Hint } from '../hint.ts';
+import { print } from '../output.ts';
+import { commands, para, type Line } from '../render/layout.ts';
+import { planLines } from '../render/plan.ts';
+import { decisionLines, requestLines, reviewLines } from '../render/request.ts';
+import { reportLines, stagedStep } from '../render/task.ts';
+import { progress } from './progress.ts';
+
+export interface Story {
+  /** Prints what is new in this version of the task. */
+  tell(task: TaskView): void;
+  /** Prints the report, or else where the task was left and how to go on. */
+  close(task: TaskView): void;
+}
+
+function closingLines(task: TaskView, hint: Hint): Line[] {
+  if (hasEnded(task) && task.report !== null) return reportLines(task, task.report, hint);
+  if (task.request !== null) {
+    return [para(`Task ${task.id} is waiting for a decision.`), ...decisionLines(task.request, hint)];
+  }
+  const staged = stagedStep(task);
+  const state =
+    task.status === 'halted'
+      ? 'is halted until an operator resets the breaker'
+      : `goes on${staged ? `: step ${staged.step} still runs when its window ends` : ''}`;
+  return [
+    para(`Task ${task.id} ${state}.`),
+    ...commands([
+      ['To follow it', hint('status', task.id, '--follow')],
+      ['To cancel it', hint('cancel', task.id)],
+    ]),
+  ];
+}
+
+/** A task as it unfolds. Nothing is said twice, and nothing printed is changed, so it reads the same in a log. */
+export function story({ hint, live, showPlan }: { hint: Hint; live: boolean; showPlan: boolean }): Story {
+  const news = progress(hint, live);
+  let owesPlan = showPlan;
+  let shownRequest: string | undefined;
+  let last: 'nothing' | 'steps' | 'block' = 'nothing';
+  const say = (kind: 'steps' | 'block', lines: Line[]): void => {
+    if (lines.length === 0) return;
+    const joins = last === 'nothing' || (last === 'steps' && kind === 'steps');
+    print(joins ? lines : ['', ...lines]);
+    last = kind;
+  };
+  return {
+    tell(task) {
+      const request = task.request?.id === shownRequest ? null : task.request;
+      shownRequest = task.request?.id;
+      if ((owesPlan && task.status !== 'planning') || request?.kind === 'plan') {
+        say('block', planLines(task));
+        owesPlan = false;
+      }
+      say('steps', news(task));
+      if (request !== null) say('block', request.kind === 'plan' ? reviewLines(request) : requestLines(request));
+    },
+    close: (task) => say('block', closingLines(task, hint)),
+  };
+}

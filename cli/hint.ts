@@ -1,0 +1,26 @@
+import { visibleLine } from '../core/view/visible.ts';
+
+export const DEFAULT_DATA = '.belayer';
+
+/** A command line for a person to copy. */
+export type Hint = (...words: string[]) => string;
+
+function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${visibleLine(word).replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** Repeats the flags that say which Belayer is meant. The token is never among them. */
+export function hintFor({ url, data, config }: { url?: string; data?: string; config?: string } = {}): Hint {
+  const program = process.env.npm_command === undefined ? 'belayer' : 'npx belayer';
+  return (...words) => {
+    const flags = [
+      ...(url === undefined || url === process.env.BELAYER_URL ? [] : ['--url', url]),
+      ...(url !== undefined || data === undefined || data === DEFAULT_DATA ? [] : ['--data', data]),
+      ...(config !== undefined && words[0] === 'dev' ? ['--config', config] : []),
+    ];
+    // An id may start with a hyphen, and would then be read as an option.
+    const [command = '', id = '', ...rest] = words;
+    const ordered = id.startsWith('-') ? [command, ...flags, ...rest, '--', id] : [...words, ...flags];
+    return [program, ...ordered.map(shellWord)].join(' ');
+  };
+}

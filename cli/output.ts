@@ -1,0 +1,31 @@
+import { layout, type Line } from './render/layout.ts';
+
+const WIDEST = 100;
+
+/** A person can be asked, and a line can be redrawn. */
+export function isInteractive(): boolean {
+  return Boolean(process.stdin.isTTY && process.stdout.isTTY) && process.env.TERM !== 'dumb';
+}
+
+/** Wraps for a terminal only: in a pipe, a line stays whole for `grep`. */
+export function print(lines: readonly Line[], stream: NodeJS.WriteStream = process.stdout): void {
+  stream.write(layout(lines, stream.isTTY ? Math.min(stream.columns || 80, WIDEST) : Infinity));
+}
+
+function escaped(character: string): string {
+  return character
+    .split('')
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+    .join('');
+}
+
+/** One line. Characters that a terminal would act on are escaped, which leaves the value the same. */
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value).replaceAll(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escaped)}\n`);
+}
+
+/** A command's result, for a program or for a person. */
+export function show({ json }: { json?: boolean }, value: unknown, render: () => Line[]): void {
+  if (json) printJson(value);
+  else print(render());
+}

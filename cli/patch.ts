@@ -1,0 +1,42 @@
+// Turns what a person types into a JSON merge patch.
+import { isJsonObject, valueAt, type Json, type JsonObject } from '../core/json.ts';
+import { quote } from '../core/problem.ts';
+import { refuse } from '../core/refusal.ts';
+
+export function jsonIn(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The patch that replaces `old` with `wanted`. Objects merge, so each key that is to go must be named. */
+export function patchOf(old: Json | undefined, wanted: Json): Json {
+  if (!isJsonObject(old) || !isJsonObject(wanted)) return wanted;
+  return Object.fromEntries([
+    ...Object.keys(old).map((key): [string, Json] => [key, null]),
+    ...Object.entries(wanted).map(([key, value]): [string, Json] => [key, patchOf(valueAt(old, [key]), value)]),
+  ]);
+}
+
+/** `patch` with `value` at a path of object keys. */
+export function withValue(patch: JsonObject, [key = '', ...rest]: string[], value: Json): JsonObject {
+  const inner = valueAt(patch, [key]);
+  return { ...patch, [key]: rest.length === 0 ? value : withValue(isJsonObject(inner) ? inner : {}, rest, value) };
+}
+
+/** Adds `name=value`. Text stays text; any other value is read as JSON if it is JSON. */
+export function withAssignment(patch: JsonObject, assignment: string, current: JsonObject): JsonObject {
+  const [, name, text] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
+  if (name === undefined || text === undefined) {
+    refuse('bad_request', `${quote(assignment)} is not a change.`, 'Write NAME=VALUE, such as cents=900.');
+  }
+  const path = name.split('.');
+  if (path.some((_, i) => Array.isArray(valueAt(current, path.slice(0, i))))) {
+    refuse('bad_request', `${quote(name)} is inside a list.`, `Give the whole list, such as to='["a", "b"]'.`);
+  }
+  const old = valueAt(current, path);
+  const parsed = typeof old === 'string' ? undefined : jsonIn(text);
+  return withValue(patch, path, patchOf(old, parsed === undefined ? text : parsed));
+}

@@ -1,0 +1,88 @@
+import type { AuditRecord } from '../../core/audit/schema.ts';
+import { isJsonObject } from '../../core/json.ts';
+import type { RequestView, TaskView, ToolView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { blocks, fields, indent, para, prose, table, type Line } from './layout.ts';
+import { bold, dim, red, yellow } from './paint.ts';
+import { REQUEST_TITLES } from './request.ts';
+import { taskStatus } from './task.ts';
+import { absolute, relative } from './time.ts';
+
+/** Each row of a table, followed by a line of its own for the text that would not fit beside an id. */
+function withCaptions([head = '', ...rows]: Line[], captions: string[]): Line[] {
+  return [head, ...rows.flatMap((row, i) => (captions[i] ? [row, para(captions[i], '  ')] : [row]))];
+}
+
+export function taskListLines(tasks: TaskView[]): Line[] {
+  const rows = tasks.map(({ id, status, plan: { steps }, user, created_at: created }) => {
+    const done = steps.filter((step) => step.status === 'done').length;
+    return [bold(id), taskStatus(status), `${done}/${steps.length}`, user, relative(created)];
+  });
+  const captions = tasks.map(({ plan }) => visibleLine(plan.task_description));
+  return withCaptions(table(['TASK', 'STATUS', 'DONE', 'USER', 'CREATED'], rows), captions);
+}
+
+export function inboxLines(requests: RequestView[]): Line[] {
+  return requests.flatMap((request, i) => {
+    const { id, kind, tier, flags, expires_at: expires, status } = request;
+    const until = status === 'open' ? expires && `expires ${relative(expires)}` : status;
+    const about = [`Task ${request.task}`, `for ${request.user}`, until].filter(Boolean).join(', ');
+    const title = REQUEST_TITLES[kind] + (kind === 'confirm' ? `, tier ${tier}` : '');
+    return [
+      ...(i === 0 ? [] : ['']),
+      `${bold(visibleLine(id))}  ${yellow(title)}`,
+      para(visibleLine(request.summary), '  '),
+      ...flags.map(({ message }) => para(red(visibleLine(message)), `  ${red('Flag:')} `)),
+      para(dim(about), '  '),
+    ];
+  });
+}
+
+function parameterNames({ properties, required }: ToolView['input_schema']): string {
+  const names = isJsonObject(properties) ? Object.keys(properties) : [];
+  return names.map((name) => (Array.isArray(required) && required.includes(name) ? name : `[${name}]`)).join(', ');
+}
+
+function toolLines(tool: ToolView): Line[] {
+  const { rate_limit: rate } = tool;
+  const traits = [
+    tool.effect,
+    `from tier ${tool.side_effect_tier}`,
+    tool.confirmation_required && 'needs confirmation',
+    tool.rollback_available && 'can be undone',
+  ];
+  const facts = fields([
+    ['Parameters', visibleLine(parameterNames(tool.input_schema))],
+    ['Cost', tool.cost_estimate && visibleLine(tool.cost_estimate)],
+    ['Rate limit', rate && visibleLine(`${rate.max} in ${rate.per}, for each user`)],
+  ]);
+  return [
+    para(`${bold(visibleLine(tool.name))}  ${dim(traits.filter(Boolean).join(', '))}`, '', '  '),
+    ...indent('  ', [para(prose(tool.description)), ...facts]),
+  ];
+}
+
+export function toolListLines(tools: ToolView[]): Line[] {
+  return blocks(...tools.map(toolLines));
+}
+
+/** Under a heading for each run of records about one task, which leaves the rows short enough to read. */
+export function auditLines(records: AuditRecord[]): Line[] {
+  const rows = records.map((record) => {
+    const actor = record.actor + (record.actor_verified ? '' : ' (unverified)');
+    return [
+      absolute(record.timestamp),
+      record.event,
+      record.step_id ?? '',
+      record.on_behalf_of === null ? actor : `${actor} for ${record.on_behalf_of}`,
+      record.action ?? record.execution_result ?? '',
+    ].map(visibleLine);
+  });
+  const [head = '', ...lines] = indent('  ', table(['TIME', 'EVENT', 'STEP', 'ACTOR', 'OUTCOME'], rows));
+  return records.flatMap(({ task_id: task, user_id: user }, i) => {
+    const row = lines[i] ?? '';
+    if (task === records[i - 1]?.task_id) return [row];
+    const title = `${bold(`Task ${task}`)}${dim(`, for ${user}`)}`;
+    return i === 0 ? [title, head, row] : [title, row];
+  });
+}

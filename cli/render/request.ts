@@ -1,0 +1,134 @@
+import { asText, sameJson } from '../../core/json.ts';
+import type { RequestItem, RequestKind, RequestView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import type { Hint } from '../hint.ts';
+import { blocks, commands, fields, indent, para, prose, type Field, type Line } from './layout.ts';
+import { bold, cyan, dim, red, yellow } from './paint.ts';
+import { flagFields, unverified } from './plan.ts';
+import { moment } from './time.ts';
+import { detailLines, diffLines, parameterLines } from './values.ts';
+
+export const REQUEST_TITLES: Record<RequestKind, string> = {
+  plan: 'Plan review',
+  confirm: 'Confirmation',
+  question: 'Question',
+  failure: 'A step failed',
+  unknown_outcome: 'Outcome unknown',
+  undo_failed: 'An undo failed',
+};
+
+/** What an action of `belayer resolve` means for this request. */
+export function meaningOf(action: string, { kind, phase }: RequestView): string {
+  const call = phase === 'undo' ? 'The undo' : 'It';
+  const meanings: Record<string, string> = {
+    retry: kind === 'undo_failed' ? 'Try the undo again' : 'Try the step again',
+    rollback: 'Roll back the earlier steps',
+    keep: 'Stop, and keep what was done',
+    applied: `${call} did happen`,
+    not_applied: `${call} did not happen`,
+    fixed: 'It has been put right by hand',
+  };
+  return meanings[action] ?? visibleLine(action);
+}
+
+export function labelsOf({ options, labels }: RequestView): string[] {
+  return (options ?? []).map((option, i) => labels?.[i] ?? asText(option));
+}
+
+/** The position of the default among the options, or -1. */
+export function defaultOf(request: RequestView): number {
+  return request.default === null ? -1 : (request.options ?? []).findIndex((each) => sameJson(each, request.default));
+}
+
+function each(label: string, texts: string[]): Field[] {
+  return texts.map((text, i) => [i === 0 ? label : '', prose(text)]);
+}
+
+function itemFields(item: RequestItem): Field[] {
+  return [
+    ['Consequence', item.consequence && bold(prose(item.consequence))],
+    ['Undo', item.undo === null ? red('cannot be undone') : prose(item.undo)],
+  ];
+}
+
+function itemLines(item: RequestItem, request: RequestView): Line[] {
+  const place = `Step ${item.position} of ${request.total_steps}: ${item.step}, ${item.tool}, tier ${item.tier}`;
+  const content = [
+    ...parameterLines(item.parameters),
+    ...detailLines(item.details, item.parameters),
+    ...diffLines(item.diff),
+  ];
+  return blocks(
+    [...(item.summary === request.summary ? [] : [para(prose(item.summary))]), para(dim(visibleLine(place)))],
+    indent('  ', content),
+    request.items.length > 1 ? fields(itemFields(item)) : [],
+  );
+}
+
+function optionLines(request: RequestView): Line[] {
+  const preselected = defaultOf(request);
+  return labelsOf(request).map((label, i) =>
+    para(visibleLine(label) + (i === preselected ? dim(' (default)') : ''), `  ${i + 1}. `),
+  );
+}
+
+/** Everything that a request holds. The steps of a plan under review are left to `planLines`. */
+export function requestLines(request: RequestView): Line[] {
+  const { kind, decision, question, summary } = request;
+  const items = kind === 'plan' || kind === 'question' ? [] : request.items;
+  const facts = fields([
+    ...(items.length === 1 ? items.flatMap(itemFields) : []),
+    ['If later fails', request.if_later_failure && prose(request.if_later_failure)],
+    ...each('Why you', request.why),
+    ...each('Attempts', request.earlier_attempts),
+    ...each('Limits', request.limits),
+    ['Reason', unverified(request.requester_reason)],
+    ...flagFields(request.flags),
+    ['Recommended', request.recommended === 'reject' ? bold(red('reject')) : null],
+    ['Phrase', request.phrase && visibleLine(request.phrase)],
+    ['For', request.user + (request.requested_by === request.user ? '' : `, requested by ${request.requested_by}`)],
+    ['Expires', request.status === 'open' ? moment(request.expires_at) : null],
+    ['Status', request.status === 'open' ? null : request.status],
+    ['Decision', decision && visibleLine(`${decision.action} by ${decision.by}, via ${decision.via}`)],
+  ]);
+  const [first = '', ...rest] = items.flatMap((item, i) => [...(i === 0 ? [] : ['']), ...itemLines(item, request)]);
+  const body = blocks(
+    [para(bold(prose(summary))), ...(items.length === 1 ? [first, ...rest] : [])],
+    items.length > 1 ? [first, ...rest] : [],
+    question === null || summary.includes(question) ? [] : [para(prose(question))],
+    optionLines(request),
+    facts,
+  );
+  const calm = kind === 'plan' || kind === 'question' ? cyan : kind === 'confirm' && request.tier < 4 ? yellow : red;
+  const paint = request.recommended === 'reject' ? red : calm;
+  return [
+    paint(`┌ ${bold(REQUEST_TITLES[kind])}`),
+    ...indent(`${paint('│')} `, body),
+    `${paint('└')} ${dim(visibleLine(`Request ${request.id}`))}`,
+  ];
+}
+
+/** What a plan's review adds to the plan itself. */
+export function reviewLines({ why, flags, recommended }: RequestView): Line[] {
+  if (flags.length === 0) return why.map((text) => para(dim(prose(text))));
+  return fields([
+    ...each('Why you', why),
+    ...flagFields(flags),
+    ['Recommended', recommended === 'reject' ? bold(red('reject')) : null],
+  ]);
+}
+
+/** The command for each thing that can be said to a request. */
+export function decisionLines(request: RequestView, hint: Hint): Line[] {
+  const { id, phrase, items } = request;
+  const approve = hint('approve', id, ...(phrase === null ? [] : ['--phrase', 'PHRASE']));
+  const known: Record<string, [string, string]> = {
+    approve: request.kind === 'plan' ? ['To start it', hint('apply', request.task)] : ['To approve', approve],
+    reject: ['To reject', hint('reject', id)],
+    edit: ['To change it', hint('edit', id, 'NAME=VALUE', ...(items.length > 1 ? ['--step', 'STEP'] : []))],
+    answer: ['To answer', hint('answer', id, '--option', 'NUMBER')],
+  };
+  return commands(
+    request.actions.map((action) => known[action] ?? [meaningOf(action, request), hint('resolve', id, action)]),
+  );
+}

@@ -1,0 +1,108 @@
+import type { Report, StepView, TaskStatus, TaskView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import type { Hint } from '../hint.ts';
+import { blocks, commands, fields, heading, indent, pad, para, prose, widest, type Line } from './layout.ts';
+import { bold, cyan, dim, green, red, yellow, type Paint } from './paint.ts';
+import { moment, relative } from './time.ts';
+
+type Look = readonly [symbol: string, paint: Paint, word?: string];
+
+const STEP_LOOKS: Partial<Record<StepView['status'], Look>> = {
+  awaiting_confirmation: ['?', yellow, 'waiting'],
+  staged: ['◷', yellow],
+  applying: ['›', cyan, 'running'],
+  done: ['✓', green],
+  undone: ['↶', cyan],
+  failed: ['✗', red],
+  denied: ['✗', red],
+  undo_failed: ['!', red, 'undo failed'],
+  unknown: ['!', red],
+  rejected: ['✗', yellow],
+  expired: ['✗', yellow],
+  cancelled: ['✗', yellow],
+  skipped: ['-', dim],
+};
+
+const TASK_PAINTS: Record<TaskStatus, Paint> = {
+  planning: cyan,
+  running: cyan,
+  rolling_back: cyan,
+  waiting: yellow,
+  staged: yellow,
+  halted: yellow,
+  stopped: yellow,
+  needs_attention: red,
+  failed: red,
+  completed: green,
+};
+
+export function taskStatus(status: TaskStatus): string {
+  return TASK_PAINTS[status](status);
+}
+
+/** One step as it is now, with the reason where there is one. */
+export function stepLine(step: StepView, total: number): Line {
+  const [symbol, paint, word = step.status] = STEP_LOOKS[step.status] ?? ['·', dim, 'pending'];
+  const position = dim(`${String(step.step).padStart(String(total).length)}/${total}`);
+  const notes = [
+    step.status === 'staged' && step.runs_at !== null ? `Runs ${relative(step.runs_at)} unless it is cancelled.` : '',
+    step.status.startsWith('blocked_') ? `Waits for step ${step.status.replace(/\D+/, '')}.` : '',
+    prose(step.message ?? ''),
+  ].flatMap((note) => note.split('\n').filter(Boolean).map(dim));
+  return para([prose(step.summary), ...notes].join('\n'), `  ${paint(symbol)} ${position} ${paint(word.padEnd(9))}  `);
+}
+
+const GROUPS = [
+  ['stands', 'Stands'],
+  ['undone', 'Undone'],
+  ['read', 'Read'],
+  ['failed', 'Failed'],
+  ['not_run', 'Not run'],
+] as const;
+
+export function reportLines(task: TaskView, report: Report, hint: Hint): Line[] {
+  const steps = new Map(task.plan.steps.map((step) => [step.id, step]));
+  const width = widest([...steps.keys()], 20);
+  const groups = GROUPS.flatMap(([key, label]) =>
+    report[key].map((id, i) => {
+      const lead = `  ${dim((i === 0 ? label : '').padEnd(9))}${pad(id, width)}  `;
+      return para(visibleLine(steps.get(id)?.summary ?? ''), lead);
+    }),
+  );
+  const title = `${task.status.charAt(0).toUpperCase()}${task.status.slice(1)}.`;
+  const undo = task.undo_until && `Undo is on offer until ${task.undo_until.slice(0, 10)}`;
+  return blocks(
+    [para(`${bold(TASK_PAINTS[task.status](title))} ${prose(report.message)}`)],
+    groups,
+    report.instead === null ? [] : [para(prose(report.instead))],
+    undo ? commands([[undo, hint('undo', task.id)]]) : [],
+  );
+}
+
+export function windowLines(task: TaskView, step: StepView, hint: Hint): Line[] {
+  return commands([
+    ['To cancel', hint('cancel', task.id)],
+    ['To run it now', hint('release', task.id, step.id)],
+  ]);
+}
+
+export function stagedStep(task: TaskView): StepView | undefined {
+  return task.plan.steps.find((step) => step.status === 'staged');
+}
+
+export function overviewLines(task: TaskView): Line[] {
+  const { steps, task_description: description } = task.plan;
+  const about = fields([
+    ['Task', task.id],
+    ['Status', taskStatus(task.status)],
+    ['For', task.user + (task.requested_by === task.user ? '' : `, requested by ${task.requested_by}`)],
+    ['Agent', task.agent],
+    ['Session', task.session === task.id ? null : task.session],
+    ['Created', moment(task.created_at)],
+    ['Ended', moment(task.ended_at)],
+  ]);
+  return blocks(
+    description === '' ? about : [heading(description), ...indent('  ', about)],
+    steps.map((step) => stepLine(step, steps.length)),
+  );
+}
