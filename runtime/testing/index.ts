@@ -1,0 +1,3 @@
+export { toolCall, toolNamed, type ToolCall, type ToolCallOptions } from './tool-call.ts';
+export type { ToolCase } from './tool-checks.ts';
+export { checkTool } from './tool-contract.ts';
