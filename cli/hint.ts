@@ -2,6 +2,8 @@ import { visibleLine } from '../core/view/visible.ts';
 
 export const DEFAULT_DATA = '.belayer';
 
+const READ_CONFIG = ['dev', 'run', 'apply'];
+
 /** A command line for a person to copy. */
 export type Hint = (...words: string[]) => string;
 
@@ -16,7 +18,7 @@ export function hintFor({ url, data, config }: { url?: string; data?: string; co
     const flags = [
       ...(url === undefined || url === process.env.BELAYER_URL ? [] : ['--url', url]),
       ...(url !== undefined || data === undefined || data === DEFAULT_DATA ? [] : ['--data', data]),
-      ...(config !== undefined && words[0] === 'dev' ? ['--config', config] : []),
+      ...(config !== undefined && READ_CONFIG.includes(words[0] ?? '') ? ['--config', config] : []),
     ];
     // An id may start with a hyphen, and would then be read as an option.
     const [command = '', id = '', ...rest] = words;

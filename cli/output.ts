@@ -1,4 +1,6 @@
-import { layout, type Line } from './render/layout.ts';
+import type { Page } from '../core/view/schema.ts';
+import { blocks, layout, para, type Line } from './render/layout.ts';
+import { dim } from './render/paint.ts';
 
 const WIDEST = 100;
 
@@ -20,12 +22,32 @@ function escaped(character: string): string {
 }
 
 /** One line. Characters that a terminal would act on are escaped, which leaves the value the same. */
+export function jsonLine(value: unknown): string {
+  return `${JSON.stringify(value).replaceAll(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escaped)}\n`;
+}
+
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value).replaceAll(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escaped)}\n`);
+  process.stdout.write(jsonLine(value));
+}
+
+/** Waits until the text has been taken. False if the reader has left. */
+export function write(text: string): Promise<boolean> {
+  return new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
 }
 
 /** A command's result, for a program or for a person. */
 export function show({ json }: { json?: boolean }, value: unknown, render: () => Line[]): void {
   if (json) printJson(value);
   else print(render());
+}
+
+/** A list, or the words for an empty one. A list that was cut short says so. */
+export function showList<Item>(
+  options: { json?: boolean },
+  page: Page<Item>,
+  none: string,
+  render: (items: Item[]) => Line[],
+): void {
+  const more = page.next === null ? [] : [para(dim('There are more. Raise --limit to see them.'))];
+  show(options, page, () => (page.items.length === 0 ? [para(none)] : blocks(render(page.items), more)));
 }

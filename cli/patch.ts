@@ -40,3 +40,17 @@ export function withAssignment(patch: JsonObject, assignment: string, current: J
   const parsed = typeof old === 'string' ? undefined : jsonIn(text);
   return withValue(patch, path, patchOf(old, parsed === undefined ? text : parsed));
 }
+
+/** The value of an option that takes JSON. */
+export function jsonOption(flag: string, text: string): Json {
+  const value = jsonIn(text);
+  if (value !== undefined) return value;
+  return refuse('bad_request', `${flag} is not JSON.`, `Quote it for the shell, such as ${flag} '{"id": "A1"}'.`);
+}
+
+/** The value of an option that takes a JSON object; an empty one if it was not given. */
+export function objectOption(flag: string, text: string | undefined): JsonObject {
+  const value = jsonOption(flag, text ?? '{}');
+  if (isJsonObject(value)) return value;
+  return refuse('bad_request', `${flag} is not a JSON object.`, `Write one such as ${flag} '{"cents": 900}'.`);
+}

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../client/client.ts';
 import { BelayerError } from '../../core/refusal.ts';
 import type { TaskView } from '../../core/view/schema.ts';
+import { onStop } from '../signals.ts';
 
 /** Long enough for a server to restart. */
 const PATIENCE = { tries: 30, pauseMs: 1000 };
@@ -27,4 +28,15 @@ export async function nextChange(
     }
   }
   return undefined;
+}
+
+/** The task once its plan is built, or as it is if the wait is interrupted. */
+export async function built(client: Client, task: TaskView): Promise<TaskView> {
+  if (task.status !== 'planning') return task;
+  const stop = onStop();
+  try {
+    return (await nextChange(client, task, stop.signal, ({ status }) => status !== 'planning')) ?? task;
+  } finally {
+    stop.release();
+  }
 }

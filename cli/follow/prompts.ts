@@ -10,12 +10,12 @@ export interface Choice<Value> {
 
 export interface Prompts {
   /** The first choice is preselected unless `initial` gives another position. */
-  choose<Value>(message: string, choices: Choice<Value>[], initial?: number): Promise<Value>;
+  choose: <Value>(message: string, choices: Choice<Value>[], initial?: number) => Promise<Value>;
   /** `complaint` says what is wrong with an answer, or nothing. */
-  write(
+  write: (
     message: string,
     options?: { initial?: string; complaint?: (text: string) => string | undefined },
-  ): Promise<string>;
+  ) => Promise<string>;
 }
 
 /** Prompts that close, throwing `Unanswered`, when `signal` aborts. */

@@ -14,7 +14,7 @@ export interface Story {
   close(task: TaskView): void;
 }
 
-function closingLines(task: TaskView, hint: Hint): Line[] {
+export function closingLines(task: TaskView, hint: Hint): Line[] {
   if (hasEnded(task) && task.report !== null) return reportLines(task, task.report, hint);
   if (task.request !== null) {
     return [para(`Task ${task.id} is waiting for a decision.`), ...decisionLines(task.request, hint)];

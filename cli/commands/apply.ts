@@ -1,0 +1,30 @@
+import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
+import { withAnyBelayer } from '../embedded.ts';
+import { exitCodeOfTask } from '../exit.ts';
+import { follow } from '../follow.ts';
+import { built } from '../follow/changes.ts';
+import { hintFor } from '../hint.ts';
+
+interface Options extends DelegateOptions {
+  wait?: boolean;
+}
+
+export const apply = delegateCommand('apply', {
+  summary: 'Start a plan that was shown, and follow it',
+  more: "This approves the plan, and never a step's confirmation. A task that has started is only followed.",
+  examples: ['apply refund-1042'],
+})
+  .argument('<task>', 'the id that belayer plan printed')
+  .option('--wait', 'with no terminal, wait for others to decide instead of exiting')
+  .action(
+    act(async (options: Options, id: string) => {
+      const task = await withAnyBelayer(options, async (client) => {
+        const { request } = await built(client, await client.task(id));
+        if (request?.kind === 'plan') {
+          await client.decide(request.id, { action: 'approve', digest: request.digest, ...delegation(options) });
+        }
+        return follow(client, id, { json: options.json, wait: options.wait, hint: hintFor(options) });
+      });
+      return exitCodeOfTask(task);
+    }),
+  );

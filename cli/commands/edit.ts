@@ -1,0 +1,46 @@
+import { quote, suggest } from '../../core/problem.ts';
+import { refuse } from '../../core/refusal.ts';
+import type { RequestItem, RequestView } from '../../core/view/schema.ts';
+import { act } from '../command.ts';
+import { decide, decisionCommand, type DecideOptions } from '../decide.ts';
+import { objectOption, withAssignment } from '../patch.ts';
+
+interface Options extends DecideOptions {
+  step?: string;
+  patch?: string;
+}
+
+function itemToEdit({ items, kind }: RequestView, step: string | undefined): RequestItem | undefined {
+  // The server says what a request of another kind can be told.
+  if (kind !== 'confirm') return undefined;
+  const steps = items.map((item) => item.step);
+  if (step === undefined && items.length > 1) {
+    refuse('bad_request', 'This request is about several steps.', `Name one with --step: ${steps.join(', ')}.`);
+  }
+  return (
+    items.find((item) => step === undefined || item.step === step) ??
+    refuse('bad_request', `This request has no step ${quote(step ?? '')}.`, suggest(step ?? '', steps, 'steps'))
+  );
+}
+
+export const edit = decisionCommand('edit', {
+  summary: "Change a step's parameters before it is confirmed",
+  more: 'The step is checked and tiered afresh, and gets a new request. Nothing is approved.',
+  examples: ['edit REQUEST cents=900', `edit REQUEST to='["sam@example.com"]' cc=null`],
+})
+  .argument('[changes...]', 'NAME=VALUE: text stays text, anything else is JSON, and null removes')
+  .option('--patch <json>', 'a JSON merge patch')
+  .option('--step <step>', 'which step of a batch')
+  .action(
+    act(async (options: Options, id: string, changes: string[]) => {
+      if (changes.length === 0 && options.patch === undefined) {
+        refuse('bad_request', 'There is nothing to change.', 'Give NAME=VALUE, such as cents=900, or --patch.');
+      }
+      const patch = objectOption('--patch', options.patch);
+      return decide(options, id, (request) => {
+        const item = itemToEdit(request, options.step);
+        const parameters = changes.reduce((sum, change) => withAssignment(sum, change, item?.parameters ?? {}), patch);
+        return { action: 'edit', step: item?.step, parameters };
+      });
+    }),
+  );

@@ -1,0 +1,53 @@
+import { Option } from 'commander';
+import type { Client } from '../../client/client.ts';
+import { requestKindSchema, requestStatusSchema, type RequestView } from '../../core/view/schema.ts';
+import { act, clientCommand, wholeNumber, type ClientOptions } from '../command.ts';
+import { clientFor } from '../connection.ts';
+import { findRequest } from '../decide.ts';
+import { hintFor } from '../hint.ts';
+import { print, printJson, showList } from '../output.ts';
+import { collect } from '../pages.ts';
+import { blocks, commands } from '../render/layout.ts';
+import { inboxLines } from '../render/lists.ts';
+import { planLines } from '../render/plan.ts';
+import { decisionLines, requestLines } from '../render/request.ts';
+
+interface Options extends ClientOptions {
+  status: RequestView['status'];
+  kind?: RequestView['kind'];
+  task?: string;
+  user?: string;
+  limit: number;
+}
+
+async function showOne(client: Client, options: Options, id: string): Promise<void> {
+  const hint = hintFor(options);
+  const request = await findRequest(client, id, hint);
+  if (options.json) return printJson(request);
+  const plan = request.kind === 'plan' ? planLines(await client.task(request.task)) : [];
+  print(blocks(plan, requestLines(request), request.status === 'open' ? decisionLines(request, hint) : []));
+}
+
+export const inbox = clientCommand('inbox', {
+  summary: 'List the requests that wait for a person, or read one',
+  examples: ['inbox', 'inbox REQUEST'],
+})
+  .argument('[request]', 'the request to show in full')
+  .addOption(new Option('--status <status>', 'which to list').choices(requestStatusSchema.options).default('open'))
+  .addOption(new Option('--kind <kind>', 'only those of this kind').choices(requestKindSchema.options))
+  .option('--task <task>', "only this task's")
+  .option('--user <user>', "only this user's")
+  .option('--limit <count>', 'at most this many, oldest first', wholeNumber(1), 50)
+  .action(
+    act(async (options: Options, id: string | undefined) => {
+      const client = await clientFor(options);
+      if (id !== undefined) return showOne(client, options, id);
+      const { status, kind, task, user, limit } = options;
+      const page = await collect((paging) => client.requests({ status, kind, task, user, ...paging }), limit);
+      showList(options, page, `No ${status} requests.`, (requests) => {
+        const named = requests.length === 1 ? requests[0]?.id : undefined;
+        const read = hintFor(options)('inbox', named ?? 'REQUEST');
+        return blocks(inboxLines(requests), commands([[`To read ${named ? 'it' : 'one'} in full`, read]]));
+      });
+    }),
+  );

@@ -1,0 +1,37 @@
+import { hasEnded, type TaskView } from '../../core/view/schema.ts';
+import { act } from '../command.ts';
+import { readPlanFile } from '../data-file.ts';
+import { withAnyBelayer } from '../embedded.ts';
+import { EXIT, exitCodeOfTask } from '../exit.ts';
+import { built } from '../follow/changes.ts';
+import { closingLines } from '../follow/story.ts';
+import { hintFor, type Hint } from '../hint.ts';
+import { show } from '../output.ts';
+import { blocks, para, type Line } from '../render/layout.ts';
+import { planLines } from '../render/plan.ts';
+import { decisionLines, reviewLines } from '../render/request.ts';
+import { submit, submitCommand, type SubmitOptions } from '../submit.ts';
+
+function lines(task: TaskView, hint: Hint): Line[] {
+  const { request } = task;
+  if (request?.kind !== 'plan') {
+    return blocks(task.status === 'planning' ? [] : planLines(task), closingLines(task, hint));
+  }
+  return blocks(planLines(task), reviewLines(request), [para('Nothing has run yet.'), ...decisionLines(request, hint)]);
+}
+
+export const plan = submitCommand('plan', {
+  summary: 'Build a plan and show what it would do',
+  more: 'Only previews run. The task then waits for belayer apply.',
+  examples: ['plan plan.yaml', 'plan plan.yaml --id refund-1042 --json'],
+}).action(
+  act(async (options: SubmitOptions, path: string) => {
+    const file = await readPlanFile(path);
+    const task = await withAnyBelayer(options, async (client) => {
+      const shown = await built(client, await submit(client, file, options));
+      show(options, shown, () => lines(shown, hintFor(options)));
+      return shown;
+    });
+    return hasEnded(task) || task.status === 'planning' ? exitCodeOfTask(task) : EXIT.done;
+  }),
+);

@@ -1,0 +1,28 @@
+import { Argument } from 'commander';
+import { refuse } from '../../core/refusal.ts';
+import { act } from '../command.ts';
+import { decide, decisionCommand, type DecideOptions } from '../decide.ts';
+import { jsonOption } from '../patch.ts';
+
+const ACTIONS = ['retry', 'rollback', 'keep', 'applied', 'not_applied', 'fixed'] as const;
+
+interface Options extends DecideOptions {
+  result?: string;
+}
+
+export const resolve = decisionCommand('resolve', {
+  summary: 'Settle a failure, an unknown outcome or a failed undo',
+  more: 'After a failure: retry, rollback or keep. For an unknown outcome: applied or not_applied. After a failed undo: retry or fixed.',
+  examples: ['resolve REQUEST not_applied', `resolve REQUEST applied --result '{"id": "re_12"}'`],
+})
+  .addArgument(new Argument('<action>', 'what happened, or what to do').choices(ACTIONS))
+  .option('--result <json>', 'with applied: what the call returned, for later steps and its undo')
+  .action(
+    act(async (options: Options, id: string, action: (typeof ACTIONS)[number]) => {
+      if (options.result !== undefined && action !== 'applied') {
+        refuse('bad_request', '--result goes only with applied.', 'Leave it out.');
+      }
+      const result = options.result === undefined ? undefined : jsonOption('--result', options.result);
+      return decide(options, id, () => ({ action, result }));
+    }),
+  );

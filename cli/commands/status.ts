@@ -1,0 +1,49 @@
+import { hasEnded, type TaskView } from '../../core/view/schema.ts';
+import { act, clientCommand, type ClientOptions } from '../command.ts';
+import { clientFor } from '../connection.ts';
+import { exitCodeOfTask } from '../exit.ts';
+import { follow } from '../follow.ts';
+import { hintFor, type Hint } from '../hint.ts';
+import { show } from '../output.ts';
+import { blocks, type Line } from '../render/layout.ts';
+import { planLines } from '../render/plan.ts';
+import { decisionLines, requestLines, reviewLines } from '../render/request.ts';
+import { overviewLines, reportLines, stagedStep, windowLines } from '../render/task.ts';
+
+interface Options extends ClientOptions {
+  follow?: boolean;
+  plan?: boolean;
+}
+
+function lines(task: TaskView, withPlan: boolean, hint: Hint): Line[] {
+  const { request, report } = task;
+  if (request?.kind === 'plan') return blocks(planLines(task), reviewLines(request), decisionLines(request, hint));
+  const staged = stagedStep(task);
+  return blocks(
+    withPlan ? planLines(task) : [],
+    overviewLines(task),
+    staged ? windowLines(task, staged, hint) : [],
+    request ? blocks(requestLines(request), decisionLines(request, hint)) : [],
+    report && hasEnded(task) ? reportLines(task, report, hint) : [],
+  );
+}
+
+export const status = clientCommand('status', {
+  summary: 'Show a task: its steps, what it waits for, its report',
+  more: "The exit code is the task's: 0 completed, 3 not ended, 4 stopped, 5 failed, 6 needs attention.",
+  examples: ['status refund-1042', 'status refund-1042 --follow'],
+})
+  .argument('<task>', "the task's id")
+  .option('-f, --follow', 'follow it to its end, asking at each gate in a terminal')
+  .option('--plan', 'also show its plan in full')
+  .action(
+    act(async (options: Options, id: string) => {
+      const { json, plan = false } = options;
+      const hint = hintFor(options);
+      const client = await clientFor(options);
+      if (options.follow) return exitCodeOfTask(await follow(client, id, { json, wait: true, showPlan: plan, hint }));
+      const task = await client.task(id);
+      show(options, task, () => lines(task, plan, hint));
+      return exitCodeOfTask(task);
+    }),
+  );

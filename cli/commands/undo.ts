@@ -1,0 +1,22 @@
+import { hasEnded } from '../../core/view/schema.ts';
+import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
+import { clientFor } from '../connection.ts';
+import { EXIT, exitCodeOfTask } from '../exit.ts';
+import { follow } from '../follow.ts';
+import { hintFor } from '../hint.ts';
+
+export const undo = delegateCommand('undo', {
+  summary: 'Take back steps of a task that has ended',
+  more: 'Newest first. Exits 0 once they are undone, and 6 if an undo needs attention.',
+  examples: ['undo dinner-7', 'undo dinner-7 booking'],
+})
+  .argument('<task>', "the task's id")
+  .argument('[steps...]', 'which steps (default: all that can be undone)')
+  .action(
+    act(async (options: DelegateOptions, id: string, steps: string[]) => {
+      const client = await clientFor(options);
+      await client.undo(id, { ...(steps.length > 0 && { steps }), ...delegation(options) });
+      const task = await follow(client, id, { json: options.json, hint: hintFor(options) });
+      return hasEnded(task) ? EXIT.done : exitCodeOfTask(task);
+    }),
+  );

@@ -1,0 +1,29 @@
+import { orRefuse } from '../../core/refusal.ts';
+import { act, command, type Globals } from '../command.ts';
+import { readPlanFile } from '../data-file.ts';
+import { offlineSettings } from '../offline.ts';
+import { show } from '../output.ts';
+import { count, para, prose } from '../render/layout.ts';
+import { green } from '../render/paint.ts';
+import { PLAN_FILE } from '../submit.ts';
+
+export const validate = command('validate', {
+  summary: 'Check a plan against the config, offline',
+  more: 'Every problem is named with its line and column. No tool runs, and nothing is stored.',
+  examples: ['validate plan.yaml'],
+})
+  .argument('<file>', PLAN_FILE)
+  .action(
+    act(async (options: Globals, path: string) => {
+      const file = await readPlanFile(path);
+      const { catalogue } = await offlineSettings(options);
+      const { checkPlan } = await import('../../core/plan/check.ts');
+      const steps = await file.use(async (plan) => {
+        orRefuse(await checkPlan(plan, catalogue), 'invalid_plan', 'The plan');
+        return plan.steps.length;
+      });
+      show(options, { valid: true, steps }, () => [
+        para(`${green('✓')} ${prose(file.name)} is a valid plan of ${count(steps, 'step')}.`),
+      ]);
+    }),
+  );

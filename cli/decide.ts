@@ -1,0 +1,76 @@
+// What the commands that settle a request share.
+import type { Command } from 'commander';
+import type { Client } from '../client/client.ts';
+import type { Decision } from '../core/inputs.ts';
+import { BelayerError, refuse } from '../core/refusal.ts';
+import { hasEnded, type RequestView, type TaskView } from '../core/view/schema.ts';
+import { delegateCommand, delegation, type About, type DelegateOptions } from './command.ts';
+import { clientFor } from './connection.ts';
+import { EXIT, exitCodeOfTask } from './exit.ts';
+import { follow, MORE_NEEDED } from './follow.ts';
+import { hintFor, type Hint } from './hint.ts';
+import { print, show } from './output.ts';
+import { blocks, commands, para, prose, type Line } from './render/layout.ts';
+import { bold } from './render/paint.ts';
+import { decisionLines, requestLines } from './render/request.ts';
+
+export interface DecideOptions extends DelegateOptions {
+  digest?: string;
+  follow?: boolean;
+}
+
+const SAID: Partial<Record<Decision['action'], string>> = {
+  approve: 'Approved',
+  reject: 'Rejected',
+  edit: 'Edited',
+  answer: 'Answered',
+};
+
+export function decisionCommand(name: string, about: About): Command {
+  return delegateCommand(name, about)
+    .argument('<request>', 'the id of a request, from belayer inbox')
+    .option('--digest <digest>', 'refuse unless the request has this digest')
+    .option('-f, --follow', 'then follow the task, and exit with its code');
+}
+
+/** A task's id is never taken for its open request, which may have changed since the person looked. */
+export async function findRequest(client: Client, id: string, hint: Hint): Promise<RequestView> {
+  try {
+    return await client.request(id);
+  } catch (error) {
+    if (!(error instanceof BelayerError) || error.code !== 'not_found') throw error;
+    const task = await client.task(id).catch(() => undefined);
+    if (task === undefined) throw error;
+    const remedy = task.request
+      ? `Its open request is ${task.request.id}. Read it with "${hint('inbox', task.request.id)}".`
+      : `It has no open request. See "${hint('status', task.id)}".`;
+    return refuse('bad_request', `${task.id} is a task, not a request.`, remedy);
+  }
+}
+
+function sequelLines(task: TaskView, settled: RequestView, hint: Hint): Line[] {
+  if (task.request?.id === settled.id) return [para(MORE_NEEDED)];
+  if (task.request !== null) return blocks(requestLines(task.request), decisionLines(task.request, hint));
+  if (hasEnded(task)) return commands([['To see the report', hint('status', task.id)]]);
+  return commands([['To follow the task', hint('status', task.id, '--follow')]]);
+}
+
+/** Sends the decision that `make` gives for a request. Exits 0 once it is taken, whatever becomes of the task. */
+export async function decide(
+  options: DecideOptions,
+  id: string,
+  make: (request: RequestView) => Decision | Promise<Decision>,
+): Promise<number> {
+  const hint = hintFor(options);
+  const client = await clientFor(options);
+  const request = await findRequest(client, id, hint);
+  const decision = { ...(await make(request)), digest: options.digest ?? request.digest, ...delegation(options) };
+  const task = await client.decide(request.id, decision);
+  const said = [para(`${bold(`${SAID[decision.action] ?? 'Resolved'}:`)} ${prose(request.summary)}`)];
+  if (!options.follow) {
+    show(options, task, () => blocks(said, sequelLines(task, request, hint)));
+    return EXIT.done;
+  }
+  if (!options.json) print([...said, '']);
+  return exitCodeOfTask(await follow(client, task.id, { json: options.json, hint }));
+}

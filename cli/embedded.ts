@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import type { Client } from '../client/client.ts';
+import { hasEnded, type TaskView } from '../core/view/schema.ts';
+import type { ClientOptions } from './command.ts';
+import { clientOfDev, findClient } from './connection.ts';
+import { hintFor } from './hint.ts';
+import { print } from './output.ts';
+import { commands, para } from './render/layout.ts';
+import { dim } from './render/paint.ts';
+import { refuse } from '../core/refusal.ts';
+import { onStop } from './signals.ts';
+
+/** Works on a task through the Belayer that is running or, if there is none, through a dev inside this process. */
+export async function withAnyBelayer(
+  options: ClientOptions,
+  work: (client: Client) => Promise<TaskView>,
+): Promise<TaskView> {
+  const running = await findClient(options);
+  if (running !== undefined) return work(running);
+
+  const { config, data } = options;
+  const logFile = join(data, 'belayer.log');
+  print([para(dim(`Starting Belayer for this command, with its log in ${logFile}`)), ''], process.stderr);
+  const [{ startDev }, { createLog }] = await Promise.all([import('../runtime/dev.ts'), import('../runtime/log.ts')]);
+  const stop = onStop();
+  try {
+    const dev = await startDev({ config, data, port: 0, log: createLog({ file: logFile }) });
+    try {
+      if (stop.signal.aborted) refuse('cannot_start', 'Interrupted before any work began.', 'Nothing was changed.');
+      const task = await work(clientOfDev(dev, options));
+      // `apply` starts a dev of its own, so a plan under review needs no warning.
+      if (!hasEnded(task) && task.request?.kind !== 'plan') {
+        const purpose = 'Belayer stops with this command. The task is kept, and goes on once this is running';
+        print(['', ...commands([[purpose, hintFor(options)('dev')]])], process.stderr);
+      }
+      return task;
+    } finally {
+      await dev.stop();
+    }
+  } finally {
+    stop.release();
+  }
+}

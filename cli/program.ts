@@ -1,0 +1,76 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { refuse } from '../core/refusal.ts';
+import { answer } from './commands/answer.ts';
+import { apply } from './commands/apply.ts';
+import { approve } from './commands/approve.ts';
+import { audit } from './commands/audit.ts';
+import { cancel } from './commands/cancel.ts';
+import { dev } from './commands/dev.ts';
+import { edit } from './commands/edit.ts';
+import { inbox } from './commands/inbox.ts';
+import { init } from './commands/init.ts';
+import { plan } from './commands/plan.ts';
+import { reject } from './commands/reject.ts';
+import { release } from './commands/release.ts';
+import { resolve } from './commands/resolve.ts';
+import { run } from './commands/run.ts';
+import { serve } from './commands/serve.ts';
+import { status } from './commands/status.ts';
+import { tasks } from './commands/tasks.ts';
+import { tools } from './commands/tools.ts';
+import { undo } from './commands/undo.ts';
+import { validate } from './commands/validate.ts';
+import { worker } from './commands/worker.ts';
+import { DEFAULT_DATA } from './hint.ts';
+
+const GROUPS: Record<string, Command[]> = {
+  'Get started:': [init],
+  'Run Belayer:': [dev, worker, serve],
+  'Plans:': [validate, plan, apply, run],
+  'Tasks:': [tasks, status, cancel, release, undo],
+  'Requests:': [inbox, approve, reject, edit, answer, resolve],
+  'Policy and records:': [tools, audit],
+};
+
+const CLOSING = `
+Example:
+  belayer init && belayer run plan.yaml
+
+Exit codes:
+  0 done, 1 error, 2 bad usage or an invalid plan, 3 still waiting,
+  4 stopped or refused, 5 failed, 6 needs attention`;
+
+function pathOf(command: Command): string {
+  return command.parent === null ? command.name() : `${pathOf(command.parent)} ${command.name()}`;
+}
+
+/** Turns Commander's complaints into refusals like any other, at every level. */
+function configure(command: Command): Command {
+  for (const inner of command.commands) configure(inner);
+  return command
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError() {} })
+    .exitOverride((error) => {
+      if (error.exitCode === 0 || error.code === 'commander.help') throw error;
+      const [cause = '', guess] = error.message.replace(/^error: /, '').split(/\n\((Did you mean .*)\)$/);
+      const remedy = `${guess === undefined ? '' : `${guess} `}See ${pathOf(command)} --help.`;
+      refuse('bad_request', cause.charAt(0).toUpperCase() + cause.slice(1).replace(/\.?$/, '.'), remedy);
+    });
+}
+
+export function program(): Command {
+  const { version } = createRequire(import.meta.url)('belayer/package.json') as { version: string };
+  const belayer = new Command('belayer')
+    .description('Plans a task, asks before each risky step, and rolls back what fails.')
+    .option('--json', 'print JSON, and ask nothing')
+    .option('--config <file>', 'the config (default: belayer.config.ts, .mts, .js or .mjs)')
+    .option('--data <dir>', 'the data folder', DEFAULT_DATA)
+    .version(version, '-V, --version', 'print the version')
+    .helpCommand(false)
+    .addHelpText('after', CLOSING);
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    for (const command of commands) belayer.addCommand(command.helpGroup(heading));
+  }
+  return configure(belayer.commandsGroup('Help:').helpCommand('help [command]', 'Show how to use a command'));
+}
