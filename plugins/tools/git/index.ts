@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { check, strictObject } from '../../../core/problem.ts';
+import { orRefuse } from '../../../core/refusal.ts';
+import type { Tool } from '../../../core/tool/types.ts';
+import { rootOf, rootShape, type RootOptions } from '../root.ts';
+import { addTool } from './add.ts';
+import { branchTool } from './branch.ts';
+import { commitTool } from './commit.ts';
+import { diffTool, statusTool } from './look.ts';
+import { pushTool } from './push.ts';
+import { Repository, type Open } from './repository.ts';
+
+export interface GitOptions extends RootOptions {
+  /** The one remote that is pushed to. A plan cannot change it. Default `origin`. */
+  remote?: string;
+  /** Default: as git is configured. */
+  author?: { name: string; email: string };
+}
+
+const optionsSchema = strictObject({
+  ...rootShape,
+  remote: z
+    .string()
+    .regex(/^\w[\w.-]*$/, 'This is not the name of a remote.\nGive a name such as origin, and not a URL.')
+    .default('origin'),
+  author: strictObject({ name: z.string().min(1), email: z.string().min(1) }).optional(),
+});
+
+/** The tools `git.status`, `diff`, `branch`, `add`, `commit` and `push`, for the repository whose top is `root`. */
+export function git(options: GitOptions): Tool[] {
+  const { remote, author, ...where } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The git pack');
+  const root = rootOf(where);
+  const identity = author && {
+    GIT_AUTHOR_NAME: author.name,
+    GIT_AUTHOR_EMAIL: author.email,
+    GIT_COMMITTER_NAME: author.name,
+    GIT_COMMITTER_EMAIL: author.email,
+  };
+  const open: Open = ({ signal }) => new Repository(root, identity ?? {}, signal);
+  return [
+    statusTool(open),
+    diffTool(open, root),
+    branchTool(open),
+    addTool(open, root),
+    commitTool(open),
+    pushTool(open, remote),
+  ];
+}

@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { strictObject } from '../../../core/problem.ts';
+import { defineTool } from '../../../core/tool/define.ts';
+import type { Tool } from '../../../core/tool/types.ts';
+import { pathsSchema, type Root } from '../root.ts';
+import { fields, literal, PLAIN_DIFF, type Open, type Repository } from './repository.ts';
+
+/** Git stores a link as a link, so only the folders above it are resolved. */
+export function pathsIn(root: Root, paths: string | string[] = '.'): string[] {
+  return [paths].flat().map((path) => root.locate(path, { followLastLink: false }).path);
+}
+
+export function statusTool(open: Open): Tool {
+  const paths = z.array(z.string());
+  return defineTool({
+    name: 'git.status',
+    description: 'Show the branch, and the files that have changed',
+    effect: 'read',
+    input: strictObject({}),
+    output: z.object({
+      branch: z.string().nullable(),
+      commit: z.string().nullable(),
+      clean: z.boolean(),
+      staged: paths,
+      unstaged: paths,
+      untracked: paths,
+    }),
+    async apply(_input, context) {
+      const repository = open(context);
+      const entries = fields(await repository.git(['status', '--porcelain', '-z', '--no-renames', '-uall']));
+      const marked = (marks: RegExp): string[] =>
+        entries.filter((entry) => marks.test(entry)).map((entry) => entry.slice(3));
+      return {
+        branch: await repository.branch(),
+        commit: await repository.commitAt('HEAD'),
+        clean: entries.length === 0,
+        staged: marked(/^[^ ?]/),
+        unstaged: marked(/^.[^ ?]/),
+        untracked: marked(/^\?/),
+      };
+    },
+  });
+}
+
+export function diffTool(open: Open, root: Root): Tool {
+  const input = strictObject({
+    path: pathsSchema.optional(),
+    staged: z.boolean().optional().describe('What a commit would hold. Default: what is not yet staged'),
+  });
+
+  async function select(repository: Repository, { path, staged }: z.output<typeof input>) {
+    const diff = ['diff', ...PLAIN_DIFF, ...(staged ? ['--cached'] : [])];
+    const within = pathsIn(root, path).map(literal);
+    const changed = fields(await repository.git([...diff, '--name-only', '-z', '--', ...within]));
+    const withheld = changed.filter((each) => root.denies(each));
+    const words = [...diff, '--', ...within, ...withheld.map((each) => `:(exclude,literal)${each}`)];
+    return { words, withheld, paths: changed.filter((each) => !root.denies(each)) };
+  }
+
+  return defineTool({
+    name: 'git.diff',
+    description: 'Show changes that are not yet committed',
+    effect: 'read',
+    input,
+    output: z.object({
+      diff: z.string(),
+      truncated: z.boolean(),
+      paths: z.array(z.string()),
+      withheld: z.array(z.string()).describe('Denied files that changed, and are left out'),
+    }),
+    facts: ({ path }) => ({ paths: pathsIn(root, path) }),
+    preview: async (parameters, context) => ({
+      summary: `Show the ${parameters.staged ? 'staged' : 'unstaged'} changes`,
+      facts: { paths: (await select(open(context), parameters)).paths },
+    }),
+    async apply(parameters, context) {
+      const { words, ...lists } = await select(open(context), parameters);
+      return { ...(await open(context).patch(words)), ...lists };
+    },
+  });
+}

@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { check, strictObject } from '../../../core/problem.ts';
+import { orRefuse } from '../../../core/refusal.ts';
+import type { Tool } from '../../../core/tool/types.ts';
+import { commentTool } from './comment.ts';
+import { pullRequestTool } from './pull-request.ts';
+
+export interface GithubOptions {
+  /** `owner/name`. A plan cannot change it. */
+  repository: string;
+  /** Default: `GITHUB_TOKEN`, read at each call. */
+  token?: string | undefined;
+  /** Default `https://api.github.com`. GitHub Enterprise Server's ends in `/api/v3`, and Gitea's in `/api/v1`. */
+  baseUrl?: string | undefined;
+}
+
+const optionsSchema = strictObject({
+  repository: z.string().regex(/^\w[\w.-]*\/(?!\.+$)[\w.-]+$/, 'This is not a repository.\nWrite it as owner/name.'),
+  token: z.string().optional(),
+  baseUrl: z
+    .string()
+    .regex(
+      /^https?:\/\/[^\s@?#]+$/,
+      'This is not the URL of an API.\nWrite one such as https://git.example.com/api/v1.',
+    )
+    .default('https://api.github.com'),
+});
+
+/** The tools `github.open_pull_request` and `github.comment`, for one repository on GitHub or a host with its API. */
+export function github(options: GithubOptions): Tool[] {
+  const { repository, token, baseUrl } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The github pack');
+  const host = { repository, token, baseUrl: baseUrl.replace(/\/+$/, '') };
+  return [pullRequestTool(host), commentTool(host)];
+}
