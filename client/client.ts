@@ -1,6 +1,13 @@
-import type { AuditRecord } from '../core/audit/schema.ts';
+import type { AuditRecord, AuditVerification } from '../core/audit/schema.ts';
 import type {
+  AcceptOptions,
   AuditFilter,
+  Delegation,
+  GateHealthFilter,
+  GrantFilter,
+  GrantOptions,
+  LimitFilter,
+  VerifyFilter,
   CancelOptions,
   Decision,
   EventFilter,
@@ -11,6 +18,7 @@ import type {
   WatchOptions,
 } from '../core/inputs.ts';
 import type { Call, Submission } from '../core/plan/schema.ts';
+import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/view/policy-schema.ts';
 import type { CallResult, CancelResult, Page, RequestView, TaskView, ToolView } from '../core/view/schema.ts';
 
 /** One method for each route. A refusal is thrown as a `BelayerError`. */
@@ -33,6 +41,21 @@ export interface Routes {
   tools(): Promise<Page<ToolView>>;
   /** Oldest first. */
   audit(filter?: AuditFilter): Promise<Page<AuditRecord>>;
+  /** Looks for audit records that were changed or removed. Needs the role `auditor` or `operator`. */
+  verifyAudit(filter?: VerifyFilter): Promise<AuditVerification>;
+  /** Newest first. */
+  grants(filter?: GrantFilter): Promise<Page<GrantView>>;
+  grant(options: GrantOptions): Promise<GrantView>;
+  revokeGrant(id: string, options?: Delegation): Promise<GrantView>;
+  breakers(): Promise<Page<BreakerView>>;
+  tripBreaker(id: string): Promise<BreakerView>;
+  resetBreaker(id: string): Promise<BreakerView>;
+  /** Every limit, with how much of it the given user, session, task or agent has used. */
+  limits(filter?: LimitFilter): Promise<Page<LimitView>>;
+  agents(): Promise<Page<AgentView>>;
+  /** Lets a manifest that widens take effect. */
+  acceptAgent(id: string, options?: AcceptOptions): Promise<AgentView>;
+  gateHealth(filter?: GateHealthFilter): Promise<GateHealth>;
 }
 
 export interface WaitOptions {

@@ -2,9 +2,19 @@ import { createHash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import { toJson } from './json.ts';
 
-/** SHA-256 of the value's RFC 8785 canonical JSON, in hex. */
+/** A hash under the ledger's own key, which cannot be guessed at as a plain hash of a short secret can. */
+export type Keyed = (value: unknown) => string;
+
+export function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+/** RFC 8785. */
+export function canonicalJson(value: unknown): string {
+  return canonicalize(toJson(value)) ?? 'null';
+}
+
+/** SHA-256 of the value's canonical JSON, in hex. */
 export function hashJson(value: unknown): string {
-  return createHash('sha256')
-    .update(canonicalize(toJson(value)) ?? 'null')
-    .digest('hex');
+  return sha256(canonicalJson(value));
 }

@@ -26,12 +26,30 @@ export const actionSchema = z.enum([
 ]);
 export type Action = z.output<typeof actionSchema>;
 
+const grantTerms = {
+  scope: jsonObjectSchema.describe("Keys of a rule's `match`, with paths, recipients, parameters or amount_up_to"),
+  expires_in: z.string().describe('A duration, 30d at most'),
+  max_uses: z.int().positive().optional(),
+};
+
+export const grantSchema = strictObject({
+  tool: z.string(),
+  user: idSchema.optional().describe('Whose calls it covers. Default: the caller'),
+  ...grantTerms,
+  ...delegation,
+});
+export type GrantOptions = z.input<typeof grantSchema>;
+
+export const delegationSchema = strictObject(delegation);
+
 /** Unknown fields are ignored, a `by` among them: identity comes from authentication alone. */
 export const decisionSchema = z
   .object({
     action: actionSchema,
     digest: z.string().optional().describe('Refused as `stale` if the request has another'),
     phrase: z.string().optional().describe('approve, at tier 4'),
+    code: z.string().optional().describe('approve: a one-time code, where re-authentication is required'),
+    grant: strictObject(grantTerms).optional().describe('approve: also allow such calls from now on'),
     reason: z.string().max(10_000).optional().describe('reject'),
     rollback: z.boolean().optional().describe("reject: overrides the plan's `on_stop`"),
     parameters: jsonObjectSchema.optional().describe('edit: a JSON merge patch'),
@@ -87,6 +105,32 @@ export const requestFilterSchema = strictObject({
   ...paging,
 });
 export type RequestFilter = z.input<typeof requestFilterSchema>;
+
+export const grantFilterSchema = strictObject({
+  user: idSchema.optional(),
+  tool: z.string().optional(),
+  on_behalf_of: delegation.on_behalf_of,
+  ...paging,
+});
+export type GrantFilter = z.input<typeof grantFilterSchema>;
+
+export const limitFilterSchema = strictObject({
+  ...owners,
+  user: idSchema.optional().describe('Default: the caller'),
+  agent: idSchema.optional(),
+});
+export type LimitFilter = z.input<typeof limitFilterSchema>;
+
+export const gateHealthFilterSchema = strictObject({ window: durationSchema.prefault('30d') });
+export type GateHealthFilter = z.input<typeof gateHealthFilterSchema>;
+
+export const verifyFilterSchema = strictObject({ task: idSchema.optional() });
+export type VerifyFilter = z.input<typeof verifyFilterSchema>;
+
+export const acceptSchema = strictObject({
+  digest: z.string().optional().describe('Refused as `stale` if the waiting manifest has another'),
+});
+export type AcceptOptions = z.input<typeof acceptSchema>;
 
 export const auditFilterSchema = strictObject({
   ...owners,

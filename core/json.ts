@@ -49,3 +49,9 @@ export function mergePatch(target: Json | undefined, patch: JsonObject): JsonObj
 export function asText(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
+
+/** Every string and number in a value, as text. */
+export function leavesOf(value: Json | undefined): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(leavesOf) : [];
+}

@@ -8,9 +8,10 @@ export const auditRecordSchema = z
   .object({
     timestamp: z.iso.datetime(),
     event: z.string(),
-    task_id: z.string(),
-    user_id: z.string(),
-    session_id: z.string(),
+    task_id: text.describe('Null for a change to policy, a grant, a breaker or an agent'),
+    user_id: text,
+    session_id: text,
+    subject: text.describe('The grant, breaker or agent that the record is about'),
     actor: z.string(),
     actor_verified: z.boolean().describe('False for a name given in a Temporal signal'),
     on_behalf_of: text,
@@ -29,6 +30,18 @@ export const auditRecordSchema = z
     action: text,
     digest: text,
     flags: z.array(z.string()),
+    sequence: z.int().describe('Its place in its chain, from 1'),
+    hash: z.string().describe('A keyed hash of this record and the one before it'),
   })
   .meta({ id: 'AuditRecord' });
 export type AuditRecord = z.output<typeof auditRecordSchema>;
+
+export const auditVerificationSchema = z
+  .object({
+    intact: z.boolean(),
+    chains: z.int(),
+    records: z.int(),
+    breaks: z.array(z.object({ task: text, sequence: z.int(), message: z.string() })),
+  })
+  .meta({ id: 'AuditVerification' });
+export type AuditVerification = z.output<typeof auditVerificationSchema>;

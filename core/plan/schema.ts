@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { durationSchema } from '../duration.ts';
 import { idSchema, stepIdSchema, taskIdSchema } from '../ids.ts';
+import { levelSchema } from '../policy/user.ts';
 import { strictObject } from '../problem.ts';
 import { tierSchema } from '../tool/define.ts';
 import { jsonObjectSchema, jsonSchema } from '../json-schema.ts';
@@ -43,6 +44,8 @@ const ownership = {
 export const submissionSchema = strictObject({
   ...ownership,
   apply: z.boolean().default(false).describe("Skips the plan's review, and never a step's confirmation"),
+  start_at: z.iso.datetime({ offset: true }).optional().describe('The plan is built now; no step runs before this'),
+  confirmation_level: levelSchema.optional().describe("Default: the user's own. An agent can only tighten it"),
   plan: planSchema,
 }).meta({ id: 'Submission' });
 export type Submission = z.input<typeof submissionSchema>;

@@ -37,6 +37,7 @@ const toolSchema = strictObject({
   apply: functionSchema,
   undo: functionSchema.optional(),
   reconcile: functionSchema.optional(),
+  followUp: functionSchema.optional(),
   timeout: positiveDurationSchema.optional(),
   settleAfter: durationSchema.optional(),
   cancelWindow: durationSchema.optional(),

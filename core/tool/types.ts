@@ -54,6 +54,14 @@ export interface Preview {
   facts?: Facts;
 }
 
+/** A task that starts later, such as revoking a permission that was given for an hour. */
+export interface FollowUp {
+  /** A duration, counted from the call. */
+  after: string;
+  tool: string;
+  parameters: Record<string, unknown>;
+}
+
 type LogMethod = (fieldsOrMessage: object | string, message?: string) => void;
 export type Log = Record<'debug' | 'info' | 'warn' | 'error', LogMethod>;
 
@@ -97,6 +105,8 @@ export interface Tool<Input = unknown, Result = unknown> {
   undo?(parameters: Input, result: NoInfer<Result>, context: ToolContext): unknown;
   /** Asks the provider whether a call with an unknown outcome happened. */
   reconcile?(parameters: Input, context: ToolContext): Awaitable<Reconciled<NoInfer<Result>>>;
+  /** Shown in the preview, scheduled once the step is done, and cancelled by its undo. */
+  followUp?(parameters: Input): FollowUp | undefined;
   /** Default `30s`, or `60s` in the category `booking`. */
   timeout?: string;
   /** How long after its deadline a call could still land. Default `1m`. */

@@ -77,6 +77,9 @@ export const stepViewSchema = z
     cancel_window: text.describe('How long it is staged before it runs'),
     runs_at: time.nullable().describe('When the window ends, while it is staged'),
     verdict: z.object({ outcome: z.enum(['allow', 'confirm', 'deny']), rules: z.array(z.string()) }),
+    why: z.array(z.string()).describe('The reasons for its tier, and for asking alone within a group'),
+    batch: stepIds.describe('The steps that are confirmed together with it, itself included; empty if none'),
+    follow_up: text.describe('The id of the task that follows it up'),
     attempts: z.int().describe('How many times the call went out'),
     result: jsonSchema,
     message: text,
@@ -105,6 +108,9 @@ const requestItemSchema = z
   .meta({ id: 'RequestItem' });
 export type RequestItem = z.output<typeof requestItemSchema>;
 
+const approversSchema = z.object({ role: text, quorum: z.int(), not_requester: z.boolean() });
+export type Approvers = z.output<typeof approversSchema>;
+
 export const requestViewSchema = z
   .object({
     id: z.string(),
@@ -131,6 +137,10 @@ export const requestViewSchema = z
     phase: z.enum(['apply', 'undo']).nullable().describe('Which call an unknown outcome is about'),
     text: z.string().describe('The whole prompt, ready to send to a chat'),
     phrase: text.describe('What the approver must type'),
+    reauth_required: z.boolean().describe('The approver must have authenticated in the last 5 minutes'),
+    approvers: z.array(approversSchema).describe('What the rules demand of those who approve'),
+    votes: z.array(z.string()).describe('Who has approved so far, where a quorum is needed'),
+    cancel_window: text.describe('How long the step is staged once approved'),
     flags: z.array(flagSchema),
     recommended: z.enum(['review', 'reject']),
     created_at: time,
@@ -164,6 +174,9 @@ export const taskViewSchema = z
     requested_by: z.string(),
     agent: text,
     created_at: time,
+    start_at: time.nullable(),
+    halted_by: text.describe('The breaker that holds it'),
+    follows: text.describe('The task whose follow-up this is'),
     ended_at: time.nullable(),
     undo_until: time.nullable().describe('Set while an ended task has something to undo'),
     plan: z.object({

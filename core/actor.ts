@@ -1,0 +1,45 @@
+export const BUILT_IN_ROLES: readonly string[] = ['approver', 'operator', 'auditor', 'delegate'];
+
+/** Who gives a command, as authentication found them. */
+export interface Actor {
+  /** For a delegate, the user that it acts for. */
+  id: string;
+  kind: 'person' | 'service' | 'agent';
+  roles: readonly string[];
+  /** The route: `http`, `cli`, `inbox`, `mcp`, `direct`, `signal` or `workflow`. */
+  via: string;
+  /** False for a name given in a Temporal signal. */
+  verified: boolean;
+  delegate?: string;
+  /** When they last proved who they are, beyond holding a token. */
+  authenticatedAt?: number;
+}
+
+export const SYSTEM: Actor = { id: 'belayer', kind: 'service', roles: [], via: 'workflow', verified: true };
+
+/** Whoever can reach Temporal, under the name that they gave. */
+export function signalActor(name: string = 'temporal'): Actor {
+  return { id: name, kind: 'person', roles: ['approver', 'operator'], via: 'signal', verified: false };
+}
+
+export function hasRole(actor: Pick<Actor, 'roles'>, ...roles: string[]): boolean {
+  return roles.some((role) => actor.roles.includes(role));
+}
+
+/** Any role but `delegate` involves other people's tasks. */
+export function seesAll(actor: Actor): boolean {
+  return actor.roles.some((role) => role !== 'delegate');
+}
+
+export interface Owners {
+  user: string;
+  requestedBy: string;
+}
+
+export function isOwner(actor: Pick<Actor, 'id'>, { user, requestedBy }: Owners): boolean {
+  return actor.id === user || actor.id === requestedBy;
+}
+
+export function canSee(actor: Actor, owners: Owners): boolean {
+  return seesAll(actor) || isOwner(actor, owners);
+}

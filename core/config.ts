@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import { BUILT_IN_ROLES } from './actor.ts';
+import type { Catalogue } from './catalogue.ts';
+import { sha256 } from './hash.ts';
+import { idSchema } from './ids.ts';
+import { isObject } from './json.ts';
+import { checkPolicy } from './policy/check.ts';
+import type { Policy, PolicyInput } from './policy/schema.ts';
+import { userSchema, type User } from './policy/user.ts';
+import { check, problem, quote, strictObject, type Checked, type Problem } from './problem.ts';
+import { BelayerError, invalid, orRefuse } from './refusal.ts';
+import { toolProblems } from './tool/define.ts';
+import type { Tool } from './tool/types.ts';
+
+const principalSchema = strictObject({
+  id: idSchema.refine((id) => id !== 'belayer' && id !== 'temporal', 'This id is reserved.\nChoose another.'),
+  kind: z.enum(['person', 'service', 'agent']),
+  roles: z.array(z.string()).default([]),
+  token: z.string().min(1, 'The token is empty.\nSet the environment variable that it comes from.').optional(),
+  token_hash: z
+    .string()
+    .regex(/^(sha256:)?[0-9a-f]{64}$/i, "This is not a token's hash.\nGive its SHA-256, in hex.")
+    .optional(),
+  totp_secret: z
+    .string()
+    .regex(/^[A-Z2-7 ]{16,}=*$/i, 'This is not a one-time-code secret.\nGive 16 or more base32 characters.')
+    .optional(),
+});
+
+type UserInput = z.input<typeof userSchema>;
+
+export interface Config {
+  /** Tools and packs. A pack may be a list, or a promise of one. */
+  tools?: readonly (Tool | readonly Tool[] | Promise<readonly Tool[]>)[];
+  principals?: readonly z.input<typeof principalSchema>[];
+  users?: Record<string, UserInput> | ((id: string) => UserInput | undefined | Promise<UserInput | undefined>);
+  /** The policy, or the path of a YAML or JSON file that holds it. */
+  policy?: PolicyInput | string;
+}
+
+export interface Principal {
+  id: string;
+  kind: 'person' | 'service' | 'agent';
+  roles: string[];
+  /** Null for one who can only act within the process. */
+  tokenHash: string | null;
+  totpSecret: string | null;
+}
+
+/** A config that has been checked. */
+export interface Settings {
+  catalogue: Catalogue;
+  policy: Policy;
+  principals: Principal[];
+  /** The built-in roles, and those that rules name. Any other role means nothing. */
+  roles: string[];
+  user(id: string): Promise<User>;
+}
+
+const configSchema = strictObject({
+  tools: z.array(z.unknown()).default([]),
+  principals: z.array(principalSchema).default([]),
+  users: z.unknown().optional(),
+  policy: z.unknown().optional(),
+});
+
+/** Types a config. It is checked when it loads. */
+export function defineConfig(config: Config): Config {
+  return config;
+}
+
+/** Takes a config whose packs have been awaited and whose policy file has been read. Throws every problem at once. */
+export function checkConfig(config: unknown): Settings {
+  const raw = isObject(config) ? config : {};
+  const tools: unknown[] = Array.isArray(raw.tools) ? raw.tools.flat() : [];
+  const sound = tools.filter((tool): tool is Tool => toolProblems(tool).length === 0);
+  const catalogue = new Map(sound.map((tool) => [tool.name, tool]));
+  const lookUp = typeof raw.users === 'function' ? (raw.users as (id: string) => unknown) : undefined;
+
+  const form = check(configSchema, config);
+  const users = check(z.record(idSchema, userSchema), lookUp ? {} : (raw.users ?? {}), ['users']);
+  const policy = checkPolicy(raw.policy ?? {}, catalogue, ['policy']);
+  const problems = [
+    ...tools.flatMap((tool, index) => toolProblems(tool, ['tools', index])),
+    ...repeats(tools, 'tools', 'name'),
+    ...[form, users, policy].flatMap((checked: Checked<unknown>) => (checked.ok ? [] : checked.problems)),
+    ...principalProblems(Array.isArray(raw.principals) ? raw.principals : []),
+  ];
+  if (!form.ok || !users.ok || !policy.ok || problems.length > 0) {
+    throw new BelayerError(invalid('invalid_config', 'The config', problems));
+  }
+
+  const listed = new Map(Object.entries(users.value));
+  const named = policy.value.rules.flatMap(({ approvers }) => approvers?.role ?? []);
+  return {
+    catalogue,
+    policy: policy.value,
+    roles: [...new Set([...BUILT_IN_ROLES, ...named])],
+    principals: form.value.principals.map(({ id, kind, roles, token, token_hash, totp_secret }) => ({
+      id,
+      kind,
+      roles,
+      tokenHash: token === undefined ? (token_hash?.slice(-64).toLowerCase() ?? null) : sha256(token),
+      totpSecret: totp_secret ?? null,
+    })),
+    user: async (id) =>
+      listed.get(id) ?? orRefuse(check(userSchema, (await lookUp?.(id)) ?? {}), 'invalid_config', `The user ${id}`),
+  };
+}
+
+function repeats(list: unknown[], listName: string, key: string): Problem[] {
+  const values = list.map((entry) => (isObject(entry) ? entry[key] : undefined));
+  return values.flatMap((value, index) => {
+    if (typeof value !== 'string' || values.indexOf(value) === index) return [];
+    const what = key === 'token' ? 'This token' : `The ${key} ${quote(value)}`;
+    return [problem([listName, index, key], `${what} is used twice.`, 'Give each its own.')];
+  });
+}
+
+function principalProblems(principals: unknown[]): Problem[] {
+  const each = principals.flatMap((principal, index) => {
+    if (!isObject(principal)) return [];
+    const problems: Problem[] = [];
+    if ('token' in principal && principal.token === undefined && principal.token_hash === undefined) {
+      const remedy = 'Set the environment variable that it comes from.';
+      problems.push(problem(['principals', index, 'token'], 'The token is undefined.', remedy));
+    }
+    return problems;
+  });
+  return [...each, ...repeats(principals, 'principals', 'id'), ...repeats(principals, 'principals', 'token')];
+}

@@ -1,0 +1,81 @@
+import type { z } from 'zod';
+import { shapeOf } from '../catalogue.ts';
+import { isJsonObject, sameJson, toJson, type Json, type JsonObject } from '../json.ts';
+import { maskProblems } from '../policy/mask.ts';
+import { problem, problemsOf, type Checked, type Path, type Problem } from '../problem.ts';
+import type { Tool } from '../tool/types.ts';
+import type { Expression } from './references.ts';
+import { unknownFields } from './shape.ts';
+
+export interface Parameters {
+  /** What the tool's functions get. */
+  input: unknown;
+  /** What is shown, approved and stored. Parsing it gives `input` again. */
+  stored: JsonObject;
+}
+
+const parse = (tool: Tool, value: unknown): Promise<z.ZodSafeParseResult<unknown>> =>
+  tool.input.safeParseAsync(value, { reportInput: true });
+
+/** Checks real values against a tool's input. */
+export async function checkParameters(tool: Tool, value: Json, base: Path = []): Promise<Checked<Parameters>> {
+  if (!isJsonObject(value)) {
+    return { ok: false, problems: [problem(base, 'Parameters are an object.', 'Give names and values.')] };
+  }
+  try {
+    const parsed = await parse(tool, value);
+    const problems = problemsWith(tool, value, parsed.error?.issues ?? [], base, () => false);
+    if (problems.length > 0) return { ok: false, problems };
+    return { ok: true, value: { input: parsed.data, stored: await storable(tool, value, parsed.data) } };
+  } catch {
+    const message = `The input schema of ${tool.name} threw an error on these parameters.`;
+    return { ok: false, problems: [problem(base, message, 'Check them, or make the schema report an issue.')] };
+  }
+}
+
+/** Defaults belong to what is approved, so the parsed form is kept, unless parsing it again would change it. */
+async function storable(tool: Tool, raw: JsonObject, input: unknown): Promise<JsonObject> {
+  try {
+    const output = toJson(input);
+    if (!isJsonObject(output) || sameJson(output, raw)) return raw;
+    const again = await parse(tool, output);
+    return again.success && sameJson(toJson(again.data), output) ? output : raw;
+  } catch {
+    return raw;
+  }
+}
+
+/** Checks all that can be known of parameters that hold references. */
+export async function checkPartly(
+  tool: Tool,
+  value: JsonObject,
+  expressions: readonly Expression[],
+  base: Path,
+): Promise<Problem[]> {
+  const issues = await parse(tool, value).then(
+    (parsed) => parsed.error?.issues ?? [],
+    () => [],
+  );
+  const places = new Set(expressions.map(({ at }) => at.join('\0')));
+  const above = new Set(expressions.flatMap(({ at }) => at.map((_, length) => at.slice(0, length).join('\0'))));
+  const certain = issues.filter(({ path, code }) => {
+    const keys = path.map(String);
+    if ([...keys, ''].some((_, length) => places.has(keys.slice(0, length).join('\0')))) return false;
+    return !above.has(keys.join('\0')) || code === 'invalid_type' || code === 'unrecognized_keys';
+  });
+  const isExpression = (inner: Json): boolean => isJsonObject(inner) && ('$ref' in inner || '$text' in inner);
+  return problemsWith(tool, value, certain, base, isExpression);
+}
+
+function problemsWith(
+  tool: Tool,
+  value: Json,
+  issues: readonly z.core.$ZodIssue[],
+  base: Path,
+  isOpaque: (value: Json) => boolean,
+): Problem[] {
+  const unknown = unknownFields(shapeOf(tool.input, 'input'), value, base, isOpaque);
+  const places = new Set(unknown.map(({ path }) => path));
+  const others = issues.flatMap((issue) => problemsOf(issue, base)).filter(({ path }) => !places.has(path));
+  return [...others, ...unknown, ...maskProblems(value, base)];
+}

@@ -1,0 +1,60 @@
+// An agent may do what both its configured manifest and the last accepted one allow.
+// So a narrowing takes effect at once, and a widening once an operator accepts it.
+import { EFFECTS, type Effect } from '../tool/types.ts';
+import { matchesName } from './match.ts';
+import { manifestSchema, type Manifest, type Policy } from './schema.ts';
+
+type Autonomy = Manifest['autonomy'];
+
+export interface Powers {
+  id: string;
+  autonomy: Autonomy;
+  /** A tool must match every one of these lists. */
+  tools: string[][];
+  user: string;
+  planReview: Manifest['plan_review'];
+}
+
+const CAP: Record<NonNullable<Manifest['risk']>, Autonomy> = { low: 'write', medium: 'draft', high: 'read' };
+const NO_MANIFEST = manifestSchema.parse({});
+
+export function manifestOf(policy: Policy, agent: string): Manifest {
+  return (Object.hasOwn(policy.agents, agent) ? policy.agents[agent] : undefined) ?? NO_MANIFEST;
+}
+
+export function exceeds(effect: Effect, autonomy: Autonomy): boolean {
+  return EFFECTS.indexOf(effect) > EFFECTS.indexOf(autonomy);
+}
+
+const lower = (a: Autonomy, b: Autonomy): Autonomy => (exceeds(a, b) ? b : a);
+const autonomyOf = ({ autonomy, risk }: Manifest): Autonomy => lower(autonomy, CAP[risk ?? 'low']);
+
+export function powersOf(id: string, configured: Manifest, accepted: Manifest = configured): Powers {
+  return {
+    id,
+    autonomy: lower(autonomyOf(configured), autonomyOf(accepted)),
+    tools: [configured.tools, accepted.tools],
+    user: accepted.user ?? id,
+    planReview: configured.plan_review === 'show' ? accepted.plan_review : 'require',
+  };
+}
+
+export function mayCall({ tools }: Powers, tool: string): boolean {
+  return tools.every((patterns) => matchesName(patterns, tool));
+}
+
+export function wideningsOf(id: string, configured: Manifest, accepted: Manifest): string[] {
+  const [wanted, has] = [powersOf(id, configured), powersOf(id, accepted)];
+  const added = configured.tools.filter((pattern) => !matchesName(accepted.tools, pattern));
+  return [
+    exceeds(wanted.autonomy, has.autonomy) && `autonomy from ${has.autonomy} to ${wanted.autonomy}`,
+    added.length > 0 && `the tools ${added.join(', ')}`,
+    wanted.user !== has.user && `acting for ${wanted.user} in place of ${has.user}`,
+    wanted.planReview === 'show' && has.planReview !== 'show' && 'plans with no review',
+  ].filter((widening) => widening !== false);
+}
+
+/** An agent cannot choose its session, or it could step around every limit that counts by session. */
+export function sessionOf(agent: string, user: string, now: number): string {
+  return `${agent.slice(0, 58)}:${user.slice(0, 58)}:${new Date(now).toISOString().slice(0, 10)}`;
+}

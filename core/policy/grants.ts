@@ -1,0 +1,57 @@
+import { positiveDurationSchema } from '../duration.ts';
+import type { JsonObject } from '../json.ts';
+import { check, problem, type Checked } from '../problem.ts';
+import type { Approvers } from '../view/schema.ts';
+import { isSatisfied, type Voter } from './approvers.ts';
+import { hasScope, matches } from './match.ts';
+import { matchSchema } from './schema.ts';
+import type { Proposal, Standing } from './types.ts';
+
+/** "Always allow". */
+export interface Grant {
+  id: string;
+  tool: string;
+  user: string;
+  /** As it was written. */
+  scope: JsonObject;
+  maxUses: number | null;
+  /** With the roles that they had then: a grant covers only what its maker could have approved alone. */
+  by: Voter;
+  createdAt: number;
+  expiresAt: number;
+  revokedBy: string | null;
+}
+
+const LONGEST_MS = 30 * 24 * 3_600_000;
+
+export const grantKey = (grant: Pick<Grant, 'id'>): string => `grant/${grant.id}`;
+
+/** Gives how long the grant lasts. */
+export function checkTerms(terms: { scope: JsonObject; expires_in: string }): Checked<number> {
+  const scope = check(matchSchema, terms.scope, ['scope']);
+  const lasts = check(positiveDurationSchema, terms.expires_in, ['expires_in']);
+  const problems = [scope, lasts].flatMap((checked) => (checked.ok ? [] : checked.problems));
+  if (scope.ok && !hasScope(scope.value)) {
+    const remedy = 'Narrow it by paths, recipients, parameters or amount_up_to.';
+    problems.push(problem(['scope'], 'This grant has no scope: it would cover any call.', remedy));
+  }
+  if (lasts.ok && lasts.value > LONGEST_MS) {
+    problems.push(problem(['expires_in'], 'A grant lasts 30 days at most.', 'Give 30d or less.'));
+  }
+  return problems.length > 0 ? { ok: false, problems } : lasts;
+}
+
+export function covers(grant: Grant, call: Proposal, approvers: readonly Approvers[], standing: Standing): boolean {
+  const scope = matchSchema.safeParse(grant.scope);
+  const used = standing.usage.get(grantKey(grant))?.used ?? 0;
+  return (
+    grant.tool === call.tool.name &&
+    grant.user === call.user &&
+    grant.revokedBy === null &&
+    standing.now < grant.expiresAt &&
+    used < (grant.maxUses ?? Infinity) &&
+    isSatisfied([grant.by], approvers, call) &&
+    scope.success &&
+    matches(scope.data, call, 'allow')
+  );
+}

@@ -1,0 +1,90 @@
+import { formatDuration } from '../duration.ts';
+import { formatMoney } from '../money.ts';
+import { selects } from './match.ts';
+import type { Limit, Policy } from './schema.ts';
+import type { Charge, Proposal, Standing } from './types.ts';
+
+/** What a call asks of one limit. */
+export interface Demand {
+  limit: Limit;
+  key: string;
+  amount: number;
+  max: number;
+  /** The call is in a currency that the limit cannot measure. */
+  foreign: boolean;
+}
+
+export interface Measured extends Demand {
+  charge: Charge;
+  /** Before this call. */
+  used: number;
+  roomAt: number | null;
+}
+
+export const maxOf = (limit: Limit): number => limit.max_amount?.minor ?? limit.max_calls ?? 0;
+
+export function limitKey(limit: Limit, owner: string): string {
+  return `limit/${limit.id}/${limit.max_amount?.currency ?? 'calls'}/${limit.per}/${owner}`;
+}
+
+export function demandsOf(policy: Policy, call: Proposal): Demand[] {
+  const { task, session, user, agent } = call;
+  const owners = { call: '', global: '', task, session, user, agent: agent?.id };
+  const money = call.facts?.amount;
+  const limits = policy.limits.filter((limit) => selects(limit, call.tool));
+  return limits.flatMap((limit) => {
+    const owner = owners[limit.per];
+    if (owner === undefined) return [];
+    const demand = { limit, key: limitKey(limit, owner), amount: 1, max: maxOf(limit), foreign: false };
+    if (!limit.max_amount) return [demand];
+    if (!money) return [];
+    if (money.currency === limit.max_amount.currency) return [{ ...demand, amount: money.minor }];
+    const hasOwn = limits.some(({ per, max_amount }) => per === limit.per && max_amount?.currency === money.currency);
+    return hasOwn ? [] : [{ ...demand, amount: 0, foreign: true }];
+  });
+}
+
+export function measure(demand: Demand, { usage, held }: Standing): Measured {
+  const { key, amount, max, foreign, limit } = demand;
+  const { used = 0, roomAt = null } = (limit.per === 'call' ? undefined : usage.get(key)) ?? {};
+  const kept = held.find((charge) => charge.key === key && charge.amount === amount && charge.max === max);
+  const exceeded = foreign || (kept?.exceeded ?? used + amount > max);
+  return { ...demand, used, roomAt, charge: { key, amount, max, exceeded } };
+}
+
+/** When a windowed limit has room again, given what was spent in the window, oldest first. */
+export function roomAt(demand: Demand, used: number, spent: readonly { amount: number; at: number }[]): number | null {
+  let over = used + demand.amount - demand.max;
+  const last = spent.find(({ amount }) => (over -= amount) <= 0);
+  return last && demand.limit.window !== undefined ? last.at + demand.limit.window : null;
+}
+
+export function formatUse(limit: Limit, amount: number): string {
+  if (limit.max_amount) return formatMoney({ minor: amount, currency: limit.max_amount.currency });
+  return amount === 1 ? '1 call' : `${amount} calls`;
+}
+
+export function describeLimit(limit: Limit): string {
+  const per = limit.per === 'global' ? 'in all' : `per ${limit.per}`;
+  const window = limit.window === undefined ? '' : ` in any ${formatDuration(limit.window)}`;
+  return `${formatUse(limit, maxOf(limit))} ${per}${window}`;
+}
+
+export function describeLeft({ limit, used, amount, max }: Measured): string {
+  const left = limit.per === 'call' ? '' : `; ${formatUse(limit, Math.max(0, max - used - amount))} left after this`;
+  return `${limit.id}: ${describeLimit(limit)}${left}`;
+}
+
+export function describeExcess({ limit, foreign, used }: Measured): string {
+  const named = `the limit ${limit.id} (${describeLimit(limit)})`;
+  if (foreign) return `The amount is in a currency that ${named} cannot measure.`;
+  return `This call would exceed ${named}${used > 0 ? `, with ${formatUse(limit, used)} already used` : ''}.`;
+}
+
+export function insteadOfExcess({ limit, foreign, roomAt: at }: Measured): string {
+  const room = at === null ? undefined : `There will be room at ${new Date(at).toISOString()}.`;
+  if (limit.instead !== undefined) return room ? `${limit.instead} ${room}` : limit.instead;
+  if (foreign) return 'Ask an operator to add a limit in that currency.';
+  if (room) return `${room} Wait until then, or hand the matter to a person.`;
+  return 'Waiting will not make room by itself. Hand the matter to a person, or ask an operator to raise the limit.';
+}

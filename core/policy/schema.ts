@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { durationSchema, positiveDurationSchema } from '../duration.ts';
+import { idSchema } from '../ids.ts';
+import { jsonObjectSchema } from '../json-schema.ts';
+import { amountSchema } from '../money.ts';
+import { strictObject } from '../problem.ts';
+import { tierSchema } from '../tool/define.ts';
+import { EFFECTS } from '../tool/types.ts';
+
+const list = <Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodArray<Item>> =>
+  z.array(item).min(1, 'An empty list would match nothing.\nAdd an entry, or remove the key.').optional();
+const names = list(z.string().min(1));
+const fact = z.boolean().optional();
+
+/** One amount, or one for each currency. */
+const amounts = z
+  .union([z.string().transform((text) => [text]), z.array(z.string()).min(1)], {
+    error: 'This is not an amount.\nWrite a number and a currency, such as 50.00 USD, or a list of those.',
+  })
+  .pipe(z.array(amountSchema))
+  .optional();
+
+export const matchSchema = strictObject({
+  tools: names.describe('Names, in which * stands for anything'),
+  effects: list(z.enum(EFFECTS)),
+  categories: names,
+  agents: names,
+  users: names,
+  paths: names.describe("Globs, relative to the pack's root"),
+  recipients: names.describe('Addresses, in which * stands for anything'),
+  parameters: jsonObjectSchema.optional().describe('Dotted names, each with its value or a list of values'),
+  amount_over: amounts,
+  amount_up_to: amounts,
+  external: fact,
+  shared: fact,
+  bulk: fact,
+  permanent: fact,
+  contractual: fact,
+  discloses_pii: fact,
+});
+export type Match = z.output<typeof matchSchema>;
+
+const entry = { id: idSchema, off: z.boolean().optional().describe('Removes the default with this id') };
+const selection = { tools: names, categories: names };
+
+const ruleSchema = strictObject({
+  ...entry,
+  match: matchSchema.optional(),
+  action: z.enum(['allow', 'deny']).optional(),
+  reason: z.string().optional().describe('Shown with the verdict'),
+  instead: z.string().optional().describe('What a denied caller can do'),
+  tier: tierSchema.optional().describe('Raises the tier to at least this'),
+  approvers: strictObject({
+    role: z
+      .string()
+      .nullish()
+      .transform((role) => role ?? null),
+    quorum: z.int().positive().default(1),
+    not_requester: z.boolean().default(false),
+  }).optional(),
+  soft_window: durationSchema.optional(),
+  cancel_window: durationSchema.optional(),
+  cooling_off: durationSchema.optional(),
+});
+export type Rule = z.output<typeof ruleSchema>;
+
+const limitSchema = strictObject({
+  ...entry,
+  ...selection,
+  per: z.enum(['call', 'task', 'session', 'user', 'agent', 'global']).default('user'),
+  window: positiveDurationSchema.optional().describe('Rolling. Default: for good'),
+  max_calls: z.int().nonnegative().optional(),
+  max_amount: amountSchema.optional(),
+  on_exceed: z.enum(['deny', 'escalate']).default('deny'),
+  instead: z.string().optional().describe('What a denied caller can do'),
+});
+export type Limit = z.output<typeof limitSchema>;
+
+const breakerSchema = strictObject({
+  ...entry,
+  ...selection,
+  window: positiveDurationSchema.prefault('1m'),
+  max_calls: z.int().positive().optional().describe('The call after this many trips it'),
+  max_failures: z.int().positive().optional().describe('This many failed or unknown calls trip it'),
+});
+export type Breaker = z.output<typeof breakerSchema>;
+
+export const manifestSchema = strictObject({
+  autonomy: z.enum(['read', 'draft', 'write']).default('read').describe('The highest effect that needs no person'),
+  tools: z.array(z.string()).default(['*']),
+  user: idSchema.optional().describe('Whom it acts for. Default: itself'),
+  owner: z.string().optional(),
+  review_by: z.iso.date('This is not a date.\nWrite one such as 2027-06-30.').optional(),
+  risk: z.enum(['low', 'medium', 'high']).optional().describe('Caps the autonomy at write, draft or read'),
+  plan_review: z.enum(['require', 'show']).default('require'),
+});
+export type Manifest = z.output<typeof manifestSchema>;
+
+const thresholdSchema = strictObject({
+  typed_from: amountSchema.describe('From this amount a call is tier 4'),
+  reauth_over: amountSchema.describe('Above this, the approver re-authenticates and cooling-off applies'),
+  categories: names,
+});
+
+export const policySchema = strictObject({
+  $schema: z.string().optional(),
+  soft_window: durationSchema.prefault('5s'),
+  cancel_window: durationSchema.prefault('5m'),
+  cooling_off: durationSchema.prefault('10m'),
+  requests_expire: positiveDurationSchema.prefault('24h'),
+  reauth_within: positiveDurationSchema.prefault('5m'),
+  undo_period: durationSchema.prefault('7d'),
+  repeat_window: durationSchema.prefault('10m'),
+  unusual_multiple: z.number().gt(1).default(3),
+  max_recipients: z.int().positive().default(10).describe('More distinct recipients make a call tier 4'),
+  direct_signals: z.boolean().default(true).describe('False lets Temporal signals only cancel and reject'),
+  amounts: z.array(thresholdSchema).default([]),
+  rules: z.array(ruleSchema).default([]),
+  limits: z.array(limitSchema).default([]),
+  breakers: z.array(breakerSchema).default([]),
+  agents: z.record(idSchema, manifestSchema).default({}),
+});
+export type PolicyInput = z.input<typeof policySchema>;
+
+/** Durations are milliseconds here, and the defaults have been merged in. */
+export type Policy = z.output<typeof policySchema>;

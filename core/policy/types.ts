@@ -1,0 +1,74 @@
+import type { Traits } from '../catalogue.ts';
+import type { JsonObject } from '../json.ts';
+import type { Facts, Flag, Tier } from '../tool/types.ts';
+import type { Approvers, Confirmation } from '../view/schema.ts';
+import type { Powers } from './agents.ts';
+import type { Grant } from './grants.ts';
+import type { Level, User } from './user.ts';
+
+/** A call as policy sees it. */
+export interface Proposal {
+  tool: Traits;
+  parameters: JsonObject;
+  /** Null while the parameters wait for an earlier step. Then only what is sure to hold is matched. */
+  facts: Facts | null;
+  /** From the tool's `tier` and the step's `min_tier`. */
+  floor: Tier;
+  /** From the preview and the submission. */
+  flags: Flag[];
+  task: string;
+  session: string;
+  user: string;
+  requestedBy: string;
+  profile: User;
+  level: Level;
+  agent: Powers | null;
+}
+
+/** Room that a call takes in a limit or a grant. */
+export interface Charge {
+  key: string;
+  amount: number;
+  /** The limit as it was then. While it is unchanged, a reservation is honoured whatever others took since. */
+  max: number;
+  exceeded: boolean;
+}
+
+export interface Usage {
+  /** Spent within the window, or reserved, by other calls. */
+  used: number;
+  /** When enough will have left the window; null if time alone will not do it. */
+  roomAt: number | null;
+}
+
+/** What the ledger knows that bears on a call, fetched beforehand. */
+export interface Standing {
+  now: number;
+  /** By key. */
+  usage: ReadonlyMap<string, Usage>;
+  /** What this step has reserved already. */
+  held: readonly Charge[];
+  grants: readonly Grant[];
+  /** The flags that earlier calls and results give it. */
+  flags: readonly Flag[];
+}
+
+export interface Verdict {
+  outcome: 'allow' | 'confirm' | 'deny';
+  tier: Tier;
+  confirmation: Confirmation;
+  /** The ids of the rules, limits and grants behind it. */
+  rules: string[];
+  /** The same in words. */
+  why: string[];
+  /** For a denial, what can be done. */
+  instead: string | null;
+  flags: Flag[];
+  approvers: Approvers[];
+  reauth: boolean;
+  windowMs: number;
+  coolingMs: number;
+  charges: Charge[];
+  /** What is left of each limit, in words. */
+  limits: string[];
+}

@@ -1,0 +1,103 @@
+// All that the workflow and the rest of Belayer agree on. It is bundled into the sandbox, so it imports nothing.
+// These values are kept in Temporal's history: ids, numbers and fixed words, never a task's content.
+
+export const WORKFLOW_TYPE = 'task';
+export const TASK_QUEUE = 'belayer';
+export const WAKE_SIGNAL = 'wake';
+export const PROGRESS_QUERY = 'progress';
+
+export const SEARCH_ATTRIBUTES = { BelayerStatus: 'KEYWORD', BelayerUser: 'KEYWORD', BelayerTier: 'INT' } as const;
+
+/** One run of an activity. */
+export interface Work {
+  /** The ledger refuses work whose number is no longer the task's. */
+  dispatch: number;
+  timeoutMs: number;
+  /** It may run inside the workflow task, where a repeat is possible and harmless. */
+  local: boolean;
+  label: string;
+}
+
+/** A pause that any signal cuts short. */
+export interface Pause {
+  /** Null to wait for a signal alone. */
+  ms: number | null;
+  label: string;
+}
+
+export type WorkKind = 'plan' | 'prepare' | 'apply' | 'settle' | 'undo';
+
+export type Directive =
+  | ({ kind: WorkKind } & Work)
+  | ({ kind: 'await' | 'stage' } & Pause)
+  | { kind: 'finish'; failed: boolean; label: string };
+
+export interface StepProgress {
+  step: number;
+  id: string;
+  tool: string;
+  tier: number;
+  status: string;
+}
+
+/** What the `progress` query answers. */
+export interface Progress {
+  version: number;
+  status: string;
+  user: string;
+  /** In a reply, only those that changed after the version that the workflow had seen. */
+  steps: StepProgress[];
+  /** The open request's id. */
+  request: string | null;
+  waiting_for: {
+    kind: string;
+    steps: string[];
+    actions: string[];
+    needs_phrase: boolean;
+    /** False if a rule or the policy keeps a Temporal signal from approving it. */
+    by_signal: boolean;
+    expires_at: string | null;
+  } | null;
+  /** When the cancel window ends. */
+  runs_at: string | null;
+  /** Why the last signal was refused. */
+  refused: { signal: string; code: string; message: string; remedy: string } | null;
+  /** The task's page in the inbox. */
+  link: string | null;
+}
+
+/** Every activity answers with what to do next. */
+export interface Reply {
+  directive: Directive;
+  progress: Progress;
+  /** The namespace has the search attributes. */
+  searchable: boolean;
+}
+
+export interface RawSignal {
+  name: string;
+  payload?: unknown;
+  /** With the run's id, this lets the ledger count it once. */
+  number: number;
+  run: string;
+}
+
+/** Stands in for a payload that is not JSON. */
+export const UNREADABLE = 'belayer:unreadable';
+/** The name under which Temporal's own Cancel is recorded. */
+export const TEMPORAL_CANCEL = 'belayer:cancel';
+
+/** Every activity's argument. */
+export interface Turn {
+  /** The newest version of the task that the workflow has been told of. */
+  seen: number;
+  dispatch: number;
+}
+
+export interface Activities extends Record<WorkKind, (turn: Turn) => Promise<Reply>> {
+  /** Stores a task that a plain Temporal client started. */
+  open(input: unknown): Promise<Reply>;
+  /** Asks what to do. With `lost`, the work of that dispatch is known to have broken off. */
+  sync(turn: Turn, lost?: boolean): Promise<Reply>;
+  signal(turn: Turn, signal: RawSignal): Promise<Reply>;
+}

@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import { checkConfig, type Config, type Settings } from '../core/config.ts';
+import { parseDocument, type Document } from '../core/document.ts';
+import { isObject } from '../core/json.ts';
+import { BelayerError, invalid, refuse } from '../core/refusal.ts';
+import { messageOf } from '../core/tool/examine.ts';
+
+/** Awaits the config's packs, reads its policy file, and checks all of it. */
+export async function loadSettings(config: Config): Promise<Settings> {
+  if (!isObject(config as unknown)) return checkConfig(config);
+  const tools = Array.isArray(config.tools) ? await Promise.all(config.tools).catch(refusePack) : config.tools;
+  if (typeof config.policy !== 'string') return checkConfig({ ...config, tools });
+  const file = config.policy;
+  const document = readPolicy(file);
+  try {
+    return checkConfig({ ...config, tools, policy: document.value });
+  } catch (error) {
+    if (!(error instanceof BelayerError)) throw error;
+    const problems = error.problems.map((problem) => {
+      if (!/^policy(\.|$)/.test(problem.path)) return problem;
+      const path = problem.path.slice('policy.'.length);
+      const { line, column } = document.locate(path);
+      return { ...problem, path: `${file}:${line}:${column}${path === '' ? '' : `: ${path}`}` };
+    });
+    throw new BelayerError({ ...error.refusal, problems });
+  }
+}
+
+function refusePack(error: unknown): never {
+  if (error instanceof BelayerError) throw error;
+  return refuse('invalid_config', `A tool pack did not load: ${messageOf(error)}`, 'Check its options.');
+}
+
+function readPolicy(file: string): Document {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const state = code === 'ENOENT' ? 'does not exist' : `cannot be read (${code})`;
+    return refuse('invalid_config', `The policy file ${file} ${state}.`, 'Correct `policy` in the config.');
+  }
+  const parsed = parseDocument(bytes);
+  if (parsed.ok) return parsed.document;
+  const problems = parsed.problems.map(({ line, column, ...rest }) => ({ path: `${file}:${line}:${column}`, ...rest }));
+  throw new BelayerError(invalid('invalid_config', 'The policy file', problems));
+}
