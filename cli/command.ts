@@ -80,3 +80,8 @@ export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGE
 export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
+
+/** Adds subcommands, of which the list runs if none is named. */
+export function withList(parent: Command, list: Command, ...others: Command[]): Command {
+  return others.reduce((sum, other) => sum.addCommand(other), parent.addCommand(list, { isDefault: true }));
+}

@@ -59,14 +59,19 @@ function sequelLines(task: TaskView, settled: RequestView, hint: Hint): Line[] {
 export async function decide(
   options: DecideOptions,
   id: string,
-  make: (request: RequestView) => Decision | Promise<Decision>,
+  make: (request: RequestView, client: Client) => Decision | Promise<Decision>,
 ): Promise<number> {
   const hint = hintFor(options);
   const client = await clientFor(options);
   const request = await findRequest(client, id, hint);
-  const decision = { ...(await make(request)), digest: options.digest ?? request.digest, ...delegation(options) };
+  const decision = {
+    ...(await make(request, client)),
+    digest: options.digest ?? request.digest,
+    ...delegation(options),
+  };
   const task = await client.decide(request.id, decision);
   const said = [para(`${bold(`${SAID[decision.action] ?? 'Resolved'}:`)} ${prose(request.summary)}`)];
+  if (decision.grant) said.push(...commands([['Such calls now have a grant. To see or revoke it', hint('grants')]]));
   if (!options.follow) {
     show(options, task, () => blocks(said, sequelLines(task, request, hint)));
     return EXIT.done;

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Client } from '../client/client.ts';
 import { hasEnded, type TaskView } from '../core/view/schema.ts';
 import type { ClientOptions } from './command.ts';
@@ -19,12 +18,11 @@ export async function withAnyBelayer(
   if (running !== undefined) return work(running);
 
   const { config, data } = options;
-  const logFile = join(data, 'belayer.log');
-  print([para(dim(`Starting Belayer for this command, with its log in ${logFile}`)), ''], process.stderr);
+  print([para(dim(`No dev is running with ${data}, so one runs inside this command.`)), ''], process.stderr);
   const [{ startDev }, { createLog }] = await Promise.all([import('../runtime/dev.ts'), import('../runtime/log.ts')]);
   const stop = onStop();
   try {
-    const dev = await startDev({ config, data, port: 0, log: createLog({ file: logFile }) });
+    const dev = await startDev({ config, data, port: 0, log: createLog('error') });
     try {
       if (stop.signal.aborted) refuse('cannot_start', 'Interrupted before any work began.', 'Nothing was changed.');
       const task = await work(clientOfDev(dev, options));

@@ -16,6 +16,8 @@ const BY_CODE: Partial<Record<Code, number>> = {
   invalid_plan: EXIT.usage,
   invalid_parameters: EXIT.usage,
   invalid_decision: EXIT.usage,
+  invalid_grant: EXIT.usage,
+  reauth_required: EXIT.refused,
   forbidden: EXIT.refused,
   id_conflict: EXIT.refused,
   already_decided: EXIT.refused,

@@ -4,7 +4,7 @@ export const DEFAULT_DATA = '.belayer';
 
 const READ_CONFIG = ['dev', 'run', 'apply'];
 
-/** A command line for a person to copy. */
+/** A command line for a person to copy, from a command such as `grants revoke` and its arguments. */
 export type Hint = (...words: string[]) => string;
 
 function shellWord(word: string): string {
@@ -22,7 +22,7 @@ export function hintFor({ url, data, config }: { url?: string; data?: string; co
     ];
     // An id may start with a hyphen, and would then be read as an option.
     const [command = '', id = '', ...rest] = words;
-    const ordered = id.startsWith('-') ? [command, ...flags, ...rest, '--', id] : [...words, ...flags];
-    return [program, ...ordered.map(shellWord)].join(' ');
+    const ordered = id.startsWith('-') ? [...flags, ...rest, '--', id] : [...words.slice(1), ...flags];
+    return [program, command, ...ordered.map(shellWord)].join(' ');
   };
 }

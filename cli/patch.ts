@@ -54,3 +54,12 @@ export function objectOption(flag: string, text: string | undefined): JsonObject
   if (isJsonObject(value)) return value;
   return refuse('bad_request', `${flag} is not a JSON object.`, `Write one such as ${flag} '{"cents": 900}'.`);
 }
+
+/** Parameters from `name=value` pairs. Where the tool's JSON Schema asks for text, `order=123` stays text. */
+export function parametersFrom(assignments: string[], schema: JsonObject, base: JsonObject = {}): JsonObject {
+  const properties = isJsonObject(schema.properties) ? Object.entries(schema.properties) : [];
+  const texts = properties
+    .filter(([, each]) => valueAt(each, ['type']) === 'string')
+    .map(([name]) => [name, ''] as const);
+  return assignments.reduce((sum, each) => withAssignment(sum, each, Object.fromEntries(texts)), base);
+}

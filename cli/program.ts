@@ -1,16 +1,22 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { refuse } from '../core/refusal.ts';
+import { agents } from './commands/agents.ts';
 import { answer } from './commands/answer.ts';
 import { apply } from './commands/apply.ts';
 import { approve } from './commands/approve.ts';
 import { audit } from './commands/audit.ts';
+import { breakers } from './commands/breakers.ts';
 import { cancel } from './commands/cancel.ts';
 import { dev } from './commands/dev.ts';
 import { edit } from './commands/edit.ts';
+import { gateHealth } from './commands/gate-health.ts';
+import { grants } from './commands/grants.ts';
 import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
+import { limits } from './commands/limits.ts';
 import { plan } from './commands/plan.ts';
+import { policy } from './commands/policy.ts';
 import { reject } from './commands/reject.ts';
 import { release } from './commands/release.ts';
 import { resolve } from './commands/resolve.ts';
@@ -30,7 +36,7 @@ const GROUPS: Record<string, Command[]> = {
   'Plans:': [validate, plan, apply, run],
   'Tasks:': [tasks, status, cancel, release, undo],
   'Requests:': [inbox, approve, reject, edit, answer, resolve],
-  'Policy and records:': [tools, audit],
+  'Policy and records:': [tools, policy, grants, limits, breakers, agents, gateHealth, audit],
 };
 
 const CLOSING = `
@@ -67,7 +73,6 @@ export function program(): Command {
     .option('--config <file>', 'the config (default: belayer.config.ts, .mts, .js or .mjs)')
     .option('--data <dir>', 'the data folder', DEFAULT_DATA)
     .version(version, '-V, --version', 'print the version')
-    .helpCommand(false)
     .addHelpText('after', CLOSING);
   for (const [heading, commands] of Object.entries(GROUPS)) {
     for (const command of commands) belayer.addCommand(command.helpGroup(heading));

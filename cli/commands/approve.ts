@@ -1,34 +1,60 @@
+import type { Client } from '../../client/client.ts';
+import type { Decision } from '../../core/inputs.ts';
 import { refuse } from '../../core/refusal.ts';
 import type { RequestView } from '../../core/view/schema.ts';
 import { act } from '../command.ts';
 import { decide, decisionCommand, type DecideOptions } from '../decide.ts';
-import { askPhrase } from '../follow/ask.ts';
+import { askCode, askPhrase } from '../follow/ask.ts';
 import { prompts } from '../follow/prompts.ts';
+import { hasTerms, termsOf, withTermOptions, type TermOptions } from '../grant-terms.ts';
 import { hintFor } from '../hint.ts';
 import { isInteractive, print } from '../output.ts';
 import { requestLines } from '../render/request.ts';
 
-interface Options extends DecideOptions {
+interface Options extends DecideOptions, TermOptions {
   phrase?: string;
+  code?: string;
+  always?: boolean;
 }
 
-async function phraseFor(request: RequestView, options: Options): Promise<string | undefined> {
-  if (options.phrase !== undefined || request.phrase === null || request.status !== 'open') return options.phrase;
-  if (options.json || !isInteractive()) {
+async function approval(request: RequestView, client: Client, options: Options): Promise<Decision> {
+  const { phrase, code, always, onBehalfOf, json } = options;
+  const grant = always ? await termsOf(client, request.items[0]?.tool ?? '', options) : undefined;
+  const given: Decision = { action: 'approve', phrase, code, grant };
+  if (request.status !== 'open') return given;
+  const toType = phrase === undefined ? request.phrase : null;
+  const lacksCode = request.reauth_required && code === undefined && onBehalfOf === undefined;
+  if (json || !isInteractive()) {
+    if (toType === null) return given;
     const read = hintFor(options)('inbox', request.id);
     refuse('wrong_phrase', 'This request needs a typed phrase.', `Read it with "${read}", then pass --phrase.`);
   }
-  print(requestLines(request));
-  return askPhrase(request.phrase, prompts());
+  if (toType !== null) {
+    print(requestLines(request));
+    given.phrase = await askPhrase(toType, prompts());
+  }
+  if (lacksCode) given.code = await askCode(prompts());
+  return given;
 }
 
-export const approve = decisionCommand('approve', {
-  summary: 'Say yes to a plan or a step',
-  examples: ['approve REQUEST', "approve REQUEST --phrase '86.40 USD'"],
-})
-  .option('--phrase <phrase>', 'what a tier-4 request asks you to type; asked for in a terminal')
-  .action(
-    act((options: Options, id: string) =>
-      decide(options, id, async (request) => ({ action: 'approve', phrase: await phraseFor(request, options) })),
-    ),
-  );
+export const approve = withTermOptions(
+  decisionCommand('approve', {
+    summary: 'Say yes to a plan or a step',
+    more: 'In a terminal, a phrase or a code that is needed and not given is asked for.',
+    examples: [
+      'approve REQUEST',
+      "approve REQUEST --phrase '640.00 USD' --code 492817",
+      "approve REQUEST --always --up-to '20.00 USD' --expires-in 7d",
+    ],
+  })
+    .option('--phrase <phrase>', 'what a tier-4 request asks you to type')
+    .option('--code <code>', 'a one-time code, where you must authenticate again')
+    .option('--always', 'also make a grant for such calls, with a scope and an expiry'),
+).action(
+  act(async (options: Options, id: string) => {
+    if (hasTerms(options) && !options.always) {
+      refuse('bad_request', "A grant's scope and expiry go only with --always.", 'Add --always, or leave them out.');
+    }
+    return decide(options, id, (request, client) => approval(request, client, options));
+  }),
+);

@@ -1,12 +1,15 @@
 import { Option } from 'commander';
 import { auditRecordSchema, type AuditRecord } from '../../core/audit/schema.ts';
 import type { Page } from '../../core/view/schema.ts';
-import { act, clientCommand, wholeNumber, type ClientOptions } from '../command.ts';
+import { act, clientCommand, command, wholeNumber, type ClientOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
-import { jsonLine, showList, write } from '../output.ts';
+import { EXIT } from '../exit.ts';
+import { jsonLine, show, showList, write } from '../output.ts';
 import { collect, pagesOf } from '../pages.ts';
 import { csvRow } from '../render/csv.ts';
+import { count, para, prose } from '../render/layout.ts';
 import { auditLines } from '../render/lists.ts';
+import { green, red } from '../render/paint.ts';
 
 const FORMATS = ['jsonl', 'csv'] as const;
 const COLUMNS = auditRecordSchema.keyof().options;
@@ -32,8 +35,28 @@ async function exportPages(pages: AsyncIterable<Page<AuditRecord>>, format: Opti
   }
 }
 
+const verify = command('verify', {
+  summary: 'Look for records that were changed or removed',
+  more: 'Needs the role auditor or operator. Exits 5 if a chain is broken.',
+  examples: ['audit verify', 'audit verify --task refund-1042'],
+}).action(
+  act(async (options: Options) => {
+    const found = await (await clientFor(options)).verifyAudit({ task: options.task });
+    const size = `${count(found.records, 'record')} in ${count(found.chains, 'chain')}`;
+    show(options, found, () => [
+      ...found.breaks.map(({ task, sequence, message }) =>
+        para(prose(`${task === null ? 'Policy' : `Task ${task}`}, record ${sequence}: ${message}`), `${red('✗')} `),
+      ),
+      para(
+        `${found.intact ? green('The audit trail is intact:') : red('The audit trail is broken:')} ${size} checked.`,
+      ),
+    ]);
+    return found.intact ? EXIT.done : EXIT.failed;
+  }),
+);
+
 export const audit = clientCommand('audit', {
-  summary: 'Read or export the audit trail, oldest first',
+  summary: 'Read, export or verify the audit trail, oldest first',
   more: 'Without the role auditor or operator, you see your own history.',
   examples: ['audit --task refund-1042', 'audit --since 2026-01-01 --format csv > audit.csv'],
 })
@@ -45,6 +68,7 @@ export const audit = clientCommand('audit', {
   .option('--on-behalf-of <user>', 'for a delegate: the user whose history it reads')
   .option('--limit <count>', 'at most this many (default: all)', wholeNumber(1))
   .addOption(new Option('--format <format>', 'export every field').choices(FORMATS))
+  .addCommand(verify)
   .action(
     act(async (options: Options) => {
       const { task, user, session, tool, since, onBehalfOf, limit, format } = options;

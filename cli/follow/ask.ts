@@ -22,6 +22,10 @@ export async function askPhrase(phrase: string, { write }: Prompts): Promise<str
   return (await write(`To approve, type: ${visibleLine(phrase)}`, { complaint })).trim();
 }
 
+export async function askCode({ write }: Prompts): Promise<string | undefined> {
+  return (await write('Your one-time code (none, if you have just authenticated)')).replaceAll(/\s/g, '') || undefined;
+}
+
 async function rejection(task: TaskView, { write, choose }: Prompts): Promise<Decision> {
   const reason = await write('Why? (optional)');
   const decision: Decision = { action: 'reject', ...(reason.trim() !== '' && { reason }) };
@@ -64,7 +68,11 @@ function choicesFor(action: string, task: TaskView, request: RequestView, ask: P
   const { phrase, kind, options } = request;
   switch (action) {
     case 'approve': {
-      const value: Form = async () => ({ action, ...(phrase !== null && { phrase: await askPhrase(phrase, ask) }) });
+      const value: Form = async () => ({
+        action,
+        phrase: phrase === null ? undefined : await askPhrase(phrase, ask),
+        code: request.reauth_required ? await askCode(ask) : undefined,
+      });
       return [{ label: kind === 'plan' ? 'Start it' : 'Approve', value }];
     }
     case 'answer':

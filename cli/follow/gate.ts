@@ -16,6 +16,7 @@ const ASK_AGAIN: readonly Code[] = [
   'invalid_parameters',
   'invalid_decision',
   'wrong_phrase',
+  'reauth_required',
   'bad_request',
   'forbidden',
 ];

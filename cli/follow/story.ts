@@ -22,7 +22,7 @@ export function closingLines(task: TaskView, hint: Hint): Line[] {
   const staged = stagedStep(task);
   const state =
     task.status === 'halted'
-      ? 'is halted until an operator resets the breaker'
+      ? `is halted until an operator resets the breaker ${task.halted_by ?? ''}`
       : `goes on${staged ? `: step ${staged.step} still runs when its window ends` : ''}`;
   return [
     para(`Task ${task.id} ${state}.`),

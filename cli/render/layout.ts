@@ -46,6 +46,11 @@ export function widest(texts: readonly string[], limit = Infinity): number {
 
 export type Field = readonly [label: string, text: string | null | undefined];
 
+/** One label for several texts. */
+export function each(label: string, texts: string[]): Field[] {
+  return texts.map((text, i) => [i === 0 ? label : '', prose(text)]);
+}
+
 /** Labelled values in two columns. Those with no text are left out. */
 export function fields(all: readonly Field[]): Line[] {
   const present = all.flatMap(([label, text]) => (text ? [{ label, text }] : []));

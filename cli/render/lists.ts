@@ -73,16 +73,16 @@ export function auditLines(records: AuditRecord[]): Line[] {
     return [
       absolute(record.timestamp),
       record.event,
-      record.step_id ?? '',
+      record.step_id ?? record.subject ?? '',
       record.on_behalf_of === null ? actor : `${actor} for ${record.on_behalf_of}`,
       record.action ?? record.execution_result ?? '',
     ].map(visibleLine);
   });
-  const [head = '', ...lines] = indent('  ', table(['TIME', 'EVENT', 'STEP', 'ACTOR', 'OUTCOME'], rows));
+  const [head = '', ...lines] = indent('  ', table(['TIME', 'EVENT', 'ABOUT', 'ACTOR', 'OUTCOME'], rows));
   return records.flatMap(({ task_id: task, user_id: user }, i) => {
     const row = lines[i] ?? '';
-    if (task === records[i - 1]?.task_id) return [row];
-    const title = `${bold(`Task ${task}`)}${dim(`, for ${user}`)}`;
+    if (i > 0 && task === records[i - 1]?.task_id) return [row];
+    const title = task === null ? bold('Policy') : `${bold(`Task ${task}`)}${dim(`, for ${user}`)}`;
     return i === 0 ? [title, head, row] : [title, row];
   });
 }

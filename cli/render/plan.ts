@@ -1,7 +1,8 @@
 import type { Confirmation, StepView, TaskView } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
-import { blocks, count, fields, heading, indent, para, prose, type Field, type Line } from './layout.ts';
+import { blocks, count, each, fields, heading, indent, para, prose, type Field, type Line } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Paint } from './paint.ts';
+import { moment } from './time.ts';
 import { detailLines, diffLines, parameterLines } from './values.ts';
 
 type Kind = StepView['effect'] | 'question';
@@ -14,7 +15,7 @@ const KINDS: Record<Kind, { symbol: string; paint: Paint; meaning: string; total
   irreversible: { symbol: '!', paint: red, meaning: 'cannot be undone', total: 'irreversible' },
 };
 
-const CONFIRMATIONS: Record<Confirmation, string> = {
+export const CONFIRMATIONS: Record<Confirmation, string> = {
   none: 'no confirmation',
   soft: 'runs unless cancelled',
   hard: 'needs a yes',
@@ -42,7 +43,9 @@ export function unverified(reason: string | null): string | null {
 
 function title(step: StepView): string {
   const floor = step.known_after.length > 0 && step.tier < 4 && step.effect !== 'read' ? ' or higher' : '';
-  const gate = `tier ${step.tier}${floor}, ${CONFIRMATIONS[step.confirmation]}`;
+  const { outcome } = step.verdict;
+  const asked = outcome === 'allow' && step.tier >= 3 ? 'allowed by a rule or grant' : CONFIRMATIONS[step.confirmation];
+  const gate = `tier ${step.tier}${floor}, ${outcome === 'deny' ? 'denied' : asked}`;
   const name = `${bold(step.id)}  ${visibleLine(step.tool)}`;
   return kindOf(step) === 'question' ? name : `${name}  ${step.tier >= 3 ? yellow(gate) : dim(gate)}`;
 }
@@ -65,6 +68,8 @@ function stepLines(step: StepView, numbered: (ids: string[]) => string, digits: 
     ['Needs', step.needs.length > 0 ? numbered(step.needs) : null],
     ['Optional', step.optional ? 'the plan goes on if this is not done' : null],
     ['Group', step.group && visibleLine(step.group)],
+    ['Batch', step.batch.length > 1 ? `${numbered(step.batch)} are confirmed together` : null],
+    ...each('Why', verdict.outcome === 'deny' || step.tier < 3 ? [] : step.why),
     ['Rules', rules],
     ['Reason', unverified(step.reason)],
     ['Note', verdict.outcome !== 'deny' && step.message ? prose(step.message) : null],
@@ -80,7 +85,7 @@ function stepLines(step: StepView, numbered: (ids: string[]) => string, digits: 
   ];
 }
 
-export function planLines({ id, user, plan }: TaskView): Line[] {
+export function planLines({ id, user, plan, start_at: startAt }: TaskView): Line[] {
   const positions = new Map(plan.steps.map((step) => [step.id, step.step]));
   const numbered = (ids: string[]): string => {
     const numbers = [...new Set(ids.flatMap((each) => positions.get(each) ?? []))].toSorted((a, b) => a - b);
@@ -106,6 +111,7 @@ export function planLines({ id, user, plan }: TaskView): Line[] {
         fields([
           ['Confirmations', `${plan.total_confirmations_needed}${soFar}`],
           ['Estimated cost', plan.estimated_cost && visibleLine(plan.estimated_cost) + soFar],
+          ['Starts', moment(startAt)],
           ['If a step fails', ON_FAILURE[plan.on_failure]],
           ['If it is stopped', ON_STOP[plan.on_stop]],
         ]),

@@ -2,7 +2,7 @@ import { asText, sameJson } from '../../core/json.ts';
 import type { RequestItem, RequestKind, RequestView } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import type { Hint } from '../hint.ts';
-import { blocks, commands, fields, indent, para, prose, type Field, type Line } from './layout.ts';
+import { blocks, commands, each, fields, indent, para, prose, type Field, type Line } from './layout.ts';
 import { bold, cyan, dim, red, yellow } from './paint.ts';
 import { flagFields, unverified } from './plan.ts';
 import { moment } from './time.ts';
@@ -40,8 +40,21 @@ export function defaultOf(request: RequestView): number {
   return request.default === null ? -1 : (request.options ?? []).findIndex((each) => sameJson(each, request.default));
 }
 
-function each(label: string, texts: string[]): Field[] {
-  return texts.map((text, i) => [i === 0 ? label : '', prose(text)]);
+/** What policy demands of those who approve. */
+export function demandFields({
+  approvers,
+  reauth_required: reauth,
+}: Pick<RequestView, 'approvers' | 'reauth_required'>): Field[] {
+  const demands = approvers.map(({ role, quorum, not_requester: others }) =>
+    [
+      quorum === 1 ? 'a person' : `${quorum} people`,
+      role !== null && ` with the role ${role}`,
+      others && ', other than the user and the requester',
+    ]
+      .filter(Boolean)
+      .join(''),
+  );
+  return each('Approval by', reauth ? [...demands, 'someone who has just authenticated again'] : demands);
 }
 
 function itemFields(item: RequestItem): Field[] {
@@ -80,6 +93,9 @@ export function requestLines(request: RequestView): Line[] {
     ...(items.length === 1 ? items.flatMap(itemFields) : []),
     ['If later fails', request.if_later_failure && prose(request.if_later_failure)],
     ...each('Why you', request.why),
+    ...demandFields(request),
+    ['Approved by', visibleLine(request.votes.join(', '))],
+    ['Window', request.cancel_window && `${visibleLine(request.cancel_window)} to cancel once it is approved`],
     ...each('Attempts', request.earlier_attempts),
     ...each('Limits', request.limits),
     ['Reason', unverified(request.requester_reason)],
@@ -121,7 +137,11 @@ export function reviewLines({ why, flags, recommended }: RequestView): Line[] {
 /** The command for each thing that can be said to a request. */
 export function decisionLines(request: RequestView, hint: Hint): Line[] {
   const { id, phrase, items } = request;
-  const approve = hint('approve', id, ...(phrase === null ? [] : ['--phrase', 'PHRASE']));
+  const proofs = [
+    ...(phrase === null ? [] : ['--phrase', 'PHRASE']),
+    ...(request.reauth_required ? ['--code', 'CODE'] : []),
+  ];
+  const approve = hint('approve', id, ...proofs);
   const known: Record<string, [string, string]> = {
     approve: request.kind === 'plan' ? ['To start it', hint('apply', request.task)] : ['To approve', approve],
     reject: ['To reject', hint('reject', id)],

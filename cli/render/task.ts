@@ -98,6 +98,9 @@ export function overviewLines(task: TaskView): Line[] {
     ['For', task.user + (task.requested_by === task.user ? '' : `, requested by ${task.requested_by}`)],
     ['Agent', task.agent],
     ['Session', task.session === task.id ? null : task.session],
+    ['Halted by', task.halted_by],
+    ['Follows', task.follows],
+    ['Starts', moment(task.start_at)],
     ['Created', moment(task.created_at)],
     ['Ended', moment(task.ended_at)],
   ]);

@@ -1,0 +1,30 @@
+import type { Explanation } from '../../core/policy/explain.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { blocks, each, fields, indent, para, prose, type Line } from './layout.ts';
+import { bold, dim, green, red, yellow } from './paint.ts';
+import { CONFIRMATIONS, flagFields } from './plan.ts';
+import { demandFields } from './request.ts';
+
+export function explanationLines(tool: string, verdict: Explanation): Line[] {
+  const { outcome, tier, confirmation } = verdict;
+  const gate = {
+    allow: `${green('allow')}, at tier ${tier}: ${tier === 2 ? CONFIRMATIONS[confirmation] : 'nobody is asked'}`,
+    confirm: `${yellow('confirm')}, at tier ${tier}: ${CONFIRMATIONS[confirmation]}`,
+    deny: red('deny'),
+  }[outcome];
+  const span = (text: string): string | null => (outcome === 'deny' || text === '0s' ? null : text);
+  const facts = fields([
+    ...each('Why', verdict.why),
+    ['Rules', visibleLine(verdict.rules.join(', '))],
+    ...flagFields(verdict.flags),
+    ...(outcome === 'confirm' ? demandFields(verdict) : []),
+    ['Window', span(verdict.cancel_window)],
+    ['Cooling-off', span(verdict.cooling_off)],
+    ...each('Limits', verdict.limits),
+    ['Instead', verdict.instead && prose(verdict.instead)],
+  ]);
+  return blocks(
+    [para(`${bold(visibleLine(tool))}  ${gate}`), ...indent('  ', facts)],
+    verdict.notes.map((note) => para(dim(prose(note)))),
+  );
+}
