@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import type { Json } from '../../../core/json.ts';
+import type { Reply } from '../exchange.ts';
+
+export const replySchema = z.object({
+  url: z.string().describe('After any redirects'),
+  status: z.int(),
+  headers: z.record(z.string(), z.string()),
+  body: z.string(),
+  encoding: z.enum(['text', 'base64']).describe('How `body` is written'),
+  json: z.unknown().describe('The parsed body if it is JSON, or else null'),
+  truncated: z.boolean(),
+});
+
+function textOf({ body, headers, truncated }: Reply): string | undefined {
+  const marked = { fffe: 'utf-16le', feff: 'utf-16be', efbb: 'utf-8' }[body.toString('hex', 0, 2)];
+  const declared = /charset="?([\w-]+)/i.exec(headers['content-type'] ?? '')?.[1];
+  try {
+    // As a stream, so that a character cut in two by the size limit is no error.
+    const text = new TextDecoder(marked ?? declared ?? 'utf-8', { fatal: true }).decode(body, { stream: truncated });
+    return text.includes('\0') ? undefined : text;
+  } catch {
+    return undefined;
+  }
+}
+
+function jsonOf(text: string | undefined, { headers, truncated }: Reply): Json {
+  if (text === undefined || truncated || !/[/+]json\b/i.test(headers['content-type'] ?? '')) return null;
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return null;
+  }
+}
+
+export function resultOf(url: URL, reply: Reply): z.output<typeof replySchema> {
+  const text = textOf(reply);
+  // A cookie is a credential, and results are shown to people and models.
+  const headers = Object.entries(reply.headers).filter(([name]) => name !== 'set-cookie');
+  return {
+    url: url.href,
+    status: reply.status,
+    headers: Object.fromEntries(headers.map(([name, value]) => [name, String(value)])),
+    body: text ?? reply.body.toString('base64'),
+    encoding: text === undefined ? 'base64' : 'text',
+    json: jsonOf(text, reply),
+    truncated: reply.truncated,
+  };
+}
+
+export function describeReply(url: URL, reply: Reply): string {
+  const said = reply.headers.location ?? textOf(reply)?.trim().slice(0, 200);
+  return `${url.host} answered ${reply.status}${said ? ` ${JSON.stringify(said)}` : ''}`;
+}
