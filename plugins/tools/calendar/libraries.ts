@@ -1,0 +1,12 @@
+import { loadPeers } from '../peer.ts';
+
+const libraries = await loadPeers('calendar', ['tsdav', 'ical.js', 'temporal-polyfill'], () =>
+  Promise.all([import('tsdav'), import('ical.js'), import('temporal-polyfill')]),
+);
+
+export const davRequest: typeof import('tsdav').davRequest = libraries[0].davRequest;
+export const ICAL: typeof import('ical.js').default = libraries[1].default;
+export const Temporal: typeof import('temporal-polyfill').Temporal = libraries[2].Temporal;
+
+export type Component = InstanceType<typeof ICAL.Component>;
+export type Time = InstanceType<typeof ICAL.Time>;

@@ -1,0 +1,130 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { z } from 'zod';
+import { strictObject } from '../../../core/problem.ts';
+import { defineTool } from '../../../core/tool/define.ts';
+import type { Tool } from '../../../core/tool/types.ts';
+import { bounded } from './bounded.ts';
+import { collectionOf } from './dav.ts';
+import { parseEvent, spanOf, textOf, viewOf, zoneOf, type EventFile, type EventView } from './event.ts';
+import { orThrow } from './fields.ts';
+import { ICAL, type Time } from './libraries.ts';
+import type { Settings } from './options.ts';
+import { DAY_MS, instantOf, readMoment, startOfDay, writeSpan, zoneSchema, type Moment } from './time.ts';
+
+const eventSchema = z.object({
+  id: z.string().describe('The same for every occurrence of a series'),
+  title: z.string(),
+  start: z.string(),
+  end: z.string().describe('For whole days, the last day'),
+  all_day: z.boolean(),
+  location: z.string(),
+  description: z.string(),
+  attendees: z.array(z.string()),
+  repeats: z.boolean(),
+});
+
+/** Every occurrence up to `until`. One that was moved or changed stands in for its place in the series. */
+function* occurrences(file: EventFile, zone: string, until: number): Generator<EventView> {
+  const live = file.all.filter((event) => textOf(event, 'status').toUpperCase() !== 'CANCELLED');
+  const changed = file.all.filter((event) => event.hasProperty('recurrence-id'));
+  const seriesZone = zoneOf(file.main, zone);
+  const replaced = new Set(
+    changed.map((event) => instantOf(event.getFirstPropertyValue('recurrence-id') as Time, seriesZone)),
+  );
+  for (const event of live) {
+    const series = new ICAL.Event(event, { exceptions: [] });
+    if (changed.includes(event) || !series.isRecurring()) {
+      yield viewOf(file, zone, event);
+      continue;
+    }
+    const starts = series.iterator();
+    for (let startDate = starts.next(); startDate; startDate = starts.next()) {
+      const endDate = startDate.clone();
+      endDate.addDuration(series.duration);
+      const span = spanOf(event, zone, { startDate, endDate });
+      if (span.start > until) break;
+      if (!replaced.has(span.start)) yield viewOf(file, zone, event, span);
+    }
+  }
+}
+
+function within(file: EventFile, zone: string, from: number, to: number): { start: number; view: EventView }[] {
+  const found = [];
+  for (const view of occurrences(file, zone, to + DAY_MS)) {
+    const { span } = view;
+    if (span.end < from - DAY_MS) continue;
+    const [start, end] = span.allDay
+      ? [startOfDay(span.start, zone), startOfDay(span.end, zone)]
+      : [span.start, span.end];
+    if (start < to && (end > from || start >= from)) found.push({ start, view });
+  }
+  return found;
+}
+
+export function listTool(settings: Settings): Tool {
+  const input = strictObject({
+    from: z.string().describe('A day such as 2027-03-14, or a time'),
+    to: z
+      .string()
+      .optional()
+      .describe('A time, or the last day. Default: the end of the day of `from`, or 24 hours after a time'),
+    time_zone: zoneSchema.optional(),
+    limit: z.int().positive().max(1000).default(200),
+  });
+
+  function rangeOf(call: z.output<typeof input>): { from: number; to: number; zone: string } {
+    const named = call.time_zone ?? settings.timeZone;
+    const zone = named ?? 'UTC';
+    const first = orThrow<Moment>(readMoment(call.from, named));
+    const last = orThrow<Moment>(readMoment(call.to ?? call.from, named));
+    const from = first.allDay ? startOfDay(first.ms, zone) : first.ms;
+    return { from, to: last.allDay ? startOfDay(last.ms + DAY_MS, zone) : last.ms + (call.to ? 0 : DAY_MS), zone };
+  }
+
+  return defineTool({
+    name: `${settings.name}.list`,
+    description: 'List the events in a span of days or times',
+    effect: 'read',
+    service: 'caldav',
+    untrusted: true,
+    timeout: settings.timeout,
+    input: input.superRefine((call, context) => {
+      const complain = (field: string, message: string): void =>
+        context.addIssue({ code: 'custom', path: [field], message });
+      for (const field of ['from', 'to'] as const) {
+        const moment =
+          call[field] === undefined ? undefined : readMoment(call[field], call.time_zone ?? settings.timeZone);
+        if (typeof moment === 'string') complain(field, moment);
+      }
+      if (context.issues.length > 0) return;
+      const { from, to } = rangeOf(call);
+      if (to <= from) complain('to', 'This is not after `from`.\nGive a later day or time.');
+    }),
+    output: z.object({
+      events: z.array(eventSchema),
+      truncated: z.boolean().describe('There were more than `limit`'),
+      unreadable: z.array(z.string()).describe('Ids of entries that could not be read, and are left out'),
+    }),
+    async apply(call, { signal }) {
+      const { from, to, zone } = rangeOf(call);
+      const calendar = collectionOf(settings, signal);
+      await calendar.verify();
+      const found: { id: string; start: number; view: EventView }[] = [];
+      const unreadable: string[] = [];
+      // A day wider, since the server places whole days and floating times in a zone of its own.
+      for (const { id, text } of await calendar.search(from - DAY_MS, to + DAY_MS)) {
+        await breathe(undefined, { signal });
+        try {
+          for (const each of bounded(() => within(parseEvent(text), zone, from, to))) found.push({ id, ...each });
+        } catch {
+          unreadable.push(id);
+        }
+      }
+      const events = found
+        .toSorted((a, b) => a.start - b.start || a.id.localeCompare(b.id))
+        .slice(0, call.limit)
+        .map(({ id, view: { span, ...view } }) => ({ id, ...view, ...writeSpan(span, zone), all_day: span.allDay }));
+      return { events, truncated: found.length > call.limit, unreadable };
+    },
+  });
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { hashJson } from '../../../core/hash.ts';
+import { strictObject } from '../../../core/problem.ts';
+import { defineTool } from '../../../core/tool/define.ts';
+import { NotApplied } from '../../../core/tool/not-applied.ts';
+import type { Tool } from '../../../core/tool/types.ts';
+import { eventChange } from './change.ts';
+import type { Collection, Stored } from './dav.ts';
+import { parseEvent, supersede } from './event.ts';
+import { checkFields, fieldsSchema, newEvent, setFields } from './fields.ts';
+import type { Settings } from './options.ts';
+
+export function writeTools(settings: Settings): Tool[] {
+  const { name } = settings;
+  const id = z
+    .string()
+    .regex(
+      /^(?!\.+$)[^/\\\p{Cc}\p{Cs}]{1,500}$/u,
+      `This is not an event's id.\nTake one from ${name}.list or ${name}.create.`,
+    );
+
+  async function existing(calendar: Collection, event: string): Promise<Stored> {
+    const stored = await calendar.read(event);
+    if (!stored) throw new NotApplied(`The calendar has no such event. Take the id from ${name}.list.`);
+    return stored;
+  }
+
+  const creation = strictObject(fieldsSchema.shape).superRefine((call, context) =>
+    checkFields(call, settings, context),
+  );
+  const update = strictObject({ id, ...fieldsSchema.partial().shape })
+    .superRefine((call, context) => checkFields(call, settings, context))
+    .refine(
+      (call) => Object.keys(call).some((field) => field !== 'id' && field !== 'time_zone'),
+      'There is nothing to change.\nGive a title, start, end, location, description or attendees.',
+    );
+
+  return [
+    defineTool({
+      name: `${name}.create`,
+      description: 'Add an event to the calendar',
+      input: creation,
+      ...eventChange<z.output<typeof creation>>(settings, async (call, _calendar, { idempotencyKey }) => {
+        const uid = hashJson(idempotencyKey).slice(0, 32);
+        const file = newEvent(uid);
+        setFields(file, call, settings);
+        return { id: `${uid}.ics`, before: null, after: `${file.root.toString()}\r\n` };
+      }),
+    }),
+    defineTool({
+      name: `${name}.update`,
+      description: 'Change an event. What is not given stays as it is',
+      input: update,
+      ...eventChange<z.output<typeof update>>(settings, async (call, calendar) => {
+        const before = await existing(calendar, call.id);
+        const file = parseEvent(before.text);
+        setFields(file, call, settings);
+        supersede(file, parseEvent(before.text));
+        return { id: call.id, before, after: `${file.root.toString()}\r\n` };
+      }),
+    }),
+    defineTool({
+      name: `${name}.delete`,
+      description: 'Delete an event, with all its occurrences if it repeats',
+      input: strictObject({ id }),
+      ...eventChange<{ id: string }>(settings, async (call, calendar) => ({
+        id: call.id,
+        before: await existing(calendar, call.id),
+        after: null,
+      })),
+    }),
+  ];
+}
