@@ -1,24 +1,28 @@
+import { resolve } from 'node:path';
 import { z } from 'zod';
-import { hashJson } from '../../../core/hash.ts';
 import { check, strictObject } from '../../../core/problem.ts';
 import { orRefuse } from '../../../core/refusal.ts';
-import { defineTool } from '../../../core/tool/define.ts';
-import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { parseMailbox } from './address.ts';
-import { bytesOf, mailboxes, messageSchema, previewOf, recipientsOf } from './message.ts';
-import { isSmtpUrl, sendOnce } from './smtp.ts';
+import { contactsFrom, contactsTool, type ContactsFile } from './contacts.ts';
+import { draftTools } from './drafts.ts';
+import { sendTool, URL_FORM } from './send.ts';
+import { isSmtpUrl } from './smtp.ts';
+
+export { contactsFrom } from './contacts.ts';
 
 export interface EmailOptions {
   /** `smtp://user:password@host:587` or `smtps://…`. Default: `SMTP_URL`, read when a message is sent. */
   url?: string | undefined;
   /** `shop@example.com` or `The Shop <shop@example.com>`. A plan cannot change it. */
   from: string;
+  /** A folder for drafts, which adds `email.draft` and `email.send_draft`. */
+  drafts?: string;
+  /** An address book exported as vCard or CSV, or a function that gives each user's. It adds `email.contacts`. */
+  contacts?: ContactsFile | ((user: string) => ContactsFile | undefined);
   /** Default `30s`. */
   timeout?: string;
 }
-
-const URL_FORM = 'smtp://user:password@host:587';
 
 const optionsSchema = strictObject({
   url: z
@@ -30,50 +34,24 @@ const optionsSchema = strictObject({
     if (!mailbox) context.addIssue('This is not an e-mail address.\nWrite one such as Shop <shop@example.com>.');
     return mailbox ?? z.NEVER;
   }),
+  drafts: z.string().min(1).optional(),
+  contacts: z
+    .custom<EmailOptions['contacts']>(
+      (value) => typeof value === 'string' || typeof value === 'function' || value instanceof URL,
+      'This is not an address book.\nGive the path of a vCard or CSV file, or a function of the user that returns one.',
+    )
+    .optional(),
   timeout: z.string().optional(),
 });
 
-/** The tool `email.send`, over SMTP. */
+/** The tool `email.send`, over SMTP, and those for drafts and contacts where the options ask for them. */
 export function email(options: EmailOptions): Tool[] {
-  const { url, from, timeout } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The e-mail pack');
-  const send = defineTool({
-    name: 'email.send',
-    description: 'Send a plain-text e-mail',
-    effect: 'irreversible',
-    category: 'email',
-    service: 'smtp',
-    timeout,
-    input: messageSchema,
-    output: z.object({
-      message_id: z.string(),
-      accepted: z.array(z.string()),
-      refused: z.array(z.string()).describe('Recipients that the server would not take'),
-    }),
-    facts: (message) => ({ external: true, recipients: recipientsOf(message) }),
-    preview: (message) => previewOf(message, from),
-    async apply(message, { idempotencyKey, signal }) {
-      const server = url || process.env.SMTP_URL || '';
-      if (!isSmtpUrl(server)) {
-        throw new NotApplied(`No mail server is set. Give email() a url, or set SMTP_URL, as ${URL_FORM}.`);
-      }
-      const messageId = `<${hashJson(idempotencyKey).slice(0, 32)}@${from.address.split('@')[1]}>`;
-      const outcome = await sendOnce(server, {
-        messageId,
-        from,
-        to: mailboxes(message.to),
-        cc: mailboxes(message.cc),
-        bcc: mailboxes(message.bcc),
-        subject: message.subject,
-        text: message.body,
-        attachments: message.attachments?.map((file) => ({
-          filename: file.filename,
-          content: bytesOf(file),
-          contentType: file.content_type,
-        })),
-        signal,
-      });
-      return { message_id: messageId, ...outcome };
-    },
-  });
-  return [send];
+  const { drafts, contacts, ...sender } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The e-mail pack');
+  // Read now as well as at each call, so that a bad file stops the config from loading.
+  if (contacts !== undefined && typeof contacts !== 'function') contactsFrom(contacts);
+  return [
+    sendTool(sender),
+    ...(drafts === undefined ? [] : draftTools(sender, resolve(drafts))),
+    ...(contacts === undefined ? [] : [contactsTool(typeof contacts === 'function' ? contacts : () => contacts)]),
+  ];
 }

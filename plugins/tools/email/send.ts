@@ -1,0 +1,73 @@
+import type { SendMailOptions } from 'nodemailer';
+import { z } from 'zod';
+import { hashJson } from '../../../core/hash.ts';
+import { defineTool } from '../../../core/tool/define.ts';
+import { NotApplied } from '../../../core/tool/not-applied.ts';
+import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import type { Mailbox } from './address.ts';
+import { bytesOf, mailboxes, messageSchema, previewOf, recipientsOf, type Message } from './message.ts';
+import { isSmtpUrl, sendOnce } from './smtp.ts';
+
+export const URL_FORM = 'smtp://user:password@host:587';
+
+export interface Sender {
+  url?: string | undefined;
+  from: Mailbox;
+  timeout?: string | undefined;
+}
+
+const output = z.object({
+  message_id: z.string(),
+  accepted: z.array(z.string()),
+  refused: z.array(z.string()).describe('Recipients that the server would not take'),
+});
+
+/** What every tool that sends declares. */
+export const SENDING = { effect: 'irreversible', category: 'email', service: 'smtp', output } as const;
+
+export function mailOf(
+  message: Message,
+  from: Mailbox,
+  { idempotencyKey }: ToolContext,
+): SendMailOptions & { messageId: string } {
+  return {
+    messageId: `<${hashJson(idempotencyKey).slice(0, 32)}@${from.address.split('@')[1]}>`,
+    from,
+    to: mailboxes(message.to),
+    cc: mailboxes(message.cc),
+    bcc: mailboxes(message.bcc),
+    subject: message.subject,
+    text: message.body,
+    attachments: message.attachments?.map((file) => ({
+      filename: file.filename,
+      content: bytesOf(file),
+      contentType: file.content_type,
+    })),
+  };
+}
+
+export async function send(
+  { url, from }: Sender,
+  message: Message,
+  context: ToolContext,
+): Promise<z.output<typeof output>> {
+  const server = url || process.env.SMTP_URL || '';
+  if (!isSmtpUrl(server)) {
+    throw new NotApplied(`No mail server is set. Give email() a url, or set SMTP_URL, as ${URL_FORM}.`);
+  }
+  const mail = mailOf(message, from, context);
+  return { message_id: mail.messageId, ...(await sendOnce(server, { ...mail, signal: context.signal })) };
+}
+
+export function sendTool(sender: Sender): Tool {
+  return defineTool({
+    name: 'email.send',
+    description: 'Send a plain-text e-mail',
+    ...SENDING,
+    timeout: sender.timeout,
+    input: messageSchema,
+    facts: (message) => ({ external: true, recipients: recipientsOf(message) }),
+    preview: (message) => previewOf(message, sender.from),
+    apply: (message, context) => send(sender, message, context),
+  });
+}
