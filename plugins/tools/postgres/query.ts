@@ -1,0 +1,81 @@
+import pg from 'pg';
+import { z } from 'zod';
+import { quote, strictObject } from '../../../core/problem.ts';
+import { defineTool } from '../../../core/tool/define.ts';
+import { NotApplied } from '../../../core/tool/not-applied.ts';
+import type { Tool } from '../../../core/tool/types.ts';
+import type { Settings } from './options.ts';
+import { transaction, type Database } from './transaction.ts';
+
+type Parser = (text: string) => unknown;
+const parserOf = pg.types.getTypeParser as (oid: number) => Parser;
+
+const FLOATS = [700, 701];
+const TEXT_ARRAY = 1009;
+// Booleans, 2- and 4-byte integers, JSON, and arrays of those, of text and of UUIDs.
+const EXACT_IN_JSON = [16, 21, 23, 114, 3802, 1000, 1005, 1007, 199, 3807, TEXT_ARRAY, 1015, 2951];
+// Of 8-byte integers, numerics, floats, dates and timestamps.
+const OTHER_ARRAYS = [1016, 1231, 1021, 1022, 1182, 1115, 1185];
+
+/** What JSON cannot hold exactly stays in PostgreSQL's own words: the driver would round it or shift its zone. */
+function getTypeParser(oid: number): Parser {
+  if (FLOATS.includes(oid)) return (text) => (Number.isFinite(Number(text)) ? Number(text) : text);
+  if (OTHER_ARRAYS.includes(oid)) return parserOf(TEXT_ARRAY);
+  return EXACT_IN_JSON.includes(oid) ? parserOf(oid) : String;
+}
+
+/** A read-only transaction does not stop a superuser's functions from writing files or ending sessions. */
+async function refuseSuperuser(database: Database): Promise<void> {
+  const { rowCount } = await database.query(
+    "SELECT FROM pg_roles WHERE rolsuper AND pg_has_role(session_user, oid, 'member')",
+  );
+  if (rowCount) {
+    throw new NotApplied(
+      'Queries are not run as a superuser. Give postgres() a queryUrl with a role that can only read.',
+    );
+  }
+}
+
+export function queryTool({ name, url, queryUrl, timeout, timeoutMs }: Settings): Tool {
+  return defineTool({
+    name: `${name}.query`,
+    description: 'Run one read-only SQL query on PostgreSQL',
+    effect: 'read',
+    service: 'postgres',
+    untrusted: true,
+    timeout,
+    input: strictObject({
+      sql: z
+        .string()
+        .regex(
+          /^(?:[\s(]|--[^\n]*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*(select|with|values|table)\b/i,
+          'This is not a query.\nWrite one SELECT, with $1, $2 and so on for its values.',
+        )
+        .describe('One SELECT, with $1, $2 and so on for its values'),
+      values: z.array(z.unknown()).default([]),
+      limit: z.int().positive().max(10_000).default(1000).describe('The most rows to return'),
+    }),
+    output: z.object({
+      rows: z.array(z.record(z.string(), z.unknown())),
+      truncated: z.boolean().describe('There were more rows than `limit`'),
+    }),
+    preview: ({ sql, values }) => ({
+      summary: 'Query the database',
+      details: { SQL: sql, Values: JSON.stringify(values) },
+    }),
+    apply: ({ sql, values, limit }, { signal }) =>
+      transaction({ url: queryUrl ?? url, timeoutMs }, 'read', signal, async (database) => {
+        await refuseSuperuser(database);
+        // The extended protocol takes one statement only, and a cursor takes only a query.
+        const declare = { text: `DECLARE found NO SCROLL CURSOR FOR ${sql}`, values, queryMode: 'extended' };
+        await database.query(declare);
+        const { rows, fields } = await database.query<Record<string, unknown>>({
+          text: `FETCH ${limit + 1} FROM found`,
+          types: { getTypeParser },
+        });
+        const twice = fields.find((field, i) => fields.findIndex((other) => other.name === field.name) < i);
+        if (twice) throw new NotApplied(`Two columns are called ${quote(twice.name)}. Rename one with AS.`);
+        return { rows: rows.slice(0, limit), truncated: rows.length > limit };
+      }),
+  });
+}
