@@ -8,6 +8,7 @@ import { approve } from './commands/approve.ts';
 import { audit } from './commands/audit.ts';
 import { breakers } from './commands/breakers.ts';
 import { cancel } from './commands/cancel.ts';
+import { demo } from './commands/demo.ts';
 import { dev } from './commands/dev.ts';
 import { edit } from './commands/edit.ts';
 import { gateHealth } from './commands/gate-health.ts';
@@ -31,7 +32,7 @@ import { worker } from './commands/worker.ts';
 import { DEFAULT_DATA } from './hint.ts';
 
 const GROUPS: Record<string, Command[]> = {
-  'Get started:': [init],
+  'Get started:': [demo, init],
   'Run Belayer:': [dev, worker, serve],
   'Plans:': [validate, plan, apply, run],
   'Tasks:': [tasks, status, cancel, release, undo],

@@ -14,6 +14,8 @@ export interface DevAddresses {
   /** The mail catcher's SMTP address, and its web page. */
   smtpUrl: string;
   mailUrl: string;
+  /** The config file that it loaded, so that a worker can load the same. */
+  configFile: string | null;
 }
 
 /** The dev that owns the data folder, if it is alive. */

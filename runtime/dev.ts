@@ -1,0 +1,141 @@
+import { randomBytes } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import type { Logger } from 'pino';
+import { checkConfig, type Config } from '../core/config.ts';
+import { refuse } from '../core/refusal.ts';
+import { loadDevConfig, withLocalPerson } from './dev-config.ts';
+import { announceDev, findDev, type DevAddresses } from './dev-file.ts';
+import { startTemporal, TEMPORAL_PORT, TEMPORAL_UI_PORT } from './embedded-temporal.ts';
+import { lockFolder } from './folder-lock.ts';
+import { findConfig } from './load-config.ts';
+import { startMailCatcher } from './mail-catcher.ts';
+import { LOOPBACK, preferPort, requirePort } from './ports.ts';
+import { start } from './start.ts';
+import { readState, writeState } from './state-file.ts';
+import { endOrphan } from './temporal-process.ts';
+
+export interface DevOptions {
+  /** A file, or a function of the mail catcher's address. Default: the file in the working folder. */
+  config?: string | ((mail: { smtpUrl: string }) => Config | Promise<Config>) | undefined;
+  /** Default `.belayer`. */
+  data?: string | undefined;
+  /** The API's port. 0 picks free ports for all parts. Default 7411. */
+  port?: number | undefined;
+  /** False leaves the work to `belayer worker`. Default true. */
+  worker?: boolean | undefined;
+  /** Default: JSON lines on stderr. */
+  log?: Logger | undefined;
+}
+
+export interface Dev extends DevAddresses {
+  stop(): Promise<void>;
+}
+
+/** What the next start takes over, so that workers, scripts and browser tabs find everything where it was. */
+interface Memory {
+  token: string;
+  ports?: Partial<Record<'api' | 'temporal' | 'ui' | 'smtp' | 'mail', number>>;
+}
+
+type Defer = (cleanUp: () => unknown) => void;
+
+const API_PORT = 7411;
+
+/** Temporal and its UI, the ledger, a worker, the API and a mail catcher, on loopback and in one data folder. */
+export async function startDev(options: DevOptions = {}): Promise<Dev> {
+  const cleanUps: (() => unknown)[] = [];
+  let stopped: Promise<void> | undefined;
+  const stop = (): Promise<void> => (stopped ??= unwind(cleanUps));
+  try {
+    return { ...(await startParts(options, (cleanUp) => cleanUps.push(cleanUp))), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** Newest first, and on past any that fails. */
+async function unwind(cleanUps: (() => unknown)[]): Promise<void> {
+  try {
+    await cleanUps.pop()?.();
+  } finally {
+    if (cleanUps.length > 0) await unwind(cleanUps);
+  }
+}
+
+async function startParts(options: DevOptions, defer: Defer): Promise<DevAddresses> {
+  const data = resolve(options.data ?? '.belayer');
+  defer(lockFolder(data, 'dev') ?? (await refuseSecond(data)));
+  const memoryFile = join(data, 'dev-memory.json');
+  const { token = randomBytes(24).toString('base64url'), ports = {} } = readState<Memory>(memoryFile) ?? {};
+
+  const mail = await startMailCatcher({
+    data,
+    smtpPort: await preferPort(ports.smtp),
+    webPort: await preferPort(ports.mail),
+  });
+  defer(() => mail.stop());
+  if (!process.env.SMTP_URL) {
+    process.env.SMTP_URL = mail.smtpUrl;
+    defer(() => delete process.env.SMTP_URL);
+  }
+
+  const source = options.config ?? findConfig();
+  const config = await (typeof source === 'function' ? source(mail) : loadDevConfig(source));
+  const isLocal = checkConfig(config).principals.length === 0;
+
+  // An orphan would be holding the very ports that are about to be chosen.
+  await endOrphan(data);
+  const port = await requirePort(
+    options.port === 0 ? await preferPort(ports.api) : (options.port ?? API_PORT),
+    'the API',
+  );
+  const choose = async (usual: number, earlier: number | undefined): Promise<number> =>
+    options.port === undefined ? usual : preferPort(earlier, options.port === 0 ? undefined : usual);
+  const temporal = await startTemporal({
+    data,
+    port: await choose(TEMPORAL_PORT, ports.temporal),
+    uiPort: await choose(TEMPORAL_UI_PORT, ports.ui),
+  });
+  defer(() => temporal.stop());
+
+  const belayer = await start(isLocal ? withLocalPerson(config, token) : config, {
+    data,
+    worker: options.worker ?? true,
+    server: { host: LOOPBACK, port },
+    temporal: { address: temporal.address, namespace: 'default' },
+    log: options.log,
+  });
+  defer(() => belayer.stop());
+
+  const { smtpUrl, mailUrl } = mail;
+  const places = {
+    api: `http://${LOOPBACK}:${port}`,
+    temporal: temporal.address,
+    ui: temporal.ui ?? '',
+    smtp: smtpUrl,
+    mail: mailUrl,
+  };
+  const taken = Object.entries(places).map(([part, address]) => [part, Number(address.split(':').at(-1))] as const);
+  writeState(memoryFile, { token, ports: Object.fromEntries(taken) } satisfies Memory);
+  const addresses = {
+    url: places.api,
+    token: isLocal ? token : null,
+    temporalAddress: temporal.address,
+    temporalUi: places.ui,
+    smtpUrl,
+    mailUrl,
+    configFile: typeof source === 'string' ? resolve(source) : null,
+  };
+  defer(announceDev(data, addresses));
+  return addresses;
+}
+
+async function refuseSecond(data: string): Promise<never> {
+  const first = await findDev(data);
+  return refuse(
+    'cannot_start',
+    `Another belayer dev is ${first ? `running at ${first.url}` : 'starting or stopping'} with the data folder ${data}.`,
+    'Use that one, stop it, or name another folder with --data.',
+  );
+}
