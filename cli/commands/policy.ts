@@ -37,7 +37,7 @@ const explain = command('explain', {
   .action(
     act(async (options: ExplainOptions, tool: string, values: string[]) => {
       const settings = await offlineSettings(options);
-      const [{ explainCall }, { toolView }] = await Promise.all([
+      const [{ explainCall }, { shapeOf }] = await Promise.all([
         import('../../core/policy/explain.ts'),
         import('../../core/catalogue.ts'),
       ]);
@@ -45,7 +45,7 @@ const explain = command('explain', {
       const given = objectOption('--parameters', options.parameters);
       const checked = await explainCall(settings, {
         tool,
-        parameters: parametersFrom(values, known ? toolView(known).input_schema : {}, given),
+        parameters: parametersFrom(values, known ? shapeOf(known.input, 'input') : {}, given),
         user: options.user,
         agent: options.agent,
         confirmation_level: options.confirmationLevel,

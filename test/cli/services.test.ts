@@ -1,0 +1,75 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { findDev } from '../../runtime/dev-file.ts';
+import { requirePort } from '../../runtime/ports.ts';
+import { folderWith } from '../support/folder.ts';
+import { belayer, service, type Options } from './process.ts';
+import { shopConfig, step } from './shop.ts';
+
+const ANN = "principals: [{ id: 'ann', kind: 'person', token: 'ann-0123456789abcdef0123456789' }]";
+
+async function started(args: string[], options: Options) {
+  const found = await service(args, options);
+  onTestFinished(async () => void (await found.running.stop()));
+  return found;
+}
+
+test('with no dev running, plan and apply each run one and leave nothing behind', async () => {
+  const cwd = folderWith({
+    'belayer.config.ts': shopConfig(),
+    'plan.json': JSON.stringify({ steps: [step('hold', 'A')] }),
+  });
+  const planned = await belayer(['plan', 'plan.json', '--json'], { cwd });
+  expect(planned.code).toBe(0);
+  expect(await findDev(join(cwd, '.belayer'))).toBeUndefined();
+  const applied = await belayer(['apply', planned.json().id], { cwd });
+  expect(applied.code).toBe(0);
+  expect(applied.stderr).not.toContain('"level"');
+  expect(readFileSync(join(cwd, 'effects.log'), 'utf8')).toBe('A held\n');
+});
+
+test("a worker in another folder joins a dev with that dev's config and mail catcher, and signals stop both", async () => {
+  const mail = { tool: 'email.send', parameters: { to: ['sam@example.com'], subject: 'Joined', body: 'Hello' } };
+  const plan = JSON.stringify({ steps: [step('hold', 'B'), mail] });
+  const cwd = folderWith({ 'shop.config.ts': shopConfig(), 'plan.json': plan });
+  const data = join(cwd, 'state');
+  const dev = await started(['dev', '--no-worker', '--port', '0', '--config', 'shop.config.ts', '--data', data], {
+    cwd,
+  });
+  expect(Object.keys(dev.ready)).toEqual(['ready', 'url', 'temporal_address', 'temporal_ui']);
+  const worker = await started(['worker', '--data', data], { cwd: folderWith() });
+  expect(worker.ready).toEqual(dev.ready);
+
+  const { request } = (await belayer(['run', 'plan.json', '--apply', '--json', '--data', data], { cwd })).json();
+  expect((await belayer(['approve', request.id, '--follow', '--data', data], { cwd })).code).toBe(0);
+  expect(await (await fetch((await findDev(data))?.mailUrl ?? '')).text()).toContain('Joined');
+
+  expect(await worker.running.stop('SIGTERM')).toBe(0);
+  expect(await dev.running.stop('SIGINT')).toBe(0);
+  expect(dev.running.stdout.trimEnd().split('\n')).toHaveLength(1);
+  const temporalPort = Number(dev.ready.temporal_address.split(':')[1]);
+  expect(await requirePort(temporalPort, 'the test')).toBe(temporalPort);
+});
+
+test('a start that cannot work says why in a few lines', async () => {
+  const taken = createServer().listen(0, '127.0.0.1');
+  await once(taken, 'listening');
+  onTestFinished(() => void taken.close());
+  const port = String((taken.address() as AddressInfo).port);
+  const nowhere = `127.0.0.1:${await requirePort(0, 'the test')}`;
+  const cases: [string[], string, RegExp][] = [
+    [['dev', '--port', port], shopConfig(), new RegExp(`Port ${port}.*in use`)],
+    [['dev', '--port', '0'], 'export default {\n  tools: [,\n', /belayer\.config\.ts:\d+/],
+    [['worker', '--temporal-address', nowhere], shopConfig(), new RegExp(nowhere)],
+    [['serve', '--port', '0', '--temporal-address', nowhere], shopConfig(ANN), new RegExp(nowhere)],
+    [['serve', '--port', '0', '--temporal-address', nowhere], shopConfig(), /principal/],
+  ];
+  for (const [args, config, cause] of cases) {
+    const { code, stderr } = await belayer(args, { cwd: folderWith({ 'belayer.config.ts': config }) });
+    expect({ args, code, stderr }).toEqual({ args, code: 1, stderr: expect.stringMatching(/^Error: .+\n.+\n$/) });
+    expect(stderr).toMatch(cause);
+  }
+});

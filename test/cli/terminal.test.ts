@@ -1,0 +1,71 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { KEYS, launch, type Options } from './process.ts';
+import { step, useShop } from './shop.ts';
+
+const shop = useShop();
+const { down, enter, interrupt } = KEYS;
+
+function terminal(args: string[], env: Options['env'] = {}) {
+  const running = launch(args, { cwd: shop.cwd, env, terminal: true });
+  onTestFinished(async () => void (await running.stop()));
+  return running;
+}
+
+test('run asks for the plan, an edit and the typed amount', async () => {
+  const run = terminal(['run', shop.file('a', { steps: [step('hold', 'A'), step('refund', 'A', { cents: 90 })] })]);
+  await run.sees('Reject');
+  run.type(down, enter);
+  await run.sees(/Go ahead\?[^]*Reject/);
+  run.type(down, down, enter);
+  await run.sees('Another one');
+  run.type(down, enter);
+  await run.sees('cents, as JSON');
+  run.type('00', enter);
+  await run.sees(/cents = 9000[^]*Go ahead\?[^]*Reject/);
+  run.type(down, enter);
+  await run.sees('To approve, type: 90.00 USD');
+  run.type(enter);
+  await run.sees('That is not the phrase');
+  expect(shop.effects('A')).toEqual(['held']);
+  run.type('90.00 USD', enter);
+  expect(await run.exit).toBe(0);
+  expect(shop.effects('A')).toEqual(['held', 'refunded 9000']);
+  expect(run.stdout).toContain('\u001b[32m');
+});
+
+test('Enter alone approves nothing, and NO_COLOR leaves out colour', async () => {
+  const request = await shop.gate('B', step('refund', 'B', { cents: 100 }));
+  const run = terminal(['status', 'B', '--follow'], { NO_COLOR: '1' });
+  await run.sees(/Go ahead\?[^]*Reject/);
+  run.type(enter);
+  expect(await run.exit).toBe(3);
+  expect((await shop.client.request(request.id)).status).toBe('open');
+  expect(run.stdout.replaceAll('\u001b', 'ESC')).not.toMatch(/ESC\[3\dm/);
+});
+
+test('a prompt gives way to a decision made elsewhere, and the countdown can be cancelled', async () => {
+  const request = await shop.gate('C', step('ship', 'C'));
+  const run = terminal(['status', 'C', '--follow']);
+  await run.sees(/Go ahead\?[^]*Reject/);
+  await shop.client.decide(request.id, { action: 'approve' });
+  await run.sees('settled elsewhere: approve by local');
+  await run.sees(/Runs in 59:\d\d/);
+  run.type('c');
+  expect(await run.exit).toBe(4);
+  expect(shop.effects('C')).toEqual([]);
+});
+
+test('Ctrl-C leaves a staged step as it is, and r runs it now', async () => {
+  await shop.client.decide((await shop.gate('D', step('ship', 'D'))).id, { action: 'approve' });
+  const left = terminal(['status', 'D', '--follow']);
+  await left.sees('Runs in');
+  left.type(interrupt);
+  await left.sees('step 1 still runs when its window ends');
+  expect(await left.exit).toBe(3);
+
+  const back = terminal(['status', 'D', '--follow']);
+  await back.sees('Runs in');
+  back.type('r');
+  expect(await back.exit).toBe(0);
+  expect(shop.effects('D')).toEqual(['shipped']);
+});
