@@ -7,6 +7,7 @@ export const STATUS_OF = {
   forbidden: 403,
   reauth_required: 403,
   not_found: 404,
+  method_not_allowed: 405,
   id_conflict: 409,
   already_decided: 409,
   stale: 409,

@@ -1,0 +1,78 @@
+import type { Client } from './client.ts';
+import { createTransport, type ConnectOptions } from './transport.ts';
+import { withWaits } from './waits.ts';
+
+export type { AuditRecord, AuditVerification } from '../core/audit/schema.ts';
+export type {
+  AcceptOptions,
+  Action,
+  AuditFilter,
+  CancelOptions,
+  Decision,
+  Delegation,
+  EventFilter,
+  GateHealthFilter,
+  GrantFilter,
+  GrantOptions,
+  LimitFilter,
+  ReleaseOptions,
+  RequestFilter,
+  TaskFilter,
+  UndoOptions,
+  VerifyFilter,
+  WatchOptions,
+} from '../core/inputs.ts';
+export type { Call, Plan, Submission } from '../core/plan/schema.ts';
+export type { Problem } from '../core/problem.ts';
+export { BelayerError, type Code, type Refusal } from '../core/refusal.ts';
+export type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/view/policy-schema.ts';
+export {
+  hasEnded,
+  type CallResult,
+  type CancelResult,
+  type Page,
+  type Report,
+  type RequestItem,
+  type RequestKind,
+  type RequestView,
+  type StepStatus,
+  type StepView,
+  type TaskStatus,
+  type TaskView,
+  type ToolView,
+} from '../core/view/schema.ts';
+export type { Client, WaitOptions } from './client.ts';
+export type { ConnectOptions } from './transport.ts';
+
+const segment = encodeURIComponent;
+
+/** A client of a Belayer server, for Node or a browser. Nothing is sent until a method is called. */
+export function connect(options: ConnectOptions): Client {
+  const http = createTransport(options);
+  return withWaits({
+    submit: (submission) => http.post('/v1/tasks', submission),
+    call: (call, signal) => http.post('/v1/calls', call, signal),
+    tasks: (filter) => http.get('/v1/tasks', filter),
+    task: (id, watch, signal) => http.get(`/v1/tasks/${segment(id)}`, watch, signal),
+    events: (filter, signal) => http.stream('/v1/events', filter, signal),
+    cancel: (id, body) => http.post(`/v1/tasks/${segment(id)}/cancel`, body),
+    release: (id, body) => http.post(`/v1/tasks/${segment(id)}/release`, body),
+    undo: (id, body) => http.post(`/v1/tasks/${segment(id)}/undo`, body),
+    requests: (filter) => http.get('/v1/requests', filter),
+    request: (id) => http.get(`/v1/requests/${segment(id)}`),
+    decide: (id, decision) => http.post(`/v1/requests/${segment(id)}/decision`, decision),
+    tools: () => http.get('/v1/tools'),
+    audit: (filter) => http.get('/v1/audit', filter),
+    verifyAudit: (filter) => http.get('/v1/audit/verify', filter),
+    grants: (filter) => http.get('/v1/grants', filter),
+    grant: (body) => http.post('/v1/grants', body),
+    revokeGrant: (id, body) => http.post(`/v1/grants/${segment(id)}/revoke`, body),
+    breakers: () => http.get('/v1/breakers'),
+    tripBreaker: (id) => http.post(`/v1/breakers/${segment(id)}/trip`),
+    resetBreaker: (id) => http.post(`/v1/breakers/${segment(id)}/reset`),
+    limits: (filter) => http.get('/v1/limits', filter),
+    agents: () => http.get('/v1/agents'),
+    acceptAgent: (id, body) => http.post(`/v1/agents/${segment(id)}/accept`, body),
+    gateHealth: (filter) => http.get('/v1/gate-health', filter),
+  });
+}

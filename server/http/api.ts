@@ -1,0 +1,68 @@
+import type { Context, Hono } from 'hono';
+import type { Actor } from '../../core/actor.ts';
+import { eventFilterSchema } from '../../core/inputs.ts';
+import type { Submission } from '../../core/plan/schema.ts';
+import { check } from '../../core/problem.ts';
+import { orRefuse, refusal, type Refusal } from '../../core/refusal.ts';
+import { streamTasks } from './events.ts';
+import { readJson, readQuery } from './input.ts';
+import type { AppOptions } from './options.ts';
+import { problemResponse, refusalFor } from './problem.ts';
+import { OPERATIONS, type Operation } from './routes.ts';
+
+const INTERRUPTED = refusal('unavailable', 'The server is stopping.', 'Ask again, with the same id, once it is back.');
+
+/** Serves the table of routes. Input goes through as it came: `routesFor` validates it. */
+export function mountApi(app: Hono, options: AppOptions, authenticate: (c: Context) => Promise<Actor>): void {
+  const signalFor = interrupter(options.stopping);
+
+  async function answer(c: Context, { name, method, hasId, at }: Operation): Promise<Response> {
+    const routes = options.routesFor(await authenticate(c));
+    const input = method === 'GET' ? readQuery(c.req.raw) : await readJson(c.req.raw);
+    const { signal, release } = signalFor(c.req.raw);
+    const explain = (error: unknown): Refusal =>
+      signal.aborted && isAbort(error, signal) ? INTERRUPTED : refusalFor(error, at, options.log);
+
+    if (name === 'events' && c.req.method === 'GET') {
+      // Checked here too, because a stream's status is sent before its first item is known.
+      const filter = check(eventFilterSchema, input);
+      if (!filter.ok) release();
+      const tasks = routes.events(orRefuse(filter, 'bad_request', 'The filter'), signal);
+      return streamTasks(c, tasks, explain, release);
+    }
+    try {
+      if (name === 'events') return c.body(null, 200, { 'content-type': 'text/event-stream' });
+      if (name === 'submit') {
+        const { task, created } = await routes.store(input as Submission);
+        return c.json(task as object, created ? 201 : 200);
+      }
+      const values = [...(hasId ? [c.req.param('id')] : []), input, signal];
+      return c.json(await (routes[name] as (...values: unknown[]) => Promise<object>)(...values));
+    } catch (error) {
+      return problemResponse(explain(error));
+    } finally {
+      release();
+    }
+  }
+
+  for (const operation of OPERATIONS) {
+    app.on(operation.method, operation.path.replace('{id}', ':id'), (c) => answer(c, operation));
+  }
+}
+
+function isAbort(error: unknown, signal: AbortSignal): boolean {
+  return error === signal.reason || (error instanceof Error && error.name === 'AbortError');
+}
+
+/** Signals that abort when the caller leaves or the server stops. `AbortSignal.any` would leak on Node 20. */
+function interrupter(stopping: AbortSignal): (request: Request) => { signal: AbortSignal; release(this: void): void } {
+  const live = new Set<AbortController>();
+  stopping.addEventListener('abort', () => live.forEach((controller) => controller.abort()));
+  return (request) => {
+    const controller = new AbortController();
+    live.add(controller);
+    request.signal.addEventListener('abort', () => controller.abort());
+    if (stopping.aborted || request.signal.aborted) controller.abort();
+    return { signal: controller.signal, release: () => void live.delete(controller) };
+  };
+}

@@ -1,0 +1,44 @@
+import { Hono } from 'hono';
+import { quote } from '../../core/problem.ts';
+import { refusal } from '../../core/refusal.ts';
+import { authenticator } from '../auth/authenticate.ts';
+import { mountApi } from './api.ts';
+import { openApiDocument } from './openapi.ts';
+import type { AppOptions } from './options.ts';
+import { problemResponse, refusalFor } from './problem.ts';
+
+export function createApp(options: AppOptions): Hono {
+  const app = new Hono();
+  const authenticate = authenticator(options.settings);
+  let openApi: object | undefined;
+
+  app.get('/healthz', (c) => c.json({ status: 'ok' }));
+  app.get('/readyz', async (c) => {
+    await options.ready();
+    return c.json({ status: 'ready' });
+  });
+  app.get('/openapi.json', (c) => c.json((openApi ??= openApiDocument())));
+  // Each part of the server is mounted here. `authenticate(c)` gives the caller, or throws the refusal.
+  mountApi(app, options, authenticate);
+
+  app.notFound((c) => noRoute(app, c.req.method, c.req.path));
+  app.onError((error, c) => problemResponse(refusalFor(error, `${c.req.method} ${c.req.routePath}`, options.log)));
+  return app;
+}
+
+function noRoute(app: Hono, method: string, path: string): Response {
+  const serves = (other: string): boolean =>
+    app.router.match(other, path)[0].some(([[, route]]) => route.method === other && !route.path.endsWith('*'));
+  const allowed = ['GET', 'POST'].filter(serves);
+  if (allowed.length === 0 || allowed.includes(method === 'HEAD' ? 'GET' : method)) {
+    return problemResponse(
+      refusal('not_found', `There is nothing at ${quote(path)}.`, '/openapi.json lists the routes.'),
+    );
+  }
+  const refused = refusal(
+    'method_not_allowed',
+    `${quote(path)} does not take ${method}.`,
+    `Use ${allowed.join(' or ')}.`,
+  );
+  return problemResponse(refused, { allow: allowed.join(', ').replace('GET', 'GET, HEAD') });
+}

@@ -1,0 +1,64 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { isIPv6, type AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { refuse } from '../../core/refusal.ts';
+import { createApp } from './app.ts';
+import type { ListenOptions } from './options.ts';
+
+export type { ListenOptions, ServedRoutes } from './options.ts';
+
+/** Longer than a load balancer's usual minute, so that it never reuses a connection as we close it. */
+const KEEP_ALIVE_MS = 65_000;
+/** How long a stop waits for answers that are under way. */
+const GRACE_MS = 5000;
+
+export interface Listening {
+  url: string;
+  stop(): Promise<void>;
+}
+
+export async function listen(options: ListenOptions): Promise<Listening> {
+  const { host, port } = options;
+  const stopping = new AbortController();
+  const app = createApp({ ...options, stopping: stopping.signal });
+  // The process may be the user's own, so its Request and Response are left as they are.
+  const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS },
+    (request, response) => void answer(request, response),
+  );
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    refuseAddress(error as NodeJS.ErrnoException, host, port);
+  }
+  const reachable = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
+  let stopped: Promise<void> | undefined;
+  return {
+    url: `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${(server.address() as AddressInfo).port}`,
+    stop: () => (stopped ??= close(server, stopping)),
+  };
+}
+
+async function close(server: Server, stopping: AbortController): Promise<void> {
+  const closed = once(server.close(), 'close');
+  stopping.abort();
+  const sweep = setInterval(() => server.closeIdleConnections(), 20);
+  const cut = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+  await closed;
+  clearInterval(sweep);
+  clearTimeout(cut);
+}
+
+function refuseAddress({ code }: NodeJS.ErrnoException, host: string, port: number): never {
+  if (code === 'EADDRINUSE') {
+    refuse(
+      'cannot_start',
+      `Port ${port} on ${host} is in use.`,
+      'Stop what is using it, or choose another with --port.',
+    );
+  }
+  const remedy = 'Give an address of this machine with --host, and a port from 1024 to 65535 with --port.';
+  return refuse('cannot_start', `The server cannot listen on port ${port} of ${host} (${code}).`, remedy);
+}

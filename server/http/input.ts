@@ -1,0 +1,49 @@
+import { MAX_BYTES, refuseTooLong } from '../../core/plan/bounds.ts';
+import { problem } from '../../core/problem.ts';
+import { refuse } from '../../core/refusal.ts';
+
+/** A name that is given twice becomes a list, which no filter accepts. */
+export function readQuery(request: Request): Record<string, unknown> {
+  const query = new URL(request.url).searchParams;
+  const entries = [...new Set(query.keys())].map((name) => [name, query.getAll(name)] as const);
+  return Object.fromEntries(entries.map(([name, values]) => [name, values.length === 1 ? values[0] : values]));
+}
+
+/** The body as JSON, whatever its content type says. No body is an empty object. */
+export async function readJson(request: Request): Promise<unknown> {
+  const text = decode(await readBytes(request));
+  if (text.trim() === '') return {};
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const fault = problem([], `${(error as Error).message}.`, 'Correct the syntax.');
+    return refuse('bad_request', 'The body is not valid JSON.', 'Send one JSON object.', [fault]);
+  }
+}
+
+async function readBytes(request: Request): Promise<Uint8Array> {
+  if (Number(request.headers.get('content-length')) > MAX_BYTES) refuseTooLong();
+  if ((request.headers.get('content-encoding') ?? 'identity') !== 'identity') {
+    refuse('bad_request', 'The body is compressed.', 'Send it with no Content-Encoding.');
+  }
+  const reader = (request.body as ReadableStream<Uint8Array> | null)?.getReader();
+  const next = async (): Promise<Uint8Array | undefined> =>
+    (await reader?.read().catch(() => refuse('bad_request', 'The body was cut short.', 'Send it again.')))?.value;
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for (let chunk = await next(); chunk !== undefined; chunk = await next()) {
+    size += chunk.length;
+    if (size > MAX_BYTES) refuseTooLong();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Drops a byte order mark. */
+function decode(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return refuse('bad_request', 'The body is not UTF-8 text.', 'Send JSON, encoded as UTF-8.');
+  }
+}

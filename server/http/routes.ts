@@ -1,0 +1,191 @@
+// The one table of routes, from which both the handlers and the OpenAPI document are made.
+import { z } from 'zod';
+import { auditRecordSchema, auditVerificationSchema } from '../../core/audit/schema.ts';
+import * as inputs from '../../core/inputs.ts';
+import { callSchema, submissionSchema } from '../../core/plan/schema.ts';
+import type { Code } from '../../core/refusal.ts';
+import * as policyViews from '../../core/view/policy-schema.ts';
+import * as views from '../../core/view/schema.ts';
+import type { Routes } from '../../client/client.ts';
+
+export interface Route {
+  /** The method and the path. A path has at most one parameter, `{id}`. */
+  at: `${'GET' | 'POST'} /v1/${string}`;
+  summary: string;
+  /** The query of a GET, or the body of a POST. */
+  input?: z.ZodObject;
+  output: z.ZodType;
+  /** Beyond those that any route can give. */
+  refusals?: Code[];
+}
+
+function page(item: z.ZodType): z.ZodType {
+  const next = z.string().nullable().describe('The `cursor` of the next page, or null on the last');
+  return z.object({ items: z.array(item), next }).meta({ id: `${item.meta()?.id}Page` });
+}
+
+const task = views.taskViewSchema;
+
+/** Each route calls the method of its name with the path's id, if it has one, then its input, then a signal. */
+export const ROUTES: Record<keyof Routes, Route> = {
+  submit: {
+    at: 'POST /v1/tasks',
+    summary: 'Submit a task. Answers 201 if it is new, and 200 if its id and content were submitted before',
+    input: submissionSchema,
+    output: task,
+    refusals: ['forbidden', 'id_conflict', 'invalid_plan'],
+  },
+  call: {
+    at: 'POST /v1/calls',
+    summary: 'Make one guarded call, as a one-step task with no plan review. Repeating its id goes on waiting',
+    input: callSchema,
+    output: views.callResultSchema,
+    refusals: ['forbidden', 'id_conflict', 'invalid_plan'],
+  },
+  tasks: {
+    at: 'GET /v1/tasks',
+    summary: 'List tasks, newest first',
+    input: inputs.taskFilterSchema,
+    output: page(task),
+  },
+  task: {
+    at: 'GET /v1/tasks/{id}',
+    summary: 'Read a task, or wait for it to change',
+    input: inputs.watchSchema,
+    output: task,
+  },
+  events: {
+    at: 'GET /v1/events',
+    summary: 'Stream tasks as they change, as server-sent events named `task`',
+    input: inputs.eventFilterSchema,
+    output: task,
+  },
+  cancel: {
+    at: 'POST /v1/tasks/{id}/cancel',
+    summary: 'Cancel a task. A repeat gets the first outcome',
+    input: inputs.cancelSchema,
+    output: views.cancelResultSchema,
+    refusals: ['forbidden'],
+  },
+  release: {
+    at: 'POST /v1/tasks/{id}/release',
+    summary: "End a staged step's cancel window now",
+    input: inputs.releaseSchema,
+    output: task,
+    refusals: ['forbidden', 'not_staged'],
+  },
+  undo: {
+    at: 'POST /v1/tasks/{id}/undo',
+    summary: 'Undo steps of a task that has ended',
+    input: inputs.undoSchema,
+    output: task,
+    refusals: ['forbidden', 'not_ended', 'not_undoable'],
+  },
+  requests: {
+    at: 'GET /v1/requests',
+    summary: 'List requests, oldest first',
+    input: inputs.requestFilterSchema,
+    output: page(views.requestViewSchema),
+  },
+  request: { at: 'GET /v1/requests/{id}', summary: 'Read a request', output: views.requestViewSchema },
+  decide: {
+    at: 'POST /v1/requests/{id}/decision',
+    summary: 'Decide a request',
+    input: inputs.decisionSchema,
+    output: task,
+    refusals: [
+      'forbidden',
+      'reauth_required',
+      'already_decided',
+      'stale',
+      'expired',
+      'wrong_phrase',
+      'invalid_parameters',
+      'invalid_decision',
+      'invalid_grant',
+    ],
+  },
+  tools: { at: 'GET /v1/tools', summary: 'List the tools', output: page(views.toolViewSchema) },
+  audit: {
+    at: 'GET /v1/audit',
+    summary: 'List audit records, oldest first',
+    input: inputs.auditFilterSchema,
+    output: page(auditRecordSchema),
+    refusals: ['forbidden'],
+  },
+  verifyAudit: {
+    at: 'GET /v1/audit/verify',
+    summary: 'Look for audit records that were changed or removed',
+    input: inputs.verifyFilterSchema,
+    output: auditVerificationSchema,
+    refusals: ['forbidden'],
+  },
+  grants: {
+    at: 'GET /v1/grants',
+    summary: 'List grants, newest first',
+    input: inputs.grantFilterSchema,
+    output: page(policyViews.grantViewSchema),
+    refusals: ['forbidden'],
+  },
+  grant: {
+    at: 'POST /v1/grants',
+    summary: 'Allow calls within a scope, for a time',
+    input: inputs.grantSchema,
+    output: policyViews.grantViewSchema,
+    refusals: ['forbidden', 'invalid_grant'],
+  },
+  revokeGrant: {
+    at: 'POST /v1/grants/{id}/revoke',
+    summary: 'Revoke a grant',
+    input: inputs.delegationSchema,
+    output: policyViews.grantViewSchema,
+    refusals: ['forbidden'],
+  },
+  breakers: { at: 'GET /v1/breakers', summary: 'List the breakers', output: page(policyViews.breakerViewSchema) },
+  tripBreaker: {
+    at: 'POST /v1/breakers/{id}/trip',
+    summary: 'Trip a breaker, which halts its tools',
+    output: policyViews.breakerViewSchema,
+    refusals: ['forbidden'],
+  },
+  resetBreaker: {
+    at: 'POST /v1/breakers/{id}/reset',
+    summary: 'Reset a breaker, so that halted tasks go on',
+    output: policyViews.breakerViewSchema,
+    refusals: ['forbidden'],
+  },
+  limits: {
+    at: 'GET /v1/limits',
+    summary: 'List the limits, with how much of each is used',
+    input: inputs.limitFilterSchema,
+    output: page(policyViews.limitViewSchema),
+    refusals: ['forbidden'],
+  },
+  agents: { at: 'GET /v1/agents', summary: "List the agents' manifests", output: page(policyViews.agentViewSchema) },
+  acceptAgent: {
+    at: 'POST /v1/agents/{id}/accept',
+    summary: 'Let a manifest that widens take effect',
+    input: inputs.acceptSchema,
+    output: policyViews.agentViewSchema,
+    refusals: ['forbidden', 'stale'],
+  },
+  gateHealth: {
+    at: 'GET /v1/gate-health',
+    summary: 'Volume, approval rate and time to decide, for each approver and tool',
+    input: inputs.gateHealthFilterSchema,
+    output: policyViews.gateHealthSchema,
+    refusals: ['forbidden'],
+  },
+};
+
+export interface Operation extends Route {
+  name: keyof Routes;
+  method: string;
+  path: string;
+  hasId: boolean;
+}
+
+export const OPERATIONS: Operation[] = Object.entries(ROUTES).map(([name, route]) => {
+  const [method = '', path = ''] = route.at.split(' ');
+  return { ...route, name: name as keyof Routes, method, path, hasId: path.includes('{id}') };
+});
