@@ -2,6 +2,8 @@ export { defineConfig, type Config } from './core/config.ts';
 export type { Json, JsonObject } from './core/json.ts';
 export type { Money } from './core/money.ts';
 export type { Plan } from './core/plan/schema.ts';
+export { defineRecipe } from './core/planner/define.ts';
+export type { Planner, Planning, Proposal, Recipe, RecipeContext } from './core/planner/types.ts';
 export type { PolicyInput as Policy } from './core/policy/schema.ts';
 export { defineTool } from './core/tool/define.ts';
 export { NotApplied } from './core/tool/not-applied.ts';

@@ -22,7 +22,7 @@ export interface Traits {
   timeoutMs: number;
   settleMs: number;
   cancelWindowMs: number | null;
-  /** Changes when the description, the effect or the input does. */
+  /** Changes when the description, the effect, the input's fields or the version does. */
   definition: string;
 }
 
@@ -54,7 +54,12 @@ export function traitsOf(tool: Tool): Traits {
     settleMs: parseDuration(tool.settleAfter ?? '') ?? 60_000,
     cancelWindowMs: parseDuration(tool.cancelWindow ?? '') ?? null,
     // Not the whole schema: a default such as today's date would make it differ between processes.
-    definition: hashJson([tool.description, tool.effect, Object.keys(shapeOf(tool.input, 'input').properties ?? {})]),
+    definition: hashJson([
+      tool.description,
+      tool.effect,
+      Object.keys(shapeOf(tool.input, 'input').properties ?? {}),
+      tool.version,
+    ]),
   };
   knownTraits.set(tool, traits);
   return traits;

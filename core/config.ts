@@ -4,6 +4,8 @@ import type { Catalogue } from './catalogue.ts';
 import { sha256 } from './hash.ts';
 import { idSchema } from './ids.ts';
 import { isObject } from './json.ts';
+import { plannerSchema, recipeSchema } from './planner/define.ts';
+import type { Planner, Recipe } from './planner/types.ts';
 import { checkPolicy } from './policy/check.ts';
 import type { Policy, PolicyInput } from './policy/schema.ts';
 import { userSchema, type User } from './policy/user.ts';
@@ -32,6 +34,10 @@ type UserInput = z.input<typeof userSchema>;
 export interface Config {
   /** Tools and packs. A pack may be a list, or a promise of one. */
   tools?: readonly (Tool | readonly Tool[] | Promise<readonly Tool[]>)[];
+  /** Named plans that take typed input. */
+  recipes?: readonly Recipe[];
+  /** Turns a `goal` into a plan. */
+  planner?: Planner | undefined;
   principals?: readonly z.input<typeof principalSchema>[];
   users?: Record<string, UserInput> | ((id: string) => UserInput | undefined | Promise<UserInput | undefined>);
   /** The policy, or the path of a YAML or JSON file that holds it. */
@@ -50,6 +56,8 @@ export interface Principal {
 /** A config that has been checked. */
 export interface Settings {
   catalogue: Catalogue;
+  recipes: ReadonlyMap<string, Recipe>;
+  planner: Planner | null;
   policy: Policy;
   principals: Principal[];
   /** The built-in roles, and those that rules name. Any other role means nothing. */
@@ -59,6 +67,8 @@ export interface Settings {
 
 const configSchema = strictObject({
   tools: z.array(z.unknown()).default([]),
+  recipes: z.array(recipeSchema).default([]),
+  planner: plannerSchema.optional(),
   principals: z.array(principalSchema).default([]),
   users: z.unknown().optional(),
   policy: z.unknown().optional(),
@@ -75,6 +85,7 @@ export function checkConfig(config: unknown): Settings {
   const tools: unknown[] = Array.isArray(raw.tools) ? raw.tools.flat() : [];
   const sound = tools.filter((tool): tool is Tool => toolProblems(tool).length === 0);
   const catalogue = new Map(sound.map((tool) => [tool.name, tool]));
+  const recipes = Array.isArray(raw.recipes) ? (raw.recipes as Recipe[]) : [];
   const lookUp = typeof raw.users === 'function' ? (raw.users as (id: string) => unknown) : undefined;
 
   const form = check(configSchema, config);
@@ -83,6 +94,7 @@ export function checkConfig(config: unknown): Settings {
   const problems = [
     ...tools.flatMap((tool, index) => toolProblems(tool, ['tools', index])),
     ...repeats(tools, 'tools', 'name'),
+    ...repeats(recipes, 'recipes', 'name'),
     ...[form, users, policy].flatMap((checked: Checked<unknown>) => (checked.ok ? [] : checked.problems)),
     ...principalProblems(Array.isArray(raw.principals) ? raw.principals : []),
   ];
@@ -94,6 +106,8 @@ export function checkConfig(config: unknown): Settings {
   const named = policy.value.rules.flatMap(({ approvers }) => approvers?.role ?? []);
   return {
     catalogue,
+    recipes: new Map(recipes.map((recipe) => [recipe.name, recipe])),
+    planner: (raw.planner as Planner | undefined) ?? null,
     policy: policy.value,
     roles: [...new Set([...BUILT_IN_ROLES, ...named])],
     principals: form.value.principals.map(({ id, kind, roles, token, token_hash, totp_secret }) => ({

@@ -12,7 +12,7 @@ export const functionSchema = z.custom((value) => typeof value === 'function', {
   abort: false,
 });
 
-const zodSchema = z.custom((value) => isObject(value) && '_zod' in value, {
+export const zodSchema = z.custom((value) => isObject(value) && '_zod' in value, {
   error: 'A zod 4 schema is needed here.\nWrite one such as z.object({ order: z.string() }).',
   abort: false,
 });
@@ -48,6 +48,8 @@ const toolSchema = strictObject({
   category: z.string().optional(),
   service: z.string().optional(),
   rateLimit: strictObject({ max: z.int().positive(), per: positiveDurationSchema }).optional(),
+  version: z.string().optional(),
+  close: functionSchema.optional(),
 });
 
 export function toolProblems(tool: unknown, base: Path = []): Problem[] {

@@ -126,4 +126,8 @@ export interface Tool<Input = unknown, Result = unknown> {
   service?: string;
   /** For each user. */
   rateLimit?: { max: number; per: string };
+  /** Change it when what the tool does changes: approvals given under another version are asked for again. */
+  version?: string;
+  /** Called when Belayer stops, to end the connections and processes that the tool holds. */
+  close?(): unknown;
 }

@@ -1,0 +1,86 @@
+import type { Tool as Definition } from '@modelcontextprotocol/client';
+import { hashJson } from '../../../core/hash.ts';
+import { toJson, type JsonObject } from '../../../core/json.ts';
+import { NotApplied } from '../../../core/tool/not-applied.ts';
+import type { Preview, Tool, ToolContext } from '../../../core/tool/types.ts';
+import { beforeEffect } from '../before-effect.ts';
+import { inputOf } from './input.ts';
+import type { Link } from './link.ts';
+import type { Classification, McpContext, McpResult, Settings } from './options.ts';
+
+function versionOf({ name, title, description, inputSchema, outputSchema, annotations }: Definition): string {
+  return hashJson([name, title, description, inputSchema, outputSchema, annotations]);
+}
+
+export function importTool(
+  imported: Definition,
+  classification: Classification,
+  settings: Settings,
+  link: Link,
+): Tool<JsonObject, McpResult> {
+  const { preview, before, undo, reconcile, errors = settings.errors, ...traits } = classification;
+  const hints = (settings.trustAnnotations && imported.annotations) || {};
+  const version = versionOf(imported);
+
+  /** Also proves that the server is up, so that one which is down fails plainly, before anything is sent. */
+  const lookUp = (name: string, signal: AbortSignal): Promise<Definition> =>
+    beforeEffect(async () => {
+      const found = (await link.list(signal)).find((each) => each.name === name);
+      if (found) return found;
+      throw new NotApplied(`The MCP server ${settings.name} has no tool ${name} now.`);
+    });
+
+  async function send(tool: Definition, parameters: JsonObject, signal: AbortSignal): Promise<McpResult> {
+    const { content, structuredContent, isError } = await link.call(tool, parameters, signal);
+    if (!isError) return toJson({ content, structuredContent }) as JsonObject & McpResult;
+    const said = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+    const message = said || `${tool.name} reported an error, and did not say which.`;
+    throw errors === 'not_applied' || effect === 'read' ? new NotApplied(message) : new Error(message);
+  }
+
+  const withCall = (context: ToolContext): McpContext => ({
+    ...context,
+    call: async (name, parameters) => send(await lookUp(name, context.signal), parameters, context.signal),
+  });
+
+  const effect = traits.effect ?? (undo ? 'write' : hints.readOnlyHint === true ? 'read' : 'irreversible');
+  return {
+    description: imported.description || imported.title || imported.name,
+    idempotent: hints.idempotentHint === true,
+    untrusted: true,
+    timeout: settings.timeout,
+    ...traits,
+    name: `${settings.name}.${imported.name.replaceAll(/[^\w.-]/g, '_')}`.slice(0, 128),
+    effect,
+    version,
+    input: inputOf(toJson(imported.inputSchema) as JsonObject),
+    async preview(parameters, context) {
+      const now = await lookUp(imported.name, context.signal);
+      // The server's description is its own claim, so it is never the headline.
+      const shown: Preview = (await preview?.(parameters, withCall(context))) ?? {
+        summary: `Call ${imported.name} on the MCP server ${settings.name}`,
+        details: { 'The server says': now.description },
+      };
+      const changed = versionOf(now) !== version && {
+        code: 'changed_definition',
+        message: `The server has changed its definition of ${imported.name} since Belayer started.`,
+      };
+      return {
+        ...shown,
+        flags: [...(shown.flags ?? []), ...(changed ? [changed] : [])],
+        precondition: { definition: versionOf(now), own: shown.precondition ?? null },
+      };
+    },
+    async apply(parameters, context) {
+      if (before) await context.save(await beforeEffect(async () => before(parameters, withCall(context))));
+      const now = await lookUp(imported.name, context.signal);
+      if (versionOf(now) !== ((context.precondition as JsonObject | undefined)?.definition ?? version)) {
+        throw new NotApplied(`The server changed its definition of ${imported.name} just before the call.`);
+      }
+      return send(now, parameters, context.signal);
+    },
+    undo: undo && ((parameters, result, context): unknown => undo(parameters, result, withCall(context))),
+    reconcile: reconcile && (async (parameters, context) => reconcile(parameters, withCall(context))),
+    close: () => link.close(),
+  };
+}
