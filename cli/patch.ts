@@ -1,24 +1,7 @@
 // Turns what a person types into a JSON merge patch.
-import { isJsonObject, valueAt, type Json, type JsonObject } from '../core/json.ts';
+import { isJsonObject, jsonIn, patchOf, valueAt, type Json, type JsonObject } from '../core/json.ts';
 import { quote } from '../core/problem.ts';
 import { refuse } from '../core/refusal.ts';
-
-export function jsonIn(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
-}
-
-/** The patch that replaces `old` with `wanted`. Objects merge, so each key that is to go must be named. */
-export function patchOf(old: Json | undefined, wanted: Json): Json {
-  if (!isJsonObject(old) || !isJsonObject(wanted)) return wanted;
-  return Object.fromEntries([
-    ...Object.keys(old).map((key): [string, Json] => [key, null]),
-    ...Object.entries(wanted).map(([key, value]): [string, Json] => [key, patchOf(valueAt(old, [key]), value)]),
-  ]);
-}
 
 /** `patch` with `value` at a path of object keys. */
 export function withValue(patch: JsonObject, [key = '', ...rest]: string[], value: Json): JsonObject {

@@ -45,6 +45,23 @@ export function mergePatch(target: Json | undefined, patch: JsonObject): JsonObj
   return Object.fromEntries(merged);
 }
 
+export function jsonIn(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The patch that replaces `old` with `wanted`. Objects merge, so each key that is to go must be named. */
+export function patchOf(old: Json | undefined, wanted: Json): Json {
+  if (!isJsonObject(old) || !isJsonObject(wanted)) return wanted;
+  return Object.fromEntries([
+    ...Object.keys(old).map((key): [string, Json] => [key, null]),
+    ...Object.entries(wanted).map(([key, value]): [string, Json] => [key, patchOf(valueAt(old, [key]), value)]),
+  ]);
+}
+
 /** A string as it is, and anything else as JSON. */
 export function asText(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value);

@@ -1,9 +1,9 @@
 import type { Json } from '../../core/json.ts';
 import { refuse } from '../../core/refusal.ts';
 import type { RequestView } from '../../core/view/schema.ts';
+import { labelsOf } from '../../core/view/words.ts';
 import { act, wholeNumber } from '../command.ts';
 import { decide, decisionCommand, type DecideOptions } from '../decide.ts';
-import { labelsOf } from '../render/request.ts';
 
 interface Options extends DecideOptions {
   option?: number;

@@ -1,13 +1,14 @@
 import { Option } from 'commander';
 import { auditRecordSchema, type AuditRecord } from '../../core/audit/schema.ts';
+import { csvRow } from '../../core/view/csv.ts';
+import { collect, pagesOf } from '../../core/view/pages.ts';
 import type { Page } from '../../core/view/schema.ts';
+import { count } from '../../core/view/words.ts';
 import { act, clientCommand, command, wholeNumber, type ClientOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
 import { EXIT } from '../exit.ts';
 import { jsonLine, show, showList, write } from '../output.ts';
-import { collect, pagesOf } from '../pages.ts';
-import { csvRow } from '../render/csv.ts';
-import { count, para, prose } from '../render/layout.ts';
+import { para, prose } from '../render/layout.ts';
 import { auditLines } from '../render/lists.ts';
 import { green, red } from '../render/paint.ts';
 

@@ -1,9 +1,9 @@
+import { collect } from '../../core/view/pages.ts';
 import { act, command, delegateCommand, delegation, wholeNumber, withList, type DelegateOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
 import { termsOf, withTermOptions, type TermOptions } from '../grant-terms.ts';
 import { hintFor } from '../hint.ts';
 import { show, showList } from '../output.ts';
-import { collect } from '../pages.ts';
 import { blocks, commands } from '../render/layout.ts';
 import { grantLines } from '../render/policy.ts';
 

@@ -1,12 +1,12 @@
 import { Option } from 'commander';
 import type { Client } from '../../client/client.ts';
+import { collect } from '../../core/view/pages.ts';
 import { requestKindSchema, requestStatusSchema, type RequestView } from '../../core/view/schema.ts';
 import { act, clientCommand, wholeNumber, type ClientOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
 import { findRequest } from '../decide.ts';
 import { hintFor } from '../hint.ts';
 import { print, printJson, showList } from '../output.ts';
-import { collect } from '../pages.ts';
 import { blocks, commands } from '../render/layout.ts';
 import { inboxLines } from '../render/lists.ts';
 import { planLines } from '../render/plan.ts';

@@ -1,4 +1,5 @@
 import { refuse } from '../../core/refusal.ts';
+import { relative } from '../../core/view/time.ts';
 import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
 import { hintFor } from '../hint.ts';
@@ -6,7 +7,6 @@ import { show } from '../output.ts';
 import { commands, para, prose } from '../render/layout.ts';
 import { bold } from '../render/paint.ts';
 import { stagedStep } from '../render/task.ts';
-import { relative } from '../render/time.ts';
 
 export const release = delegateCommand('release', {
   summary: "End a step's cancel window now",

@@ -1,9 +1,9 @@
 import { Option } from 'commander';
+import { collect } from '../../core/view/pages.ts';
 import { taskStatusSchema, type TaskStatus } from '../../core/view/schema.ts';
 import { act, clientCommand, wholeNumber, type ClientOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
 import { showList } from '../output.ts';
-import { collect } from '../pages.ts';
 import { taskListLines } from '../render/lists.ts';
 
 interface Options extends ClientOptions {

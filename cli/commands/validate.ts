@@ -1,9 +1,10 @@
 import { orRefuse } from '../../core/refusal.ts';
+import { count } from '../../core/view/words.ts';
 import { act, command, type Globals } from '../command.ts';
 import { readPlanFile } from '../data-file.ts';
 import { offlineSettings } from '../offline.ts';
 import { show } from '../output.ts';
-import { count, para, prose } from '../render/layout.ts';
+import { para, prose } from '../render/layout.ts';
 import { green } from '../render/paint.ts';
 import { PLAN_FILE } from '../submit.ts';
 

@@ -1,10 +1,9 @@
 // The form for each kind of request. Enter alone never approves or settles anything but a question's own default.
 import type { Action, Decision } from '../../core/inputs.ts';
-import { valueAt } from '../../core/json.ts';
+import { jsonIn, patchOf, valueAt } from '../../core/json.ts';
 import type { RequestView, TaskView } from '../../core/view/schema.ts';
 import { visible, visibleLine } from '../../core/view/visible.ts';
-import { jsonIn, patchOf } from '../patch.ts';
-import { defaultOf, labelsOf, meaningOf } from '../render/request.ts';
+import { defaultOf, labelsOf, meaningOf } from '../../core/view/words.ts';
 import { Unanswered, type Choice, type Prompts } from './prompts.ts';
 
 type Form = () => Decision | Promise<Decision>;

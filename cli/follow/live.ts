@@ -1,11 +1,11 @@
 // The foot of the terminal while a task moves by itself: a spinner or a countdown, and the keys that act on it.
 import { emitKeypressEvents, type Key } from 'node:readline';
 import type { TaskView } from '../../core/view/schema.ts';
+import { clock } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { layout, para, type Line } from '../render/layout.ts';
 import { bold, cyan, dim, yellow } from '../render/paint.ts';
 import { stagedStep } from '../render/task.ts';
-import { clock } from '../render/time.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;

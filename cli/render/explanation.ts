@@ -1,8 +1,9 @@
 import type { Explanation } from '../../core/policy/explain.ts';
 import { visibleLine } from '../../core/view/visible.ts';
+import { CONFIRMATIONS } from '../../core/view/words.ts';
 import { blocks, each, fields, indent, para, prose, type Line } from './layout.ts';
 import { bold, dim, green, red, yellow } from './paint.ts';
-import { CONFIRMATIONS, flagFields } from './plan.ts';
+import { flagFields } from './plan.ts';
 import { demandFields } from './request.ts';
 
 export function explanationLines(tool: string, verdict: Explanation): Line[] {

@@ -80,10 +80,6 @@ export function heading(text: string): Line {
   return para(bold(visibleLine(text)));
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 function wrap(row: string, room: number): string[] {
   if (room === Infinity || stringWidth(row) <= room) return [row];
   const margin = /^ {0,12}/.exec(row)?.[0] ?? '';

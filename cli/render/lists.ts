@@ -1,12 +1,12 @@
 import type { AuditRecord } from '../../core/audit/schema.ts';
 import { isJsonObject } from '../../core/json.ts';
 import type { RequestView, TaskView, ToolView } from '../../core/view/schema.ts';
+import { absolute, relative } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
+import { REQUEST_TITLES } from '../../core/view/words.ts';
 import { blocks, fields, indent, para, prose, table, type Line } from './layout.ts';
 import { bold, dim, red, yellow } from './paint.ts';
-import { REQUEST_TITLES } from './request.ts';
 import { taskStatus } from './task.ts';
-import { absolute, relative } from './time.ts';
 
 /** Each row of a table, followed by a line of its own for the text that would not fit beside an id. */
 function withCaptions([head = '', ...rows]: Line[], captions: string[]): Line[] {

@@ -1,8 +1,9 @@
-import type { Confirmation, StepView, TaskView } from '../../core/view/schema.ts';
+import type { StepView, TaskView } from '../../core/view/schema.ts';
+import { moment } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
-import { blocks, count, each, fields, heading, indent, para, prose, type Field, type Line } from './layout.ts';
+import { count, gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
+import { blocks, each, fields, heading, indent, para, prose, type Field, type Line } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Paint } from './paint.ts';
-import { moment } from './time.ts';
 import { detailLines, diffLines, parameterLines } from './values.ts';
 
 type Kind = StepView['effect'] | 'question';
@@ -14,20 +15,6 @@ const KINDS: Record<Kind, { symbol: string; paint: Paint; meaning: string; total
   write: { symbol: '+', paint: yellow, meaning: 'a real change that can be undone', total: 'to write' },
   irreversible: { symbol: '!', paint: red, meaning: 'cannot be undone', total: 'irreversible' },
 };
-
-export const CONFIRMATIONS: Record<Confirmation, string> = {
-  none: 'no confirmation',
-  soft: 'runs unless cancelled',
-  hard: 'needs a yes',
-  multi_step: 'needs a typed phrase',
-};
-
-const ON_FAILURE = {
-  rollback: 'earlier steps are rolled back',
-  ask: 'a person chooses to retry, roll back or keep',
-  keep: 'earlier steps stand',
-};
-const ON_STOP = { rollback: ON_FAILURE.rollback, keep: 'earlier steps stand, with their undo on offer' };
 
 function kindOf(step: StepView): Kind {
   return step.tool === 'ask' ? 'question' : step.effect;
@@ -42,10 +29,7 @@ export function unverified(reason: string | null): string | null {
 }
 
 function title(step: StepView): string {
-  const floor = step.known_after.length > 0 && step.tier < 4 && step.effect !== 'read' ? ' or higher' : '';
-  const { outcome } = step.verdict;
-  const asked = outcome === 'allow' && step.tier >= 3 ? 'allowed by a rule or grant' : CONFIRMATIONS[step.confirmation];
-  const gate = `tier ${step.tier}${floor}, ${outcome === 'deny' ? 'denied' : asked}`;
+  const gate = gateOf(step);
   const name = `${bold(step.id)}  ${visibleLine(step.tool)}`;
   return kindOf(step) === 'question' ? name : `${name}  ${step.tier >= 3 ? yellow(gate) : dim(gate)}`;
 }

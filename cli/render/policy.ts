@@ -1,10 +1,11 @@
 import { formatDuration } from '../../core/duration.ts';
 import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../../core/view/policy-schema.ts';
+import { absolute, moment } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
+import { percent } from '../../core/view/words.ts';
 import type { Hint } from '../hint.ts';
 import { blocks, commands, each, fields, indent, para, table, type Line } from './layout.ts';
 import { bold, dim, green, red, yellow } from './paint.ts';
-import { absolute, moment } from './time.ts';
 import { parameterLines } from './values.ts';
 
 function entry(id: string, state: string, body: Line[]): Line[] {
@@ -13,10 +14,6 @@ function entry(id: string, state: string, body: Line[]): Line[] {
 
 function names(all: string[]): string {
   return visibleLine(all.join(', ')) || 'none';
-}
-
-function percent(share: number): string {
-  return `${Math.round(share * 100)}%`;
 }
 
 export function grantLines(grant: GrantView): Line[] {

@@ -1,60 +1,15 @@
-import { asText, sameJson } from '../../core/json.ts';
-import type { RequestItem, RequestKind, RequestView } from '../../core/view/schema.ts';
+import type { RequestItem, RequestView } from '../../core/view/schema.ts';
+import { moment } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
+import { defaultOf, demandsOf, labelsOf, meaningOf, REQUEST_TITLES } from '../../core/view/words.ts';
 import type { Hint } from '../hint.ts';
 import { blocks, commands, each, fields, indent, para, prose, type Field, type Line } from './layout.ts';
 import { bold, cyan, dim, red, yellow } from './paint.ts';
 import { flagFields, unverified } from './plan.ts';
-import { moment } from './time.ts';
 import { detailLines, diffLines, parameterLines } from './values.ts';
 
-export const REQUEST_TITLES: Record<RequestKind, string> = {
-  plan: 'Plan review',
-  confirm: 'Confirmation',
-  question: 'Question',
-  failure: 'A step failed',
-  unknown_outcome: 'Outcome unknown',
-  undo_failed: 'An undo failed',
-};
-
-/** What an action of `belayer resolve` means for this request. */
-export function meaningOf(action: string, { kind, phase }: RequestView): string {
-  const call = phase === 'undo' ? 'The undo' : 'It';
-  const meanings: Record<string, string> = {
-    retry: kind === 'undo_failed' ? 'Try the undo again' : 'Try the step again',
-    rollback: 'Roll back the earlier steps',
-    keep: 'Stop, and keep what was done',
-    applied: `${call} did happen`,
-    not_applied: `${call} did not happen`,
-    fixed: 'It has been put right by hand',
-  };
-  return meanings[action] ?? visibleLine(action);
-}
-
-export function labelsOf({ options, labels }: RequestView): string[] {
-  return (options ?? []).map((option, i) => labels?.[i] ?? asText(option));
-}
-
-/** The position of the default among the options, or -1. */
-export function defaultOf(request: RequestView): number {
-  return request.default === null ? -1 : (request.options ?? []).findIndex((each) => sameJson(each, request.default));
-}
-
-/** What policy demands of those who approve. */
-export function demandFields({
-  approvers,
-  reauth_required: reauth,
-}: Pick<RequestView, 'approvers' | 'reauth_required'>): Field[] {
-  const demands = approvers.map(({ role, quorum, not_requester: others }) =>
-    [
-      quorum === 1 ? 'a person' : `${quorum} people`,
-      role !== null && ` with the role ${role}`,
-      others && ', other than the user and the requester',
-    ]
-      .filter(Boolean)
-      .join(''),
-  );
-  return each('Approval by', reauth ? [...demands, 'someone who has just authenticated again'] : demands);
+export function demandFields(demands: Pick<RequestView, 'approvers' | 'reauth_required'>): Field[] {
+  return each('Approval by', demandsOf(demands));
 }
 
 function itemFields(item: RequestItem): Field[] {

@@ -1,9 +1,10 @@
 import type { Report, StepView, TaskStatus, TaskView } from '../../core/view/schema.ts';
+import { moment, relative } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
+import { REPORT_GROUPS } from '../../core/view/words.ts';
 import type { Hint } from '../hint.ts';
 import { blocks, commands, fields, heading, indent, pad, para, prose, widest, type Line } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Paint } from './paint.ts';
-import { moment, relative } from './time.ts';
 
 type Look = readonly [symbol: string, paint: Paint, word?: string];
 
@@ -52,18 +53,10 @@ export function stepLine(step: StepView, total: number): Line {
   return para([prose(step.summary), ...notes].join('\n'), `  ${paint(symbol)} ${position} ${paint(word.padEnd(9))}  `);
 }
 
-const GROUPS = [
-  ['stands', 'Stands'],
-  ['undone', 'Undone'],
-  ['read', 'Read'],
-  ['failed', 'Failed'],
-  ['not_run', 'Not run'],
-] as const;
-
 export function reportLines(task: TaskView, report: Report, hint: Hint): Line[] {
   const steps = new Map(task.plan.steps.map((step) => [step.id, step]));
   const width = widest([...steps.keys()], 20);
-  const groups = GROUPS.flatMap(([key, label]) =>
+  const groups = REPORT_GROUPS.flatMap(([key, label]) =>
     report[key].map((id, i) => {
       const lead = `  ${dim((i === 0 ? label : '').padEnd(9))}${pad(id, width)}  `;
       return para(visibleLine(steps.get(id)?.summary ?? ''), lead);

@@ -4,12 +4,12 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { hintFor } from '../../cli/hint.ts';
 import { jsonLine } from '../../cli/output.ts';
-import { collect } from '../../cli/pages.ts';
 import { withAssignment } from '../../cli/patch.ts';
-import { csvRow } from '../../cli/render/csv.ts';
 import { layout, para } from '../../cli/render/layout.ts';
 import { parameterLines } from '../../cli/render/values.ts';
 import { mergePatch, type JsonObject } from '../../core/json.ts';
+import { csvRow } from '../../core/view/csv.ts';
+import { collect } from '../../core/view/pages.ts';
 
 const ACTED_ON = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069\u2028\u2029]/u;
 const nasty = fc.string({

@@ -1,4 +1,4 @@
-import { visibleLine } from '../../core/view/visible.ts';
+import { visibleLine } from './visible.ts';
 
 /** What a spreadsheet would read as the start of a formula, full-width forms included. */
 const FORMULA = /^\s*[=+\-@＝＋－＠]/;

@@ -1,4 +1,4 @@
-import { formatDuration } from '../../core/duration.ts';
+import { formatDuration } from '../duration.ts';
 
 /** Such as `in 4m 30s` or `2h ago`. */
 export function relative(time: string, now: number = Date.now()): string {

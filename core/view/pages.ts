@@ -1,4 +1,4 @@
-import type { Page } from '../core/view/schema.ts';
+import type { Page } from './schema.ts';
 
 const LARGEST_PAGE = 1000;
 

@@ -1,0 +1,91 @@
+// What the terminal and the inbox say in the same words.
+import { asText, sameJson } from '../json.ts';
+import type { Confirmation, RequestKind, RequestView, StepView } from './schema.ts';
+import { visibleLine } from './visible.ts';
+
+export const REQUEST_TITLES: Record<RequestKind, string> = {
+  plan: 'Plan review',
+  confirm: 'Confirmation',
+  question: 'Question',
+  failure: 'A step failed',
+  unknown_outcome: 'Outcome unknown',
+  undo_failed: 'An undo failed',
+};
+
+export const CONFIRMATIONS: Record<Confirmation, string> = {
+  none: 'no confirmation',
+  soft: 'runs unless cancelled',
+  hard: 'needs a yes',
+  multi_step: 'needs a typed phrase',
+};
+
+export const ON_FAILURE = {
+  rollback: 'earlier steps are rolled back',
+  ask: 'a person chooses to retry, roll back or keep',
+  keep: 'earlier steps stand',
+};
+export const ON_STOP = { rollback: ON_FAILURE.rollback, keep: 'earlier steps stand, with their undo on offer' };
+
+export const REPORT_GROUPS = [
+  ['stands', 'Stands'],
+  ['undone', 'Undone'],
+  ['read', 'Read'],
+  ['failed', 'Failed'],
+  ['not_run', 'Not run'],
+] as const;
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+/** Such as `tier 3 or higher, needs a yes`. */
+export function gateOf(step: StepView): string {
+  const floor = step.known_after.length > 0 && step.tier < 4 && step.effect !== 'read' ? ' or higher' : '';
+  const { outcome } = step.verdict;
+  const asked = outcome === 'allow' && step.tier >= 3 ? 'allowed by a rule or grant' : CONFIRMATIONS[step.confirmation];
+  return `tier ${step.tier}${floor}, ${outcome === 'deny' ? 'denied' : asked}`;
+}
+
+/** What an action that settles a failure, an unknown outcome or a failed undo means for this request. */
+export function meaningOf(action: string, { kind, phase }: RequestView): string {
+  const call = phase === 'undo' ? 'The undo' : 'It';
+  const meanings: Record<string, string> = {
+    retry: kind === 'undo_failed' ? 'Try the undo again' : 'Try the step again',
+    rollback: 'Roll back the earlier steps',
+    keep: 'Stop, and keep what was done',
+    applied: `${call} did happen`,
+    not_applied: `${call} did not happen`,
+    fixed: 'It has been put right by hand',
+  };
+  return meanings[action] ?? visibleLine(action);
+}
+
+export function labelsOf({ options, labels }: RequestView): string[] {
+  return (options ?? []).map((option, i) => labels?.[i] ?? asText(option));
+}
+
+/** The position of the default among the options, or -1. */
+export function defaultOf(request: RequestView): number {
+  return request.default === null ? -1 : (request.options ?? []).findIndex((each) => sameJson(each, request.default));
+}
+
+/** What policy demands of those who approve. */
+export function demandsOf({
+  approvers,
+  reauth_required: reauth,
+}: Pick<RequestView, 'approvers' | 'reauth_required'>): string[] {
+  const demands = approvers.map(({ role, quorum, not_requester: others }) =>
+    [
+      quorum === 1 ? 'a person' : `${quorum} people`,
+      role !== null && ` with the role ${role}`,
+      others && ', other than the user and the requester',
+    ]
+      .filter(Boolean)
+      .join(''),
+  );
+  return reauth ? [...demands, 'someone who has just authenticated again'] : demands;
+}
