@@ -1,6 +1,7 @@
 import { chmodSync, cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { buildInbox } from './build-inbox.mjs';
 import { root, run } from './run.mjs';
 
 const dist = join(root, 'dist');
@@ -9,6 +10,8 @@ rmSync(dist, { recursive: true, force: true });
 // Types are checked by `npm run typecheck`, so that a type error cannot break an install.
 run('node node_modules/typescript/bin/tsc -p tsconfig.build.json --noCheck');
 if (existsSync(join(dist, 'cli/main.js'))) chmodSync(join(dist, 'cli/main.js'), 0o755);
+
+await buildInbox();
 
 // The demo reads its plans from beside its code.
 if (existsSync(join(root, 'examples/dinner/plans'))) {

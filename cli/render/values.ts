@@ -1,6 +1,7 @@
-import { asText, isJsonObject, type Json, type JsonObject } from '../../core/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../core/json.ts';
 import type { RequestItem } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
+import { repeats } from '../../core/view/words.ts';
 import { fields, indent, pad, para, prose, widest, type Line } from './layout.ts';
 import { cyan, dim, green, red } from './paint.ts';
 
@@ -79,11 +80,8 @@ export function parameterLines(parameters: JsonObject, style: ValueStyle = {}): 
 
 /** The details of a preview, apart from those that only repeat a parameter under the same name. */
 export function detailLines(details: RequestItem['details'], parameters: JsonObject, style: ValueStyle = {}): Line[] {
-  const shown = new Map(Object.entries(parameters).map(([key, value]) => [key.toLowerCase(), value]));
-  const adds = ({ label, value }: RequestItem['details'][number]): boolean => {
-    const parameter = shown.get(label.toLowerCase());
-    return parameter === undefined || ![asText(parameter), [parameter].flat().map(asText).join(', ')].includes(value);
-  };
+  const adds = (detail: RequestItem['details'][number]): boolean =>
+    !Object.entries(parameters).some(([name, value]) => repeats(detail, name, value));
   return fields(
     details.filter(adds).map(({ label, value }) => {
       const [text, cut] = shorten(value, style);

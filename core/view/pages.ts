@@ -2,7 +2,7 @@ import type { Page } from './schema.ts';
 
 const LARGEST_PAGE = 1000;
 
-type Fetch<Item> = (paging: { cursor?: string; limit: number }) => Promise<Page<Item>>;
+export type Fetch<Item> = (paging: { cursor?: string; limit: number }) => Promise<Page<Item>>;
 
 /** One page after another, until the list ends or `most` items have come. */
 export async function* pagesOf<Item>(fetch: Fetch<Item>, most = Infinity): AsyncGenerator<Page<Item>> {

@@ -1,6 +1,6 @@
 // What the terminal and the inbox say in the same words.
-import { asText, sameJson } from '../json.ts';
-import type { Confirmation, RequestKind, RequestView, StepView } from './schema.ts';
+import { asText, sameJson, type Json } from '../json.ts';
+import type { Confirmation, RequestItem, RequestKind, RequestView, StepView } from './schema.ts';
 import { visibleLine } from './visible.ts';
 
 export const REQUEST_TITLES: Record<RequestKind, string> = {
@@ -88,4 +88,10 @@ export function demandsOf({
       .join(''),
   );
   return reauth ? [...demands, 'someone who has just authenticated again'] : demands;
+}
+
+/** Whether a preview's detail says just what a parameter does, under the same name. */
+export function repeats({ label, value }: RequestItem['details'][number], name: string, parameter: Json): boolean {
+  const spellings = [asText(parameter), [parameter].flat().map(asText).join(', ')];
+  return label.toLowerCase() === name.toLowerCase() && spellings.includes(value);
 }

@@ -22,6 +22,7 @@ const IS_ROOT = process.getuid?.() === 0;
 /** The packages that hold each program. */
 const SOURCES = {
   bwrap: { conda: 'bubblewrap', debian: 'bubblewrap' },
+  chromium: { debian: 'chromium' },
   gitea: { conda: 'gitea' },
   initdb: { conda: 'postgresql' },
   pg_ctl: { conda: 'postgresql' },

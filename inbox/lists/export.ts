@@ -1,0 +1,24 @@
+import { auditRecordSchema, type AuditRecord } from '../../core/audit/schema.ts';
+import type { AuditFilter } from '../../core/inputs.ts';
+import { csvRow } from '../../core/view/csv.ts';
+import { pagesOf } from '../../core/view/pages.ts';
+import { client } from '../session.ts';
+
+const COLUMNS = auditRecordSchema.keyof().options;
+
+const FORMATS = {
+  csv: { type: 'text/csv', head: csvRow(COLUMNS), row: (record: AuditRecord) => csvRow(COLUMNS.map((c) => record[c])) },
+  jsonl: { type: 'application/jsonl', head: '', row: (record: AuditRecord) => `${JSON.stringify(record)}\n` },
+};
+
+/** Downloads every record that fits the filter, not only those on the page. */
+export async function exportHistory(filter: AuditFilter, format: keyof typeof FORMATS): Promise<void> {
+  const { type, head, row } = FORMATS[format];
+  const parts = [new Blob([head])];
+  for await (const { items } of pagesOf((paging) => client.audit({ ...filter, ...paging }))) {
+    parts.push(new Blob(items.map(row)));
+  }
+  const href = URL.createObjectURL(new Blob(parts, { type }));
+  Object.assign(document.createElement('a'), { href, download: `belayer-history.${format}` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,66 @@
+import type { VNode } from 'preact';
+import type { TaskStatus, TaskView } from '../../core/view/schema.ts';
+import { count } from '../../core/view/words.ts';
+import { useLoad } from '../load.ts';
+import { TASK_LOOKS, TaskBadge } from '../parts/badge.tsx';
+import { Button } from '../parts/button.tsx';
+import { owners } from '../parts/facts.tsx';
+import { Filters } from '../parts/filters.tsx';
+import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
+import { Relative } from '../parts/time.tsx';
+import { taskLink, type Query } from '../route.ts';
+import { client } from '../session.ts';
+import { EntryRow, type Entry } from './entry.tsx';
+
+const STATUSES = Object.entries(TASK_LOOKS).map(([status, [words]]) => [status, words] as const);
+
+const FIELDS = [
+  { name: 'status', label: 'Status', options: [['', 'Any'] as const, ...STATUSES] },
+  { name: 'user', label: 'User' },
+  { name: 'session', label: 'Session' },
+];
+
+function entryOf(task: TaskView): Entry {
+  const { steps, task_description: description } = task.plan;
+  const done = steps.filter(({ status }) => status === 'done').length;
+  return {
+    id: task.id,
+    href: taskLink(task.id),
+    title: description || steps.at(-1)?.summary || task.id,
+    badge: <TaskBadge status={task.status} />,
+    about: `For ${owners(task)} · ${done} of ${count(steps.length, 'step')} done · ${task.id}`,
+    aside: <Relative time={task.created_at} />,
+  };
+}
+
+/** Not live: each new task would push every row down. */
+export function TasksPage({ query }: { query: Query }): VNode {
+  const paging = usePaging();
+  const filter = { user: query.user, session: query.session, status: query.status as TaskStatus | undefined };
+  const loading = useLoad(() => paging.load((page) => client.tasks({ ...filter, ...page })), [filter, paging.size]);
+  return (
+    <Page title="Tasks" lead="Newest first.">
+      <Filters page="tasks" query={query} fields={FIELDS}>
+        <Button onPress={loading.reload}>Refresh</Button>
+      </Filters>
+      <Loaded from={loading}>
+        {({ items, next }) =>
+          items.length === 0 ? (
+            <Empty title="No tasks">
+              Start one with <code>belayer run PLAN</code>, or through the API.
+            </Empty>
+          ) : (
+            <>
+              <ul class="entries">
+                {items.map((task) => (
+                  <EntryRow key={task.id} entry={entryOf(task)} />
+                ))}
+              </ul>
+              {paging.more(next)}
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

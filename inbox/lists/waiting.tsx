@@ -1,0 +1,108 @@
+// Everything that waits for a person, most urgent first.
+import type { RequestFilter } from '../../core/inputs.ts';
+import { BelayerError } from '../../core/refusal.ts';
+import type { AgentView, BreakerView } from '../../core/view/policy-schema.ts';
+import { collect } from '../../core/view/pages.ts';
+import type { Page, RequestKind, RequestView, TaskView } from '../../core/view/schema.ts';
+import { REQUEST_TITLES } from '../../core/view/words.ts';
+import { Badge, TierBadge } from '../parts/badge.tsx';
+import { owners } from '../parts/facts.tsx';
+import { Countdown, Relative } from '../parts/time.tsx';
+import { requestLink, taskLink, type Query } from '../route.ts';
+import { client } from '../session.ts';
+import type { Entry } from './entry.tsx';
+
+export const SECTIONS = ['Needs attention', 'About to run', 'Waiting for a decision'] as const;
+export type Waiting = Entry & { section: string };
+
+const [ATTENTION, STAGED, DECISION] = SECTIONS;
+const TROUBLES: RequestKind[] = ['unknown_outcome', 'undo_failed', 'failure'];
+
+function requestEntry(request: RequestView): Waiting {
+  const { id, kind, expires_at: expires } = request;
+  const isTrouble = TROUBLES.includes(kind);
+  return {
+    id,
+    section: isTrouble ? ATTENTION : DECISION,
+    href: requestLink(id),
+    title: request.summary,
+    badge:
+      kind === 'confirm' ? (
+        <TierBadge tier={request.tier} />
+      ) : (
+        <Badge tone={isTrouble ? 'bad' : 'info'}>{REQUEST_TITLES[kind]}</Badge>
+      ),
+    about: `For ${owners(request)} · ${request.task}`,
+    aside: [expires ? 'Expires ' : 'Asked ', <Relative time={expires ?? request.created_at} />],
+    flags: request.flags.map(({ message }) => message),
+  };
+}
+
+function stagedEntries(task: TaskView): Waiting[] {
+  const step = task.plan.steps.find(({ status }) => status === 'staged');
+  if (!step?.runs_at) return [];
+  const entry = {
+    id: `staged ${task.id} ${step.id}`,
+    section: STAGED,
+    href: taskLink(task.id),
+    title: step.summary,
+    badge: <TierBadge tier={step.tier} />,
+    about: `For ${owners(task)} · ${task.id}`,
+    aside: ['Runs in ', <Countdown until={step.runs_at} />],
+    flags: step.flags.map(({ message }) => message),
+  };
+  return [entry];
+}
+
+function policyEntries(breakers: BreakerView[], agents: AgentView[]): Waiting[] {
+  const entry = (page: string, label: string, title: string, about: string): Waiting => {
+    const badge = <Badge tone={page === 'breakers' ? 'bad' : 'warn'}>{label}</Badge>;
+    return { id: title, section: ATTENTION, href: `#/${page}`, title, badge, about };
+  };
+  return [
+    ...breakers
+      .filter(({ status }) => status === 'tripped')
+      .map(({ id, tools }) => entry('breakers', 'Breaker', `${id} has tripped`, `Halts ${tools.join(', ')}`)),
+    ...agents
+      .filter(({ widenings }) => widenings.length > 0)
+      .map(({ id }) => entry('agents', 'Agent', `${id} asks for more than it has`, 'An operator must accept it')),
+    ...agents
+      .filter((agent) => agent.review_overdue)
+      .map((agent) => entry('agents', 'Agent', `${agent.id} is overdue for review`, `Due on ${agent.review_by}`)),
+  ];
+}
+
+/** Some lists are for some roles only. */
+async function ifAllowed<Item>(page: Promise<Page<Item>>): Promise<Item[]> {
+  try {
+    return (await page).items;
+  } catch (error) {
+    if (error instanceof BelayerError && error.code === 'forbidden') return [];
+    throw error;
+  }
+}
+
+/** Trouble is fetched apart, so that it comes first however many older requests there are. */
+export async function loadWaiting({ user, task, session, kind }: Query, size: number): Promise<Page<Waiting>> {
+  const filter = { user, task, session };
+  const requests = (only: string | undefined): Promise<Page<RequestView>> =>
+    collect((paging) => client.requests({ ...filter, ...paging, status: 'open', kind: only } as RequestFilter), size);
+  const isFiltered = [user, task, session, kind].some(Boolean);
+  const [oldest, staged, breakers, agents] = await Promise.all([
+    requests(kind),
+    kind ? undefined : collect((paging) => client.tasks({ ...filter, ...paging, status: 'staged' }), size),
+    isFiltered ? [] : ifAllowed(client.breakers()),
+    isFiltered ? [] : ifAllowed(client.agents()),
+  ]);
+  const troubles = kind || oldest.next === null ? [] : await Promise.all(TROUBLES.map(requests));
+  const open = new Map([oldest, ...troubles].flatMap(({ items }) => items).map((each) => [each.id, each]));
+  const flaggedFirst = [...open.values()].toSorted((a, b) => Math.sign(b.flags.length) - Math.sign(a.flags.length));
+  return {
+    items: [
+      ...flaggedFirst.map(requestEntry),
+      ...(staged?.items.toReversed().flatMap(stagedEntries) ?? []),
+      ...policyEntries(breakers, agents),
+    ],
+    next: oldest.next ?? staged?.next ?? null,
+  };
+}

@@ -1,0 +1,64 @@
+import type { VNode } from 'preact';
+import { hasRole } from '../../core/actor.ts';
+import type { BreakerView } from '../../core/view/policy-schema.ts';
+import { useLoad } from '../load.ts';
+import { Badge, Meter } from '../parts/badge.tsx';
+import { Facts } from '../parts/facts.tsx';
+import { Empty, Loaded, Page } from '../parts/page.tsx';
+import { Moment } from '../parts/time.tsx';
+import { client, useSession } from '../session.ts';
+import { PolicyCard } from './card.tsx';
+
+function Breaker({ breaker, reload }: { breaker: BreakerView; reload: () => void }): VNode {
+  const { id, window, tripped_at: trippedAt } = breaker;
+  const isTripped = breaker.status === 'tripped';
+  const counted = (seen: number, most: number | null): VNode | null =>
+    most === null ? null : (
+      <>
+        {seen} of {most} in the last {window}
+        <Meter share={seen / most} />
+      </>
+    );
+  const action = isTripped
+    ? { label: 'Reset, and let its steps go on', work: () => client.resetBreaker(id), after: reload }
+    : { label: 'Trip, and halt its tools', work: () => client.tripBreaker(id), after: reload };
+  return (
+    <PolicyCard
+      title={id}
+      badge={<Badge tone={isTripped ? 'bad' : 'good'}>{isTripped ? 'Tripped' : 'Not tripped'}</Badge>}
+      action={hasRole(useSession().principal, 'operator') && action}
+    >
+      <Facts
+        facts={[
+          ['Tools', breaker.tools.join(', ') || 'None'],
+          ['Calls', counted(breaker.calls, breaker.max_calls)],
+          ['Failures', counted(breaker.failures, breaker.max_failures)],
+          ['Tripped', isTripped && trippedAt && <Moment time={trippedAt} />],
+          ['By', isTripped && (breaker.tripped_by ?? 'A spike')],
+          ['Holds', isTripped && <a href="#/tasks?status=halted">Halted tasks</a>],
+        ]}
+      />
+    </PolicyCard>
+  );
+}
+
+export function BreakersPage(): VNode {
+  const loading = useLoad(() => client.breakers(), null, 'poll');
+  return (
+    <Page title="Breakers" lead="A tripped breaker halts its tools in every task until an operator resets it.">
+      <Loaded from={loading}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty title="No breakers">The policy sets none.</Empty>
+          ) : (
+            <ul class="cards">
+              {items.map((breaker) => (
+                <Breaker key={breaker.id} breaker={breaker} reload={loading.reload} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

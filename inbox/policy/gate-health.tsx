@@ -1,0 +1,69 @@
+import type { VNode } from 'preact';
+import { formatDuration } from '../../core/duration.ts';
+import type { GateHealth } from '../../core/view/policy-schema.ts';
+import { percent } from '../../core/view/words.ts';
+import { useLoad } from '../load.ts';
+import { Meter } from '../parts/badge.tsx';
+import { Notice } from '../parts/notice.tsx';
+import { Empty, Loaded, Page } from '../parts/page.tsx';
+import { pageLink, type Query } from '../route.ts';
+import { client } from '../session.ts';
+import { DaysChart } from './days-chart.tsx';
+
+function Gates({ title, gates }: { title: string; gates: GateHealth['tools'] }): VNode {
+  return (
+    <table class="gates">
+      <thead>
+        <tr>
+          {[title, 'Decisions', 'Approved', 'Median time'].map((heading) => (
+            <th scope="col">{heading}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {gates.map(({ name, decisions, approval_rate: rate, median_ms: median, warning }) => (
+          <tr key={name}>
+            <th scope="row">{name}</th>
+            <td>{decisions}</td>
+            <td>
+              {percent(rate)}
+              <Meter share={rate} tone={warning ? 'warn' : 'info'} />
+            </td>
+            <td>{formatDuration(median)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function GateHealthPage({ query: { window = '30d' } }: { query: Query }): VNode {
+  const loading = useLoad(() => client.gateHealth({ window }), window);
+  return (
+    <Page title="Gate health" lead="A gate that says yes to everything, at once, protects nobody.">
+      <nav class="row" aria-label="Period">
+        {[7, 30, 90].map((days) => (
+          <a class="button" href={pageLink('gate-health', { window: `${days}d` })} aria-current={window === `${days}d`}>
+            {days} days
+          </a>
+        ))}
+      </nav>
+      <Loaded from={loading}>
+        {(health) =>
+          health.approvers.length === 0 ? (
+            <Empty title="No decisions in this period">Figures appear once someone has approved or rejected.</Empty>
+          ) : (
+            <>
+              {[...health.approvers, ...health.tools].map(
+                ({ name, warning }) => warning && <Notice tone="warn" title={`${name}: ${warning}`} />,
+              )}
+              <DaysChart health={health} />
+              <Gates title="Approver" gates={health.approvers} />
+              <Gates title="Tool" gates={health.tools} />
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,116 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { isJsonObject, jsonIn } from '../../core/json.ts';
+import type { GrantView } from '../../core/view/policy-schema.ts';
+import type { ToolView } from '../../core/view/schema.ts';
+import { useAct } from '../act.ts';
+import { useLoad } from '../load.ts';
+import { Badge } from '../parts/badge.tsx';
+import { Button } from '../parts/button.tsx';
+import { Facts, sentence } from '../parts/facts.tsx';
+import { Field } from '../parts/field.tsx';
+import { Failure } from '../parts/notice.tsx';
+import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
+import { Moment } from '../parts/time.tsx';
+import { client, useSession } from '../session.ts';
+import { PolicyCard } from './card.tsx';
+import { Scope, useTerms } from './terms.tsx';
+
+function Grant({ grant, reload }: { grant: GrantView; reload: () => void }): VNode {
+  const { id, status, uses, max_uses: most } = grant;
+  const isActive = status === 'active';
+  return (
+    <PolicyCard
+      title={grant.tool}
+      badge={<Badge tone={isActive ? 'good' : 'plain'}>{sentence(status.replace('_', ' '))}</Badge>}
+      action={isActive && { label: 'Revoke', work: () => client.revokeGrant(id), after: reload }}
+    >
+      <Facts
+        facts={[
+          ['For', grant.user],
+          ['Only when', <Scope scope={grant.scope} />],
+          ['Uses', most === null ? String(uses) : `${uses} of ${most}`],
+          [status === 'expired' ? 'Expired' : 'Expires', status !== 'revoked' && <Moment time={grant.expires_at} />],
+          ['Granted by', grant.granted_by],
+          ['Revoked by', grant.revoked_by],
+        ]}
+      />
+    </PolicyCard>
+  );
+}
+
+function NewGrant({ tools, onDone }: { tools: ToolView[]; onDone: () => void }): VNode {
+  const names = tools.filter(({ side_effect_tier: tier }) => tier < 4).map(({ name }) => [name, name] as const);
+  const [tool, setTool] = useState('');
+  const [user, setUser] = useState(useSession().principal.id);
+  const [text, setText] = useState('');
+  const act = useAct();
+  const parsed = jsonIn(text.trim() || '{}');
+  const parameters = isJsonObject(parsed) ? parsed : undefined;
+  const { terms, fields, words } = useTerms({ tool: tool || 'The tool', user, parameters: parameters ?? {} });
+  return (
+    <section class="card stack" aria-label="New grant">
+      <div class="fields">
+        <Field label="Tool" options={[['', 'Choose one'], ...names]} value={tool} onValue={setTool} />
+        <Field label="For the user" value={user} onValue={setUser} />
+        <Field
+          label="Only with parameters"
+          hint='Such as {"order": "O1"}'
+          complaint={parameters ? undefined : 'Write a JSON object, such as {"order": "O1"}.'}
+          value={text}
+          onValue={setText}
+        />
+      </div>
+      {fields}
+      {words}
+      <div class="pair">
+        <Button onPress={onDone}>Close</Button>
+        <Button
+          guarded
+          disabled={act.isBusy || !terms || !tool || !parameters}
+          onPress={() => terms && act.run(() => client.grant({ tool, user: user.trim(), ...terms }).then(onDone))}
+        >
+          Grant
+        </Button>
+      </div>
+      <Failure refusal={act.failure} />
+    </section>
+  );
+}
+
+export function GrantsPage(): VNode {
+  const paging = usePaging();
+  const [isAdding, setAdding] = useState(false);
+  const loading = useLoad(() => paging.load((page) => client.grants(page)), paging.size);
+  const tools = useLoad(() => client.tools(), null);
+  const close = (): void => {
+    setAdding(false);
+    loading.reload();
+  };
+  return (
+    <Page title="Grants" lead="Standing approvals. Each stands in for a tier-3 confirmation, on calls with no flag.">
+      <div class="row">
+        <button type="button" class="button" aria-expanded={isAdding} onClick={() => setAdding(!isAdding)}>
+          New grant
+        </button>
+      </div>
+      {isAdding && <Loaded from={tools}>{({ items }) => <NewGrant tools={items} onDone={close} />}</Loaded>}
+      <Loaded from={loading}>
+        {({ items, next }) =>
+          items.length === 0 ? (
+            <Empty title="No grants">Choose "Always allow" on a request to make one.</Empty>
+          ) : (
+            <>
+              <ul class="cards">
+                {items.map((grant) => (
+                  <Grant key={grant.id} grant={grant} reload={loading.reload} />
+                ))}
+              </ul>
+              {paging.more(next)}
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

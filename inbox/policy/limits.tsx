@@ -1,0 +1,57 @@
+import type { VNode } from 'preact';
+import type { LimitView } from '../../core/view/policy-schema.ts';
+import { percent } from '../../core/view/words.ts';
+import { useLoad } from '../load.ts';
+import { Badge, Meter } from '../parts/badge.tsx';
+import { Facts, sentence } from '../parts/facts.tsx';
+import { Filters } from '../parts/filters.tsx';
+import { Empty, Loaded, Page } from '../parts/page.tsx';
+import type { Query } from '../route.ts';
+import { client } from '../session.ts';
+import { PolicyCard } from './card.tsx';
+
+const FIELDS = ['user', 'session', 'task', 'agent'].map((name) => ({ name, label: sentence(name) }));
+
+function Limit({ limit }: { limit: LimitView }): VNode {
+  const { per, share, used, owner } = limit;
+  const unknown = per === 'call' ? null : `Filter by a ${per} to see`;
+  return (
+    <PolicyCard
+      title={limit.id}
+      badge={share === null ? undefined : <Badge tone={share >= 1 ? 'bad' : 'plain'}>{percent(share)} used</Badge>}
+    >
+      <p>{sentence(limit.summary)}</p>
+      {share !== null && <Meter share={share} />}
+      <Facts
+        facts={[
+          ['Used', used === null ? unknown : used + (owner === null ? '' : `, by the ${per} ${owner}`)],
+          ['Tools', limit.tools.join(', ') || 'None'],
+          ['Past it', limit.on_exceed === 'deny' ? 'Calls are denied' : 'Calls are flagged, and raised to tier 4'],
+        ]}
+      />
+    </PolicyCard>
+  );
+}
+
+export function LimitsPage({ query }: { query: Query }): VNode {
+  const filter = { user: query.user, session: query.session, task: query.task, agent: query.agent };
+  const loading = useLoad(() => client.limits(filter), filter, 'poll');
+  return (
+    <Page title="Limits" lead="What is spent or reserved: your own, unless you filter by someone else.">
+      <Filters page="limits" query={query} fields={FIELDS} />
+      <Loaded from={loading}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty title="No limits">The policy sets none.</Empty>
+          ) : (
+            <ul class="cards">
+              {items.map((limit) => (
+                <Limit key={limit.id} limit={limit} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

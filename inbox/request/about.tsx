@@ -1,0 +1,36 @@
+import type { VNode } from 'preact';
+import type { RequestView, TaskView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { demandsOf } from '../../core/view/words.ts';
+import { Facts, sentence } from '../parts/facts.tsx';
+import { Moment } from '../parts/time.tsx';
+import { taskLink } from '../route.ts';
+
+export function About({ request, task }: { request: RequestView; task: TaskView }): VNode {
+  const { kind, items, expires_at: expires } = request;
+  const places = (kind === 'plan' ? [] : items).map(({ position, tool }) => (
+    <>
+      Step {position} of {request.total_steps}, <code>{tool}</code>
+    </>
+  ));
+  return (
+    <section class="about" aria-label="About this request">
+      <Facts
+        look="above"
+        facts={[
+          ['Why it needs a person', request.why],
+          ['Earlier attempts', request.earlier_attempts],
+          ['If a later step fails', request.if_later_failure],
+          ['Limits', request.limits],
+          ['Approval by', demandsOf(request).map(sentence)],
+          ['Approved so far by', request.votes.join(', ')],
+          ['Agent', task.agent],
+          ['Task', [<a href={taskLink(task.id)}>{visibleLine(task.plan.task_description) || task.id}</a>, ...places]],
+          request.status === 'open'
+            ? ['Expires', expires ? <Moment time={expires} /> : 'Never: it waits for a person']
+            : ['Asked', <Moment time={request.created_at} />],
+        ]}
+      />
+    </section>
+  );
+}

@@ -1,0 +1,47 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { asText } from '../../core/json.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { Button } from '../parts/button.tsx';
+import { Choice } from '../parts/field.tsx';
+import { useTerms } from '../policy/terms.tsx';
+import type { ModeProps } from './form.tsx';
+
+/** It starts as narrow as it can be, at this very call. Each widening is the approver's own act. */
+export function Allow({ request: { items, user }, task, decide, isBusy, go }: ModeProps): VNode {
+  const [item] = items;
+  // A mask would never equal the real value.
+  const parameters = Object.entries(item?.parameters ?? {}).filter(([, value]) => !asText(value).includes('[masked:'));
+  const [freed, setFreed] = useState<string[]>([]);
+  const { terms, fields, words } = useTerms({
+    tool: item?.tool ?? '',
+    user,
+    parameters: Object.fromEntries(parameters.filter(([name]) => !freed.includes(name))),
+    upTo: task.plan.steps.find(({ id }) => id === item?.step)?.amount,
+  });
+  return (
+    <>
+      {parameters.length > 0 && (
+        <fieldset>
+          <legend>Only with the same</legend>
+          {parameters.map(([name]) => (
+            <Choice
+              checked={!freed.includes(name)}
+              onChecked={(isKept) => setFreed(isKept ? freed.filter((each) => each !== name) : [...freed, name])}
+            >
+              {visibleLine(name)}
+            </Choice>
+          ))}
+        </fieldset>
+      )}
+      {fields}
+      {words}
+      <div class="pair">
+        <Button onPress={() => go('start')}>Back</Button>
+        <Button guarded disabled={isBusy || !terms} onPress={() => decide({ action: 'approve', grant: terms })}>
+          Approve and allow
+        </Button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,91 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { objectionTo } from '../../core/policy/approvers.ts';
+import type { RequestView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { Button } from '../parts/button.tsx';
+import { Field } from '../parts/field.tsx';
+import { Notice } from '../parts/notice.tsx';
+import { providerLink, useSession, type Principal } from '../session.ts';
+import type { ModeProps } from './form.tsx';
+
+/** Spares a person a form that the server would refuse. */
+function obstacleFor(principal: Principal, request: RequestView): string | undefined {
+  if (request.votes.includes(principal.id)) return 'Your approval is counted. It needs another person as well.';
+  if (request.kind !== 'confirm') return undefined;
+  return objectionTo(principal, request.approvers, { user: request.user, requestedBy: request.requested_by });
+}
+
+function Reauthenticate({ code, onCode }: { code: string; onCode: (code: string) => void }): VNode {
+  const { principal } = useSession();
+  if (principal.method === 'oidc') {
+    return (
+      <Notice tone="info" icon="key" title="To approve this, you must have signed in within the last 5 minutes">
+        <p>
+          <a href={providerLink({ again: true })}>Sign in again</a>. You come back to this request.
+        </p>
+      </Notice>
+    );
+  }
+  if (!principal.has_totp) {
+    return (
+      <Notice tone="warn" icon="key" title="To approve this, you must prove who you are again">
+        <p>A token cannot do that. Ask an operator for a totp_secret, or sign in through an identity provider.</p>
+      </Notice>
+    );
+  }
+  return (
+    <Field
+      label="One-time code"
+      hint="From your authenticator app. This request needs fresh proof of who you are."
+      inputMode="numeric"
+      autocomplete="one-time-code"
+      value={code}
+      onValue={onCode}
+    />
+  );
+}
+
+export function Approve({ request, decide, isBusy, go }: ModeProps): VNode {
+  const { kind, phrase, tier, flags, items, actions, reauth_required: needsProof } = request;
+  const [typed, setTyped] = useState('');
+  const [code, setCode] = useState('');
+  const obstacle = obstacleFor(useSession().principal, request);
+  const isAlone = items.length === 1 && request.approvers.every(({ quorum }) => quorum === 1);
+  const isGrantable = kind === 'confirm' && tier === 3 && flags.length === 0 && isAlone && !obstacle;
+  const isTyped = phrase === null || typed.trim() === phrase.trim();
+  const approve = (): void =>
+    decide({ action: 'approve', phrase: typed.trim() || undefined, code: code.replaceAll(/\s/g, '') || undefined });
+  return (
+    <>
+      {kind === 'plan' && <p class="muted">Starting it approves no step: each confirmation is still asked for.</p>}
+      {obstacle && <Notice tone="info" title={obstacle} />}
+      {!obstacle && needsProof && <Reauthenticate code={code} onCode={setCode} />}
+      {!obstacle && phrase !== null && (
+        <Field
+          label={
+            <>
+              To approve, type <code class="phrase">{visibleLine(phrase)}</code>
+            </>
+          }
+          value={typed}
+          onValue={setTyped}
+        />
+      )}
+      <div class="pair">
+        <Button strong={request.recommended === 'reject'} onPress={() => go('reject')}>
+          Reject…
+        </Button>
+        <Button guarded disabled={isBusy || !isTyped || obstacle !== undefined} onPress={approve}>
+          {kind === 'plan' ? 'Start the plan' : items.length > 1 ? `Approve all ${items.length}` : 'Approve'}
+        </Button>
+      </div>
+      {actions.includes('edit') && (
+        <div class="row quiet">
+          <Button onPress={() => go('edit')}>Edit…</Button>
+          {isGrantable && <Button onPress={() => go('allow')}>Always allow…</Button>}
+        </div>
+      )}
+    </>
+  );
+}

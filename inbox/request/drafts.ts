@@ -1,0 +1,45 @@
+// A parameter as text that a person can edit, and back.
+import { jsonIn, patchOf, valueAt, type Json, type JsonObject } from '../../core/json.ts';
+import { visible } from '../../core/view/visible.ts';
+
+export interface Draft {
+  name: string;
+  /** Undefined for one that the tool takes and the call leaves out. */
+  old: Json | undefined;
+  isJson: boolean;
+  initial: string;
+}
+
+/** JSON in which no character can hide. */
+function plainJson(value: Json): string {
+  const escaped = (character: string): string =>
+    character.replaceAll(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const json = JSON.stringify(value, null, JSON.stringify(value).length > 60 ? 2 : 0);
+  return json.replaceAll(/[^ -~]/gu, (character) =>
+    visible(character) === character ? character : escaped(character),
+  );
+}
+
+/** One for each parameter, then one for each other name in the tool's JSON Schema. */
+export function draftsOf(parameters: JsonObject, schema: JsonObject | undefined): Draft[] {
+  const names = new Set([...Object.keys(parameters), ...Object.keys(valueAt(schema, ['properties']) ?? {})]);
+  return [...names].map((name) => {
+    const old = valueAt(parameters, [name]);
+    if (typeof old === 'string' && visible(old) === old) return { name, old, isJson: false, initial: old };
+    if (old !== undefined) return { name, old, isJson: true, initial: plainJson(old) };
+    return { name, old, isJson: valueAt(schema, ['properties', name, 'type']) !== 'string', initial: '' };
+  });
+}
+
+/** Only what was changed, so that a masked value is never sent back. What is not JSON goes as text, to be validated. */
+export function patchFrom(drafts: Draft[], typed: ReadonlyMap<string, string>): JsonObject {
+  return Object.fromEntries(
+    drafts.flatMap(({ name, old, isJson, initial }): [string, Json][] => {
+      const text = typed.get(name) ?? initial;
+      if (text === initial) return [];
+      if (text === '') return [[name, null]];
+      const parsed = isJson ? jsonIn(text) : undefined;
+      return [[name, parsed === undefined ? text : patchOf(old, parsed)]];
+    }),
+  );
+}

@@ -1,0 +1,30 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { Decision } from '../../core/inputs.ts';
+import type { RequestView, TaskView } from '../../core/view/schema.ts';
+
+export interface FormProps {
+  request: RequestView;
+  task: TaskView;
+  decide: (decision: Decision) => void;
+  isBusy: boolean;
+}
+
+export type Mode = 'start' | 'reject' | 'edit' | 'allow';
+
+export interface ModeProps extends FormProps {
+  go: (mode: Mode) => void;
+}
+
+/** Where the focus goes when a form replaces the button that had it: never to a control. */
+export function FormTitle({ takesFocus, children }: { takesFocus: boolean; children: ComponentChildren }): VNode {
+  const title = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    if (takesFocus) title.current?.focus();
+  }, []);
+  return (
+    <h2 ref={title} tabIndex={-1}>
+      {children}
+    </h2>
+  );
+}

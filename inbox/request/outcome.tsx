@@ -1,0 +1,63 @@
+import type { VNode } from 'preact';
+import type { Decision } from '../../core/inputs.ts';
+import type { RequestView, TaskView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { meaningOf } from '../../core/view/words.ts';
+import { TaskBadge } from '../parts/badge.tsx';
+import { Relative } from '../parts/time.tsx';
+import { requestLink, taskLink } from '../route.ts';
+import { CancelWindow } from '../task/cancel-window.tsx';
+import { FormTitle } from './form.tsx';
+
+const SAID: Record<string, string> = { approve: 'Approved', reject: 'Rejected', edit: 'Edited', answer: 'Answered' };
+
+/** What became of a request that is no longer open, in a word or two. */
+export function outcomeOf({ status, decision }: RequestView): string {
+  if (status === 'expired') return 'Expired';
+  const said = decision && SAID[decision.action];
+  return said ?? (status === 'decided' ? 'Settled' : 'No longer open');
+}
+
+interface Props {
+  request: RequestView;
+  task: TaskView;
+  /** The decision that this page sent, if the server took it. */
+  sent: Decision | undefined;
+  reload: () => void;
+}
+
+export function Outcome({ request, task, sent, reload }: Props): VNode {
+  const { status, decision } = request;
+  return (
+    <section class="card stack" aria-label="Outcome">
+      <FormTitle takesFocus={sent !== undefined}>
+        {outcomeOf(request)}
+        {decision && ` by ${decision.by}`}
+      </FormTitle>
+      {decision && (
+        <p class="muted">
+          {!SAID[decision.action] && `${meaningOf(decision.action, request)}. `}
+          Recorded <Relative time={decision.at} />, via {decision.via}.
+        </p>
+      )}
+      {status === 'stale' && <p>The step changed or the task was stopped, so this can no longer be decided.</p>}
+      {status === 'expired' && <p>Nobody decided in time, so it did not go ahead.</p>}
+      {sent?.grant && (
+        <p>
+          Such calls now have <a href="#/grants">a grant</a>, which you can revoke.
+        </p>
+      )}
+      <p class="row">
+        <TaskBadge status={task.status} />
+        <a href={taskLink(task.id)}>Go to the task</a>
+        <a href="#/">Back to the inbox</a>
+      </p>
+      {task.request && (
+        <p>
+          The task has another request: <a href={requestLink(task.request.id)}>{visibleLine(task.request.summary)}</a>
+        </p>
+      )}
+      <CancelWindow task={task} reload={reload} />
+    </section>
+  );
+}

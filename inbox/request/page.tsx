@@ -1,0 +1,77 @@
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import type { Decision } from '../../core/inputs.ts';
+import type { RequestView, TaskView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { count, REQUEST_TITLES } from '../../core/view/words.ts';
+import { useAct } from '../act.ts';
+import { oneTask, useLoad } from '../load.ts';
+import { Badge, TierBadge } from '../parts/badge.tsx';
+import { Flags, Unverified } from '../parts/content.tsx';
+import { owners } from '../parts/facts.tsx';
+import { Failure } from '../parts/notice.tsx';
+import { Back, Loaded, useTitle } from '../parts/page.tsx';
+import { client } from '../session.ts';
+import { About } from './about.tsx';
+import { Decide } from './decide.tsx';
+import { Outcome, outcomeOf } from './outcome.tsx';
+import { Subject } from './subject.tsx';
+
+function Request({ request, task, reload }: { request: RequestView; task: TaskView; reload: () => void }): VNode {
+  const { id, digest, kind, flags } = request;
+  const isOpen = request.status === 'open';
+  const wasOpen = useRef(isOpen).current;
+  const [sent, setSent] = useState<Decision>();
+  const act = useAct(reload);
+  const decide = (decision: Decision): void =>
+    act.run(() => client.decide(id, { ...decision, digest }).then(() => setSent(decision)));
+  const outcome = <Outcome request={request} task={task} sent={sent} reload={reload} />;
+  const counted = count(flags.length, 'flag');
+  return (
+    <article class="page">
+      <header>
+        <Back to="#/">Inbox</Back>
+        <div class="row">
+          {kind === 'confirm' && <TierBadge tier={request.tier} />}
+          <span class="muted">
+            {REQUEST_TITLES[kind]} for {owners(request)}
+          </span>
+          {!isOpen && <Badge tone="plain">{outcomeOf(request)}</Badge>}
+        </div>
+        <h1>{visibleLine(request.summary)}</h1>
+      </header>
+      <div class="columns">
+        <div class="stack">
+          {!wasOpen && outcome}
+          <Flags flags={flags} title={request.recommended === 'reject' ? `${counted}. Recommended: reject` : counted} />
+          <Subject request={request} task={task} />
+          <Unverified reason={request.requester_reason} />
+        </div>
+        <About request={request} task={task} />
+        {/* Last, and never pinned to the screen: the way to a yes leads past everything above. */}
+        {wasOpen && (
+          <div class="stack">
+            {isOpen && <Decide request={request} task={task} decide={decide} isBusy={act.isBusy} />}
+            <div role="status">{!isOpen && outcome}</div>
+            <Failure refusal={act.failure} />
+          </div>
+        )}
+      </div>
+    </article>
+  );
+}
+
+function Watched({ first }: { first: RequestView }): VNode {
+  const fetch = async (): Promise<{ request: RequestView; task: TaskView }> => {
+    const task = await client.task(first.task);
+    return { task, request: task.request?.id === first.id ? task.request : await client.request(first.id) };
+  };
+  const loading = useLoad(fetch, first.id, oneTask(first.task));
+  return <Loaded from={loading}>{(value) => <Request {...value} reload={loading.reload} />}</Loaded>;
+}
+
+/** Shows one request for as long as it is on screen. The task's next one is only ever a link. */
+export function RequestPage({ id }: { id: string }): VNode {
+  useTitle('Request');
+  return <Loaded from={useLoad(() => client.request(id), id)}>{(first) => <Watched first={first} />}</Loaded>;
+}

@@ -1,0 +1,61 @@
+// A failure, an unknown outcome or a failed undo.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Action } from '../../core/inputs.ts';
+import { jsonIn } from '../../core/json.ts';
+import type { RequestView } from '../../core/view/schema.ts';
+import { meaningOf } from '../../core/view/words.ts';
+import { Button } from '../parts/button.tsx';
+import { Choice, Field } from '../parts/field.tsx';
+import type { FormProps } from './form.tsx';
+
+function sequelOf(action: string, { kind, phase }: RequestView): string | undefined {
+  const isUndo = phase === 'undo' || kind === 'undo_failed';
+  const sequels: Record<string, string> = {
+    applied: isUndo ? 'The step counts as undone.' : 'The step counts as done, and the plan goes on.',
+    not_applied: isUndo ? 'The step still stands.' : 'The step counts as failed. Nothing is sent again by itself.',
+    retry: isUndo ? 'The undo is called once more.' : 'A new attempt, with a new confirmation where it needs one.',
+    rollback: 'What can be undone is undone, newest first, and the task ends.',
+    keep: 'The task ends, with its undo still on offer.',
+    fixed: 'The step counts as undone.',
+  };
+  return sequels[action];
+}
+
+export function Resolve({ request, decide, isBusy }: FormProps): VNode {
+  const [action, setAction] = useState<Action>();
+  const [text, setText] = useState('');
+  const takesResult = action === 'applied' && request.phase !== 'undo';
+  const result = takesResult ? jsonIn(text) : undefined;
+  const isGarbled = takesResult && text.trim() !== '' && result === undefined;
+  return (
+    <>
+      {request.kind === 'unknown_outcome' && (
+        <p class="muted">The call went out and no answer came. A call that timed out has often taken effect.</p>
+      )}
+      <fieldset aria-label="Options">
+        {request.actions.map((each) => (
+          <Choice group="action" checked={each === action} onChecked={() => setAction(each as Action)}>
+            {meaningOf(each, request)}
+            <small>{sequelOf(each, request)}</small>
+          </Choice>
+        ))}
+      </fieldset>
+      {takesResult && (
+        <Field
+          label="Its result as JSON (optional)"
+          hint="Later steps and the undo may need it."
+          complaint={isGarbled ? 'This is not JSON. Write such as {"id": "A1"}, or nothing.' : undefined}
+          rows={3}
+          value={text}
+          onValue={setText}
+        />
+      )}
+      <div class="pair">
+        <Button guarded disabled={isBusy || !action || isGarbled} onPress={() => action && decide({ action, result })}>
+          Record this
+        </Button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { CancelResult, TaskView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { useAct } from '../act.ts';
+import { Button } from '../parts/button.tsx';
+import { Failure, Notice } from '../parts/notice.tsx';
+import { Countdown } from '../parts/time.tsx';
+import { client, serverNow } from '../session.ts';
+import { useRollback } from './rollback.tsx';
+
+export function Cancelled({ outcome }: { outcome: CancelResult['outcome'] | undefined }): VNode | null {
+  if (outcome === undefined) return null;
+  return (
+    <div role="alert">
+      {outcome === 'cancelled' ? (
+        <Notice tone="info" icon="check" title="Cancelled in time. No further step will run." />
+      ) : (
+        <Notice tone="bad" title="Too late to cancel">
+          <p>The task had ended, or a call was already under way. Any later steps are stopped.</p>
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+interface Props {
+  task: TaskView;
+  reload: () => void;
+  /** Left out beside a decision, where Release would appear under the finger that approved. */
+  canRelease?: boolean;
+}
+
+export function CancelWindow({ task, reload, canRelease }: Props): VNode {
+  const act = useAct(reload);
+  const [outcome, setOutcome] = useState<CancelResult['outcome']>();
+  const [held, setHeld] = useState<string>();
+  const [rollback, rollbackChoice] = useRollback(task);
+  const step = task.plan.steps.find(({ status }) => status === 'staged');
+  const cancel = async (): Promise<void> => setOutcome((await client.cancel(task.id, { rollback })).outcome);
+  const release = async (id: string): Promise<void> => {
+    const { plan } = await client.release(task.id, { step: id });
+    const runsAt = plan.steps.find((each) => each.id === id)?.runs_at;
+    if (runsAt && Date.parse(runsAt) > serverNow() + 2000) setHeld(id);
+  };
+  return (
+    <>
+      {step?.runs_at && (
+        <section key={step.id} class="window warn stack" aria-label="Cancel window">
+          <div>
+            <Countdown until={step.runs_at} />
+            <p>
+              until this runs, unless it is cancelled: <strong>{visibleLine(step.summary)}</strong>
+            </p>
+          </div>
+          {held === step.id && <p role="status">Released, but its cooling-off period cannot be shortened.</p>}
+          {rollbackChoice}
+          <div class="pair">
+            <Button guarded={!canRelease} disabled={act.isBusy} onPress={() => act.run(cancel)}>
+              Cancel
+            </Button>
+            {canRelease && (
+              <Button guarded disabled={act.isBusy || held === step.id} onPress={() => act.run(() => release(step.id))}>
+                Release now
+              </Button>
+            )}
+          </div>
+        </section>
+      )}
+      <Cancelled outcome={outcome} />
+      <Failure refusal={act.failure} />
+    </>
+  );
+}

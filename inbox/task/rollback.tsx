@@ -1,0 +1,23 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { StepView, TaskView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { Choice } from '../parts/field.tsx';
+
+export function undoable({ plan }: TaskView): StepView[] {
+  return plan.steps.filter((step) => step.status === 'done' && step.rollback_available);
+}
+
+/** The choice that goes with a reject or a cancel. Undefined, with nothing to show, if no step could be undone. */
+export function useRollback(task: TaskView): [rollback: boolean | undefined, choice: VNode | null] {
+  const [rollback, setRollback] = useState(task.plan.on_stop === 'rollback');
+  const steps = undoable(task);
+  if (steps.length === 0) return [undefined, null];
+  return [
+    rollback,
+    <Choice checked={rollback} onChecked={setRollback}>
+      Also roll back what was done
+      <small>{steps.map(({ summary }) => visibleLine(summary)).join(' · ')}</small>
+    </Choice>,
+  ];
+}

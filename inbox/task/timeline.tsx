@@ -1,0 +1,133 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { StepView, TaskView } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { count, gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
+import { TierBadge } from '../parts/badge.tsx';
+import { Content, Flags, Unverified } from '../parts/content.tsx';
+import { Facts, sentence } from '../parts/facts.tsx';
+import { Icon, type IconName } from '../parts/icon.tsx';
+import type { Tone } from '../parts/notice.tsx';
+import { Value } from '../parts/value.tsx';
+import { taskLink } from '../route.ts';
+
+const LOOKS: Partial<Record<StepView['status'], [words: string, tone: Tone, icon?: IconName]>> = {
+  pending: ['Not yet run', 'plain'],
+  awaiting_confirmation: ['Waiting for a person', 'warn'],
+  staged: ['Staged', 'warn', 'clock'],
+  applying: ['Running', 'info', 'next'],
+  done: ['Done', 'good', 'check'],
+  undone: ['Undone', 'info', 'undo'],
+  failed: ['Failed', 'bad', 'cross'],
+  denied: ['Denied', 'bad', 'cross'],
+  unknown: ['Outcome unknown', 'bad', 'alert'],
+  undo_failed: ['Undo failed', 'bad', 'alert'],
+  rejected: ['Rejected', 'plain', 'cross'],
+  expired: ['Expired', 'plain', 'cross'],
+  cancelled: ['Cancelled', 'plain', 'cross'],
+  skipped: ['Skipped', 'plain', 'dash'],
+};
+
+function StepDetails({ step }: { step: StepView }): VNode {
+  const { when, resolved_parameters: resolved } = step;
+  return (
+    <div class="stack">
+      <Content {...step} parameters={resolved ?? step.parameters} inPlan={resolved === null} />
+      <Facts
+        facts={[
+          ['Consequence', step.consequence],
+          ['Undo', step.undo],
+          ['Window', step.cancel_window && `${step.cancel_window} to cancel before it runs`],
+          ['Known after', step.known_after.join(', ')],
+          ['Only if', when && visibleLine(`${when.ref} is ${JSON.stringify(when.equals)}`)],
+          ['Needs', step.needs.join(', ')],
+          ['Optional', step.optional && 'The plan goes on if this is not done'],
+          ['Batch', step.batch.length > 1 && `${step.batch.join(', ')} are confirmed together`],
+          ['Why', step.tier >= 3 && step.why],
+          ['Rules', step.verdict.rules.join(', ')],
+          ['Attempts', step.attempts > 1 && step.attempts],
+          ['Follow-up', step.follow_up && <a href={taskLink(step.follow_up)}>{step.follow_up}</a>],
+        ]}
+      />
+      {step.result !== null && (
+        <figure class="sheet">
+          <figcaption>Result</figcaption>
+          <div>
+            <Value value={step.result} />
+          </div>
+        </figure>
+      )}
+      <Unverified reason={step.reason} />
+    </div>
+  );
+}
+
+function Step({ step, isUnderReview }: { step: StepView; isUnderReview: boolean }): VNode {
+  // Under review, what would run with nobody asked again is open too.
+  const [isOpen, setOpen] = useState(isUnderReview && step.effect !== 'read');
+  const [words, tone, icon] = LOOKS[step.status] ?? [`Waits for step ${step.status.replace(/\D+/, '')}`, 'plain'];
+  const isAsk = step.tool === 'ask';
+  const isAhead = !icon && step.status !== 'awaiting_confirmation';
+  return (
+    <li>
+      <span class={`marker ${tone}`} aria-hidden="true">
+        {icon ? <Icon name={icon} /> : step.step}
+      </span>
+      <div class="step">
+        <h3>{visibleLine(step.summary)}</h3>
+        <p class="row meta">
+          {!isAsk && <TierBadge tier={step.tier} />}
+          {!(isUnderReview && isAhead) && <strong class={`ink ${tone}`}>{words}</strong>}
+          {isAhead && <span>{isAsk ? 'A person chooses' : sentence(gateOf(step).replace(/^tier \d,? /, ''))}</span>}
+          {step.amount && <strong>{step.amount}</strong>}
+          {step.effect === 'irreversible' && <span>No undo</span>}
+          <code>{step.tool}</code>
+        </p>
+        {step.message && <p class="text">{step.message}</p>}
+        <Flags flags={step.flags} title={count(step.flags.length, 'flag')} />
+        <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+          <summary>
+            Details of <code>{step.id}</code>
+          </summary>
+          {isOpen && <StepDetails step={step} />}
+        </details>
+      </div>
+    </li>
+  );
+}
+
+export function Timeline({ task, isUnderReview = false }: { task: TaskView; isUnderReview?: boolean }): VNode {
+  const { steps } = task.plan;
+  return (
+    <section class="card stack" aria-label="Plan">
+      <h2>Plan</h2>
+      {steps.length === 0 && (
+        <p class="muted">{task.status === 'planning' ? 'It is being made.' : 'It has no steps.'}</p>
+      )}
+      <ol class="timeline">
+        {steps.map((step) => (
+          <Step key={step.id} step={step} isUnderReview={isUnderReview} />
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+export function PlanTotals({ task: { plan } }: { task: TaskView }): VNode {
+  const isPartial = plan.steps.some((step) => step.known_after.length > 0 && step.effect !== 'read');
+  const soFar = isPartial ? ', from what is known so far' : '';
+  const lasting = plan.steps.filter(({ effect }) => effect === 'irreversible').length;
+  return (
+    <div class="card">
+      <Facts
+        facts={[
+          ['Steps', `${plan.steps.length}${lasting > 0 ? `, of which ${lasting} cannot be undone` : ''}`],
+          ['Confirmations', `${plan.total_confirmations_needed}${soFar}`],
+          ['Estimated cost', plan.estimated_cost && plan.estimated_cost + soFar],
+          ['If a step fails', sentence(ON_FAILURE[plan.on_failure])],
+          ['If it is stopped', sentence(ON_STOP[plan.on_stop])],
+        ]}
+      />
+    </div>
+  );
+}
