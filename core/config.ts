@@ -6,6 +6,7 @@ import { idSchema } from './ids.ts';
 import { isObject } from './json.ts';
 import { plannerSchema, recipeSchema } from './planner/define.ts';
 import type { Planner, Recipe } from './planner/types.ts';
+import { oidcProblems, oidcSchema, type Oidc, type OidcInput } from './oidc.ts';
 import { checkPolicy } from './policy/check.ts';
 import type { Policy, PolicyInput } from './policy/schema.ts';
 import { userSchema, type User } from './policy/user.ts';
@@ -39,6 +40,8 @@ export interface Config {
   /** Turns a `goal` into a plan. */
   planner?: Planner | undefined;
   principals?: readonly z.input<typeof principalSchema>[];
+  /** An identity provider, for sign-in and for JWT bearer tokens. */
+  oidc?: OidcInput;
   users?: Record<string, UserInput> | ((id: string) => UserInput | undefined | Promise<UserInput | undefined>);
   /** The policy, or the path of a YAML or JSON file that holds it. */
   policy?: PolicyInput | string;
@@ -60,6 +63,7 @@ export interface Settings {
   planner: Planner | null;
   policy: Policy;
   principals: Principal[];
+  oidc: Oidc | null;
   /** The built-in roles, and those that rules name. Any other role means nothing. */
   roles: string[];
   user(id: string): Promise<User>;
@@ -70,6 +74,7 @@ const configSchema = strictObject({
   recipes: z.array(recipeSchema).default([]),
   planner: plannerSchema.optional(),
   principals: z.array(principalSchema).default([]),
+  oidc: oidcSchema.optional(),
   users: z.unknown().optional(),
   policy: z.unknown().optional(),
 });
@@ -91,25 +96,30 @@ export function checkConfig(config: unknown): Settings {
   const form = check(configSchema, config);
   const users = check(z.record(idSchema, userSchema), lookUp ? {} : (raw.users ?? {}), ['users']);
   const policy = checkPolicy(raw.policy ?? {}, catalogue, ['policy']);
+  const named = policy.ok ? policy.value.rules.flatMap(({ approvers }) => approvers?.role ?? []) : [];
+  const knownRoles = [...new Set([...BUILT_IN_ROLES, ...named])];
   const problems = [
     ...tools.flatMap((tool, index) => toolProblems(tool, ['tools', index])),
     ...repeats(tools, 'tools', 'name'),
     ...repeats(recipes, 'recipes', 'name'),
     ...[form, users, policy].flatMap((checked: Checked<unknown>) => (checked.ok ? [] : checked.problems)),
     ...principalProblems(Array.isArray(raw.principals) ? raw.principals : []),
+    ...(form.ok && policy.ok && form.value.oidc
+      ? oidcProblems(form.value.oidc, knownRoles, form.value.principals)
+      : []),
   ];
   if (!form.ok || !users.ok || !policy.ok || problems.length > 0) {
     throw new BelayerError(invalid('invalid_config', 'The config', problems));
   }
 
   const listed = new Map(Object.entries(users.value));
-  const named = policy.value.rules.flatMap(({ approvers }) => approvers?.role ?? []);
   return {
     catalogue,
     recipes: new Map(recipes.map((recipe) => [recipe.name, recipe])),
     planner: (raw.planner as Planner | undefined) ?? null,
     policy: policy.value,
-    roles: [...new Set([...BUILT_IN_ROLES, ...named])],
+    roles: knownRoles,
+    oidc: form.value.oidc ?? null,
     principals: form.value.principals.map(({ id, kind, roles, token, token_hash, totp_secret }) => ({
       id,
       kind,

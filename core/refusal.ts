@@ -21,6 +21,7 @@ export const STATUS_OF = {
   invalid_decision: 422,
   invalid_grant: 422,
   wrong_phrase: 422,
+  too_many_attempts: 429,
   internal: 500,
   invalid_config: 500,
   cannot_start: 500,

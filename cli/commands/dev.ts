@@ -25,6 +25,7 @@ export const dev = command('dev', {
         return {
           ...started,
           extras: [
+            ['Inbox', started.token === null ? started.url : `${started.url}/#token=${started.token}`],
             ['Caught mail', started.mailUrl],
             ['Data', data],
           ],

@@ -1,9 +1,46 @@
 import { timingSafeEqual } from 'node:crypto';
-import type { Principal, Settings } from '../../core/config.ts';
+import { LRUCache } from 'lru-cache';
+import type { Principal } from '../../core/config.ts';
+import { formatDuration } from '../../core/duration.ts';
 import { sha256 } from '../../core/hash.ts';
+import { refuse } from '../../core/refusal.ts';
 
-/** Takes the same time whichever principal has the token, and however much of it is right. */
-export function principalWith(token: string, { principals }: Settings): Principal | undefined {
-  const given = Buffer.from(sha256(token));
-  return principals.filter(({ tokenHash }) => tokenHash !== null && timingSafeEqual(Buffer.from(tokenHash), given))[0];
+const MAX_GUESSES = 20;
+const WINDOW_MS = 60_000;
+const MAX_ADDRESSES = 10_000;
+
+export interface Attempt {
+  token: string;
+  address: string;
+  /** A program that keeps sending one stale token is not guessing, so only a sign-in counts each time. */
+  isSignIn: boolean;
+}
+
+/** Gives a token's principal. An address that keeps guessing is refused for the rest of the minute, right or wrong. */
+export function tokenChecker(principals: readonly Principal[]): (attempt: Attempt) => Principal {
+  const guesses = new LRUCache<string, Set<unknown>>({ max: MAX_ADDRESSES, ttl: WINDOW_MS });
+  // Whoever already got in from an address still does, or one stranger behind a proxy could stop every service.
+  const admitted = new LRUCache<string, true>({ max: MAX_ADDRESSES });
+
+  return ({ token, address, isSignIn }) => {
+    const hash = sha256(token);
+    const given = Buffer.from(hash);
+    // `filter`, so that the time taken does not tell which principal matched.
+    const [principal] = principals.filter(
+      ({ tokenHash }) => tokenHash && timingSafeEqual(Buffer.from(tokenHash), given),
+    );
+    if (principal && admitted.get(`${address} ${principal.id}`)) return principal;
+
+    const wrong = guesses.get(address) ?? new Set();
+    if (wrong.size >= MAX_GUESSES) {
+      const left = formatDuration(Math.max(1000, guesses.getRemainingTTL(address)));
+      refuse('too_many_attempts', 'Too many wrong tokens came from this address.', `Try again in ${left}.`);
+    }
+    if (principal) {
+      admitted.set(`${address} ${principal.id}`, true);
+      return principal;
+    }
+    guesses.set(address, wrong.add(isSignIn ? Symbol() : hash), { noUpdateTTL: true });
+    return refuse('unauthenticated', 'The token is not known.', "Use the token of one of the config's principals.");
+  };
 }

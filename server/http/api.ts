@@ -28,7 +28,12 @@ export function mountApi(app: Hono, options: AppOptions, authenticate: (c: Conte
       const filter = check(eventFilterSchema, input);
       if (!filter.ok) release();
       const tasks = routes.events(orRefuse(filter, 'bad_request', 'The filter'), signal);
-      return streamTasks(c, tasks, explain, release);
+      return streamTasks(
+        c,
+        whileValid(tasks, () => authenticate(c)),
+        explain,
+        release,
+      );
     }
     try {
       if (name === 'events') return c.body(null, 200, { 'content-type': 'text/event-stream' });
@@ -47,6 +52,14 @@ export function mountApi(app: Hono, options: AppOptions, authenticate: (c: Conte
 
   for (const operation of OPERATIONS) {
     app.on(operation.method, operation.path.replace('{id}', ':id'), (c) => answer(c, operation));
+  }
+}
+
+/** A stream must not outlive the cookie or JWT that opened it. */
+async function* whileValid<Item>(items: AsyncIterable<Item>, confirm: () => Promise<unknown>): AsyncIterable<Item> {
+  for await (const item of items) {
+    await confirm();
+    yield item;
   }
 }
 

@@ -1,17 +1,20 @@
 import { Hono } from 'hono';
 import { quote } from '../../core/problem.ts';
 import { refusal } from '../../core/refusal.ts';
-import { authenticator } from '../auth/authenticate.ts';
+import { createAuth } from '../auth/index.ts';
 import { mountApi } from './api.ts';
+import { guards } from './guards.ts';
+import { mountInbox } from './inbox.ts';
 import { openApiDocument } from './openapi.ts';
 import type { AppOptions } from './options.ts';
 import { problemResponse, refusalFor } from './problem.ts';
 
 export function createApp(options: AppOptions): Hono {
   const app = new Hono();
-  const authenticate = authenticator(options.settings);
+  const { authenticate, signIn } = createAuth(options);
   let openApi: object | undefined;
 
+  app.use(guards(options));
   app.get('/healthz', (c) => c.json({ status: 'ok' }));
   app.get('/readyz', async (c) => {
     await options.ready();
@@ -20,6 +23,8 @@ export function createApp(options: AppOptions): Hono {
   app.get('/openapi.json', (c) => c.json((openApi ??= openApiDocument())));
   // Each part of the server is mounted here. `authenticate(c)` gives the caller, or throws the refusal.
   mountApi(app, options, authenticate);
+  app.route('/auth', signIn);
+  mountInbox(app);
 
   app.notFound((c) => noRoute(app, c.req.method, c.req.path));
   app.onError((error, c) => problemResponse(refusalFor(error, `${c.req.method} ${c.req.routePath}`, options.log)));

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { quote } from '../../core/problem.ts';
 import { refuse } from '../../core/refusal.ts';
 import { createApp } from './app.ts';
 import type { ListenOptions } from './options.ts';
@@ -19,7 +20,10 @@ export interface Listening {
 }
 
 export async function listen(options: ListenOptions): Promise<Listening> {
-  const { host, port } = options;
+  const { host, port, publicUrl } = options;
+  if (publicUrl !== undefined && !(/^https?:\/\/[^?#]+$/i.test(publicUrl) && URL.canParse(publicUrl))) {
+    refuse('cannot_start', `The public URL ${quote(publicUrl)} is not an HTTP URL.`, 'Write it as https://host.');
+  }
   const stopping = new AbortController();
   const app = createApp({ ...options, stopping: stopping.signal });
   // The process may be the user's own, so its Request and Response are left as they are.

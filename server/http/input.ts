@@ -10,8 +10,8 @@ export function readQuery(request: Request): Record<string, unknown> {
 }
 
 /** The body as JSON, whatever its content type says. No body is an empty object. */
-export async function readJson(request: Request): Promise<unknown> {
-  const text = decode(await readBytes(request));
+export async function readJson(request: Request, maxBytes: number = MAX_BYTES): Promise<unknown> {
+  const text = decode(await readBytes(request, maxBytes));
   if (text.trim() === '') return {};
   try {
     return JSON.parse(text);
@@ -21,8 +21,8 @@ export async function readJson(request: Request): Promise<unknown> {
   }
 }
 
-async function readBytes(request: Request): Promise<Uint8Array> {
-  if (Number(request.headers.get('content-length')) > MAX_BYTES) refuseTooLong();
+async function readBytes(request: Request, maxBytes: number): Promise<Uint8Array> {
+  if (Number(request.headers.get('content-length')) > maxBytes) refuseOver(maxBytes);
   if ((request.headers.get('content-encoding') ?? 'identity') !== 'identity') {
     refuse('bad_request', 'The body is compressed.', 'Send it with no Content-Encoding.');
   }
@@ -33,10 +33,15 @@ async function readBytes(request: Request): Promise<Uint8Array> {
   let size = 0;
   for (let chunk = await next(); chunk !== undefined; chunk = await next()) {
     size += chunk.length;
-    if (size > MAX_BYTES) refuseTooLong();
+    if (size > maxBytes) refuseOver(maxBytes);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+function refuseOver(maxBytes: number): never {
+  if (maxBytes === MAX_BYTES) refuseTooLong();
+  return refuse('too_large', `The body is over this route's limit of ${maxBytes} bytes.`, 'Send less.');
 }
 
 /** Drops a byte order mark. */

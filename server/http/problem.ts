@@ -1,7 +1,11 @@
 import { STATUS_CODES } from 'node:http';
 import type { Logger } from 'pino';
 import type { ProblemDocument } from '../../client/wire.ts';
-import { BelayerError, refusal, STATUS_OF, type Refusal } from '../../core/refusal.ts';
+import { BelayerError, refusal, STATUS_OF, type Code, type Refusal } from '../../core/refusal.ts';
+
+const HEADERS: Partial<Record<Code, Record<string, string>>> = {
+  unauthenticated: { 'www-authenticate': 'Bearer' },
+};
 
 export function problemDocument({ code, message, ...rest }: Refusal): ProblemDocument {
   const status = STATUS_OF[code];
@@ -10,10 +14,9 @@ export function problemDocument({ code, message, ...rest }: Refusal): ProblemDoc
 
 export function problemResponse(refused: Refusal, headers: Record<string, string> = {}): Response {
   const document = problemDocument(refused);
-  const challenge = document.status === 401 && { 'www-authenticate': 'Bearer' };
   return new Response(JSON.stringify(document), {
     status: document.status,
-    headers: { 'content-type': 'application/problem+json', ...challenge, ...headers },
+    headers: { 'content-type': 'application/problem+json', ...HEADERS[refused.code], ...headers },
   });
 }
 

@@ -1,0 +1,68 @@
+import { Hono, type Context } from 'hono';
+import { html } from 'hono/html';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { z } from 'zod';
+import type { Oidc } from '../../core/oidc.ts';
+import { refuse, STATUS_OF } from '../../core/refusal.ts';
+import type { AppOptions } from '../http/options.ts';
+import { refusalFor } from '../http/problem.ts';
+import { admit, personIn, SKEW_MS } from './claims.ts';
+import { sealedCookie } from './cookie.ts';
+import { flowSchema, type Provider } from './provider.ts';
+import type { SignIns } from './sign-ins.ts';
+
+const FLOW_MS = 10 * 60_000;
+const pendingSchema = flowSchema.extend({ returnTo: z.string(), freshSince: z.number().optional() });
+
+/** The trip to the provider and back. A browser shows these answers, so a refusal is a page. */
+export function oidcRoutes(oidc: Oidc, provider: Provider, signIns: SignIns, options: AppOptions): Hono {
+  const app = new Hono();
+  // Lax, since the provider's redirect comes from another site.
+  const pending = sealedCookie({ purpose: 'flow', schema: pendingSchema, sameSite: 'Lax' }, options);
+  const base = (c: Context): string => options.publicUrl?.replace(/\/+$/, '') ?? new URL(c.req.url).origin;
+  const callback = (c: Context): string => `${base(c)}/auth/oidc/callback`;
+
+  app.get('/', async (c) => {
+    const reauthenticate = c.req.query('reauth') === '1';
+    const { url, flow } = await provider.begin(callback(c), reauthenticate);
+    // Only ever a fragment of our own page, so it cannot lead elsewhere.
+    const returnTo = /^(?:\/?#)?(\/[!-~]{0,500})$/.exec(c.req.query('return_to') ?? '')?.[1] ?? '/';
+    await pending.write(c, { ...flow, returnTo, freshSince: reauthenticate ? Date.now() : undefined }, FLOW_MS);
+    return c.redirect(url);
+  });
+
+  app.get('/callback', async (c) => {
+    const flow = await pending.read(c);
+    if (flow === undefined || flow.state !== c.req.query('state')) {
+      refuse('unauthenticated', 'This sign-in is too old, or began in another tab or browser.', 'Sign in again.');
+    }
+    pending.clear(c);
+    const claims = await provider.finish(new URL(callback(c) + new URL(c.req.url).search), flow);
+    const person = personIn(claims, oidc, options.settings);
+    admit(person, oidc, options.settings);
+    if (flow.freshSince !== undefined && (person.authenticatedAt ?? 0) < flow.freshSince - SKEW_MS) {
+      const remedy = 'It must honour `max_age` and send `auth_time`. Until it does, use a one-time code.';
+      refuse('reauth_required', 'The provider did not authenticate you again.', remedy);
+    }
+    await signIns.write(c, { issuer: oidc.issuer, person }, oidc.session);
+    return c.redirect(`${base(c)}/#${flow.returnTo}`);
+  });
+
+  app.onError((error, c) => {
+    const { code, message, remedy } = refusalFor(error, 'GET /auth/oidc', options.log);
+    const page = html`<!doctype html>
+      <html lang="en">
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="color-scheme" content="light dark" />
+        <title>Sign-in failed · Belayer</title>
+        <main>
+          <h1>Sign-in failed</h1>
+          <p>${message}</p>
+          <p>${remedy}</p>
+          <p><a href="${base(c)}/">Back to Belayer</a></p>
+        </main>
+      </html>`;
+    return c.html(page, STATUS_OF[code] as ContentfulStatusCode);
+  });
+  return app;
+}

@@ -1,0 +1,109 @@
+// The identity provider: the code flow with PKCE, and its JWTs.
+import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
+import * as openid from 'openid-client';
+import { z } from 'zod';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import type { Oidc } from '../../core/oidc.ts';
+import { quote } from '../../core/problem.ts';
+import { refuse } from '../../core/refusal.ts';
+import { claimAt, SKEW_MS } from './claims.ts';
+
+const TIMEOUT_S = 10;
+
+/** What the browser keeps between leaving for the provider and coming back. */
+export const flowSchema = z.object({ state: z.string(), nonce: z.string(), verifier: z.string() });
+type Flow = z.output<typeof flowSchema>;
+
+export interface Provider {
+  begin(callback: string, reauthenticate: boolean): Promise<{ url: string; flow: Flow }>;
+  /** The claims of whoever came back to `url`. */
+  finish(url: URL, flow: Flow): Promise<JsonObject>;
+  /** The claims of a JWT access token. */
+  verify(jwt: string, audience: string): Promise<JsonObject>;
+}
+
+/** The provider is first asked when it is needed, so that tokens keep working while it is down. */
+export function providerFor(oidc: Oidc): Provider {
+  let discovered: Promise<openid.Configuration> | undefined;
+  let keys: JWTVerifyGetKey | undefined;
+  const configuration = (): Promise<openid.Configuration> =>
+    (discovered ??= discover(oidc).catch((error: unknown) => {
+      discovered = undefined;
+      return refuseUnreachable(oidc, error);
+    }));
+
+  return {
+    async begin(callback, reauthenticate) {
+      const flow = {
+        state: openid.randomState(),
+        nonce: openid.randomNonce(),
+        verifier: openid.randomPKCECodeVerifier(),
+      };
+      const url = openid.buildAuthorizationUrl(await configuration(), {
+        redirect_uri: callback,
+        scope: [...new Set(['openid', ...oidc.scopes])].join(' '),
+        state: flow.state,
+        nonce: flow.nonce,
+        code_challenge: await openid.calculatePKCECodeChallenge(flow.verifier),
+        code_challenge_method: 'S256',
+        ...(reauthenticate && { prompt: 'login', max_age: '0' }),
+      });
+      return { url: url.href, flow };
+    },
+
+    async finish(url, flow) {
+      const config = await configuration();
+      return claimsAfter(url, flow, config, oidc).catch((error: unknown) => {
+        const remedy = "Sign in again. If it goes on, check `oidc` against the provider's settings.";
+        return refuse('unauthenticated', `The sign-in failed: ${reasonOf(error)}.`, remedy);
+      });
+    },
+
+    async verify(jwt, audience) {
+      const { issuer, jwks_uri: keysUrl = '' } = (await configuration()).serverMetadata();
+      try {
+        keys ??= createRemoteJWKSet(new URL(keysUrl), { timeoutDuration: TIMEOUT_S * 1000 });
+        const checks = { issuer, audience, requiredClaims: ['exp', 'sub'], clockTolerance: SKEW_MS / 1000 };
+        return (await jwtVerify(jwt, keys, checks)).payload as JsonObject;
+      } catch (error) {
+        const isTokensFault = error instanceof errors.JOSEError && !/GENERIC|TIMEOUT|JWKS_INVALID/.test(error.code);
+        if (!isTokensFault) refuseUnreachable(oidc, error);
+        const remedy = `Get an access token for the audience ${quote(audience)} from ${issuer}.`;
+        return refuse('unauthenticated', `The JWT is refused: ${error.message}.`, remedy);
+      }
+    },
+  };
+}
+
+function discover({ issuer, client_id: id, client_secret: secret }: Oidc): Promise<openid.Configuration> {
+  const authenticate: openid.ClientAuth = (server, ...rest) => {
+    const takesPost = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
+    const method = takesPost ? openid.ClientSecretPost : openid.ClientSecretBasic;
+    (secret === undefined ? openid.None() : method(secret))(server, ...rest);
+  };
+  const url = new URL(issuer);
+  // The config allows plain HTTP on loopback only.
+  const execute = url.protocol === 'http:' ? [openid.allowInsecureRequests] : [];
+  return openid.discovery(url, id, {}, authenticate, { execute, timeout: TIMEOUT_S });
+}
+
+/** Some providers keep the ID token small, and give the other claims only when asked. */
+async function claimsAfter(url: URL, flow: Flow, config: openid.Configuration, oidc: Oidc): Promise<JsonObject> {
+  const checks = { expectedState: flow.state, expectedNonce: flow.nonce, pkceCodeVerifier: flow.verifier };
+  const tokens = await openid.authorizationCodeGrant(config, url, checks);
+  const claims = tokens.claims() as JsonObject & { sub: string };
+  const isWhole = [oidc.id_claim, oidc.roles_claim].every((name) => claimAt(claims, name) !== undefined);
+  if (isWhole || config.serverMetadata().userinfo_endpoint === undefined) return claims;
+  return { ...((await openid.fetchUserInfo(config, tokens.access_token, claims.sub)) as JsonObject), ...claims };
+}
+
+function reasonOf(error: unknown): string {
+  if (isObject(error) && typeof error.error === 'string') return `the provider answered ${quote(error.error)}`;
+  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  return cause instanceof Error ? cause.message : 'no reason given';
+}
+
+function refuseUnreachable({ issuer }: Oidc, error: unknown): never {
+  const message = `The identity provider at ${issuer} cannot be used: ${reasonOf(error)}.`;
+  return refuse('unavailable', message, 'Check that it is up, and that `oidc.issuer` is exactly its issuer.');
+}
