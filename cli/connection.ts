@@ -8,21 +8,33 @@ import { hintFor } from './hint.ts';
 
 const GIVE_TOKEN = "Set BELAYER_TOKEN, or pass --token, to the token of one of the config's principals.";
 
-export function clientOfDev({ url, token: local }: DevAddresses, options: ClientOptions): Client {
+export interface Server {
+  url: string;
+  token: string;
+}
+
+export function serverOfDev({ url, token: local }: DevAddresses, options: ClientOptions): Server {
   const token = options.token?.trim() || local;
-  return token ? connect({ url, token, via: 'cli' }) : refuse('unauthenticated', `${url} needs a token.`, GIVE_TOKEN);
+  return token ? { url, token } : refuse('unauthenticated', `${url} needs a token.`, GIVE_TOKEN);
 }
 
 /** The server that was named, or else the dev that owns the data folder; undefined if there is neither. */
-export async function findClient(options: ClientOptions): Promise<Client | undefined> {
+export async function findServer(options: ClientOptions): Promise<Server | undefined> {
   const dev = await findDev(options.data);
   const url = options.url?.trim().replace(/\/+$/, '');
   // The local person's token goes to its own dev, and to no other server.
-  if (!url || url === dev?.url) return dev && clientOfDev(dev, options);
+  if (!url || url === dev?.url) return dev && serverOfDev(dev, options);
   const token = options.token?.trim();
-  return token
-    ? connect({ url, token, via: 'cli' })
-    : refuse('unauthenticated', 'The server needs a token.', GIVE_TOKEN);
+  return token ? { url, token } : refuse('unauthenticated', 'The server needs a token.', GIVE_TOKEN);
+}
+
+export function clientOfDev(dev: DevAddresses, options: ClientOptions): Client {
+  return connect({ ...serverOfDev(dev, options), via: 'cli' });
+}
+
+export async function findClient(options: ClientOptions): Promise<Client | undefined> {
+  const server = await findServer(options);
+  return server && connect({ ...server, via: 'cli' });
 }
 
 export async function clientFor(options: ClientOptions): Promise<Client> {

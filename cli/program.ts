@@ -16,12 +16,14 @@ import { grants } from './commands/grants.ts';
 import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
 import { limits } from './commands/limits.ts';
+import { mcp } from './commands/mcp.ts';
 import { plan } from './commands/plan.ts';
 import { policy } from './commands/policy.ts';
 import { reject } from './commands/reject.ts';
 import { release } from './commands/release.ts';
 import { resolve } from './commands/resolve.ts';
 import { run } from './commands/run.ts';
+import { score } from './commands/score.ts';
 import { serve } from './commands/serve.ts';
 import { status } from './commands/status.ts';
 import { tasks } from './commands/tasks.ts';
@@ -37,6 +39,7 @@ const GROUPS: Record<string, Command[]> = {
   'Plans:': [validate, plan, apply, run],
   'Tasks:': [tasks, status, cancel, release, undo],
   'Requests:': [inbox, approve, reject, edit, answer, resolve],
+  'Agents:': [mcp, score],
   'Policy and records:': [tools, policy, grants, limits, breakers, agents, gateHealth, audit],
 };
 

@@ -5,7 +5,7 @@ import { STATUS_OF, type Code, type Refusal } from '../core/refusal.ts';
 
 /** Says which program a request comes from, for the audit. */
 export const VIA_HEADER = 'belayer-via';
-export const VIAS = ['http', 'cli', 'inbox'] as const;
+export const VIAS = ['http', 'cli', 'inbox', 'mcp'] as const;
 export type Via = (typeof VIAS)[number];
 
 /** RFC 9457. */

@@ -31,11 +31,18 @@ function without(value: Json, keys: readonly string[]): Json {
   return isJsonObject(value) ? Object.fromEntries(Object.entries(value).filter(([key]) => !keys.includes(key))) : value;
 }
 
-/** Problems are placed under `plan.`. A plan past the stated limits is refused with a thrown `too_large`. */
-export async function checkPlan(input: unknown, catalogue: Catalogue): Promise<Checked<CheckedPlan>> {
+/**
+ * Problems are placed under `plan.`. A plan past the stated limits is refused with a thrown `too_large`.
+ * A plan that goes on from `earlier` steps may refer to them.
+ */
+export async function checkPlan(
+  input: unknown,
+  catalogue: Catalogue,
+  earlier: readonly { id: string; tool: string }[] = [],
+): Promise<Checked<CheckedPlan>> {
   const plan = without(bounded(input), COMPUTED_OF_PLAN);
   const listed = valueAt(plan, ['steps']);
-  if (Array.isArray(listed) && listed.length > MAX_STEPS) {
+  if (Array.isArray(listed) && earlier.length + listed.length > MAX_STEPS) {
     refuse('too_large', `The plan has ${listed.length} steps, and the limit is ${MAX_STEPS}.`, 'Split it into tasks.');
   }
   const steps = Array.isArray(listed) ? listed.map((step) => without(step, COMPUTED_OF_STEP)) : [];
@@ -43,17 +50,27 @@ export async function checkPlan(input: unknown, catalogue: Catalogue): Promise<C
   const form = check(planSchema, isJsonObject(plan) && steps.length > 0 ? { ...plan, steps } : given, ['plan']);
   const problems = form.ok ? [] : form.problems;
 
-  const ids = steps.map((step, index) => textAt(step, 'id') ?? `step_${index + 1}`);
-  const tools = steps.map((step) => toolOf(catalogue, textAt(step, 'tool') ?? ''));
+  const whole = [...earlier, ...steps];
+  const ids = whole.map((step, index) => textAt(step, 'id') ?? `step_${index + 1}`);
+  const tools = whole.map((step) => toolOf(catalogue, textAt(step, 'tool') ?? ''));
   const refers: string[][] = [];
   for (const [index, step] of steps.entries()) {
     if (problems.length >= MAX_PROBLEMS) break;
-    const found = await checkStep(step, { catalogue, ids, tools, index });
+    const found = await checkStep(step, ['plan', 'steps', index], {
+      catalogue,
+      ids,
+      tools,
+      index: earlier.length + index,
+    });
     problems.push(...found.problems.slice(0, MAX_PROBLEMS));
     refers.push(found.refers);
   }
   if (!form.ok || problems.length > 0) return { ok: false, problems: inOrder(problems).slice(0, MAX_PROBLEMS) };
-  const checked = form.value.steps.map((step, i) => ({ ...step, id: ids[i] ?? '', refers: refers[i] ?? [] }));
+  const checked = form.value.steps.map((step, i) => ({
+    ...step,
+    id: ids[earlier.length + i] ?? '',
+    refers: refers[i] ?? [],
+  }));
   return { ok: true, value: { ...form.value, steps: checked } };
 }
 
@@ -75,9 +92,8 @@ interface Place {
 }
 
 /** What the schema cannot see. The step may be malformed, which has been reported already. */
-async function checkStep(step: Json, place: Place): Promise<{ problems: Problem[]; refers: string[] }> {
+async function checkStep(step: Json, base: Path, place: Place): Promise<{ problems: Problem[]; refers: string[] }> {
   const { catalogue, ids, tools, index } = place;
-  const base = ['plan', 'steps', index];
   const [id = '', tool, name] = [ids[index], tools[index], textAt(step, 'tool')];
   const parameters = valueAt(step, ['parameters']) ?? {};
   const { expressions, problems } = findExpressions(parameters, [...base, 'parameters']);

@@ -4,8 +4,7 @@ import { isObject } from '../../../core/json.ts';
 import { plannerBounds } from '../../../core/planner/define.ts';
 import type { Planner } from '../../../core/planner/types.ts';
 import { check, strictObject } from '../../../core/problem.ts';
-import { orRefuse } from '../../../core/refusal.ts';
-import { loadPeers } from '../../tools/peer.ts';
+import { orRefuse, refuse } from '../../../core/refusal.ts';
 import { conversation, systemPrompt } from './prompt.ts';
 import { proposalIn } from './reply.ts';
 
@@ -48,14 +47,24 @@ const optionsSchema = strictObject({
 });
 type Settings = z.output<typeof optionsSchema>;
 
+function missing(packages: string): (error: NodeJS.ErrnoException) => never {
+  return (error) => {
+    if (!error.code?.endsWith('MODULE_NOT_FOUND')) throw error;
+    refuse(
+      'invalid_config',
+      'The model planner needs a library that is not installed.',
+      `Run: npm install ${packages}`,
+    );
+  };
+}
+
 async function load({ model, provider, url, apiKey }: Settings): Promise<LanguageModel> {
   if (typeof model !== 'string') return model;
   if (provider === 'anthropic') {
-    const sdk = await loadPeers('model', ['ai@6', '@ai-sdk/anthropic@3'], () => import('@ai-sdk/anthropic'));
+    const sdk = await import('@ai-sdk/anthropic').catch(missing('ai@6 @ai-sdk/anthropic@3'));
     return sdk.createAnthropic({ baseURL: url, apiKey })(model);
   }
-  const packages = ['ai@6', '@ai-sdk/openai-compatible@2'];
-  const sdk = await loadPeers('model', packages, () => import('@ai-sdk/openai-compatible'));
+  const sdk = await import('@ai-sdk/openai-compatible').catch(missing('ai@6 @ai-sdk/openai-compatible@2'));
   return sdk.createOpenAICompatible({ name: 'model', baseURL: url ?? '', apiKey })(model);
 }
 
@@ -69,7 +78,7 @@ export function modelPlanner(options: ModelPlannerOptions): Planner {
     timeout: options.timeout,
     async plan(planning) {
       const model = await load(settings);
-      const { generateText } = await loadPeers('model', ['ai@6'], () => import('ai'));
+      const { generateText } = await import('ai').catch(missing('ai@6'));
       const { text, finishReason } = await generateText({
         model,
         system: systemPrompt(planning, instructions),

@@ -89,7 +89,7 @@ export function linkTo(settings: Settings): Link {
   async function retire(opening: Promise<Connection> | undefined): Promise<void> {
     if (current === opening) current = undefined;
     const connection = await opening?.catch(() => undefined);
-    await Promise.allSettled([...(connection?.calls ?? [])]);
+    await Promise.allSettled(connection?.calls ?? []);
     await connection?.client.close().catch(() => {});
   }
 

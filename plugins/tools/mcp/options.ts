@@ -12,18 +12,22 @@ export interface McpResult {
 
 export interface McpContext extends ToolContext {
   /** Calls a tool of the same server by its own name, with no gate. */
-  call(tool: string, parameters: JsonObject): Promise<McpResult>;
+  call(this: void, tool: string, parameters: JsonObject): Promise<McpResult>;
 }
 
 type Own = 'name' | 'input' | 'output' | 'apply' | 'preview' | 'undo' | 'reconcile' | 'version' | 'close';
 
 /** What the operator knows of one tool. The fields are those of `defineTool`. */
 export interface Classification extends Partial<Omit<Tool<JsonObject, McpResult>, Own>> {
-  preview?(parameters: JsonObject, context: McpContext): Preview | Promise<Preview>;
+  preview?(this: void, parameters: JsonObject, context: McpContext): Preview | Promise<Preview>;
   /** Reads what the undo will need. It is stored before the call, and comes back as `context.saved`. */
-  before?(parameters: JsonObject, context: McpContext): Json | Promise<Json>;
-  undo?(parameters: JsonObject, result: McpResult, context: McpContext): unknown;
-  reconcile?(parameters: JsonObject, context: McpContext): Reconciled<McpResult> | Promise<Reconciled<McpResult>>;
+  before?(this: void, parameters: JsonObject, context: McpContext): Json | Promise<Json>;
+  undo?(this: void, parameters: JsonObject, result: McpResult, context: McpContext): unknown;
+  reconcile?(
+    this: void,
+    parameters: JsonObject,
+    context: McpContext,
+  ): Reconciled<McpResult> | Promise<Reconciled<McpResult>>;
   /** Default: the server's `errors`. */
   errors?: 'unknown' | 'not_applied';
 }

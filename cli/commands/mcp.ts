@@ -1,0 +1,52 @@
+import { Option } from 'commander';
+import { connect } from '../../client/index.ts';
+import { durationSchema } from '../../core/duration.ts';
+import { check } from '../../core/problem.ts';
+import { orRefuse } from '../../core/refusal.ts';
+import { act, clientCommand, type ClientOptions } from '../command.ts';
+import { findServer, serverOfDev, type Server } from '../connection.ts';
+import { onStop } from '../signals.ts';
+
+interface Options extends ClientOptions {
+  user?: string;
+  agent?: string;
+  wait: string;
+  names: 'dotted' | 'plain';
+}
+
+export const mcp = clientCommand('mcp', {
+  summary: 'Offer the tools to an agent, over MCP on standard input and output',
+  more: 'Each call is guarded, and the agent has no way to approve. If no dev is running, one runs inside this command.',
+  examples: ['mcp --url https://belayer.example.com --token "$BOT_TOKEN"', 'mcp --config belayer.config.ts'],
+})
+  .option('--user <user>', 'for a service: whom the calls are for')
+  .option('--agent <agent>', "for a service: call under this agent's manifest")
+  .option('--wait <duration>', 'how long a call waits before it answers pending', '25s')
+  .addOption(
+    new Option('--names <style>', 'plain lists orders.refund as orders_refund')
+      .choices(['dotted', 'plain'])
+      .default('dotted'),
+  )
+  .action(
+    act(async (options: Options) => {
+      const { user, agent, config, data } = options;
+      const waitMs = orRefuse(check(durationSchema, options.wait, ['--wait']), 'bad_request', 'The command');
+      const { serveMcp } = await import('../../runtime/mcp-stdio.ts');
+      const stop = onStop();
+      const serve = ({ url, token }: Server): Promise<void> => {
+        const routes = connect({ url, token, via: 'mcp' });
+        const plainNames = options.names === 'plain';
+        return serveMcp({ routes, secret: token, url, terms: { user, agent }, waitMs, plainNames }, stop.signal);
+      };
+      const running = await findServer(options);
+      if (running) return serve(running);
+
+      const { startDev } = await import('../../runtime/dev.ts');
+      const dev = await startDev({ config, data, port: 0 });
+      try {
+        await serve(serverOfDev(dev, options));
+      } finally {
+        await dev.stop();
+      }
+    }),
+  );

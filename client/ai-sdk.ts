@@ -1,0 +1,70 @@
+import { dynamicTool, jsonSchema, type ToolSet } from 'ai';
+import type { Json, JsonObject } from '../core/json.ts';
+import type { Call } from '../core/plan/schema.ts';
+import { BelayerError } from '../core/refusal.ts';
+import type { CallResult } from '../core/view/schema.ts';
+import type { Routes } from './client.ts';
+import { byPlainName } from './plain-names.ts';
+
+export interface AiToolsOptions extends Pick<Call, 'user' | 'session' | 'agent' | 'wait'> {
+  /** Keeps conversations apart where the model's call ids are not unique, such as `call_0`. */
+  conversation?: string;
+  /** Called when a call is still waiting after `wait`, so that you can show its request. */
+  onPending?(this: void, pending: CallResult): unknown;
+}
+
+/** What the model is told. */
+export interface ToolOutcome extends Omit<CallResult, 'task'> {
+  /** The task's id. Null if the call was refused before there was a task. */
+  task: string | null;
+}
+
+const GO_ON = 'Tell the user that it is waiting. To go on waiting, repeat this call with the same input.';
+
+async function taskIdOf(key: string): Promise<string> {
+  if (/^[\w:@+-][\w.:@+-]{0,127}$/.test(key)) return key;
+  const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', new TextEncoder().encode(key)));
+  return [...digest].map((byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+/** The caller's tools, for `generateText` or an agent. Each call is a task, whose id is the tool call's. */
+export async function aiTools(client: Pick<Routes, 'tools' | 'call'>, options: AiToolsOptions = {}): Promise<ToolSet> {
+  const { conversation, onPending, ...terms } = options;
+  // A model's repeat has a new call id, and must not put a second question to the person.
+  const waiting = new Map<string, string>();
+
+  async function run(tool: string, parameters: Json, callId: string, signal?: AbortSignal): Promise<ToolOutcome> {
+    const same = JSON.stringify([tool, parameters], inKeyOrder);
+    const id = waiting.get(same) ?? (await taskIdOf(conversation === undefined ? callId : `${conversation}:${callId}`));
+    try {
+      const called = await client.call({ ...terms, id, tool, parameters: parameters as JsonObject }, signal);
+      if (called.status === 'pending' || called.status === 'unknown') waiting.set(same, id);
+      else waiting.delete(same);
+      if (called.status !== 'pending') return { ...called, task: id };
+      await onPending?.(called);
+      return { ...called, task: id, instead: GO_ON };
+    } catch (error) {
+      if (error instanceof BelayerError && error.status === 422) {
+        return { status: 'refused', task: null, result: null, message: error.message, instead: error.remedy };
+      }
+      // The task may have been stored although no answer came.
+      if (!(error instanceof BelayerError) || error.status >= 500) waiting.set(same, id);
+      throw error;
+    }
+  }
+
+  const tools = [...byPlainName((await client.tools()).items)].map(([name, tool]) => {
+    const wrapped = dynamicTool({
+      description: tool.description,
+      inputSchema: jsonSchema(tool.input_schema),
+      execute: (input, { toolCallId, abortSignal }) => run(tool.name, input as Json, toolCallId, abortSignal),
+    });
+    return [name, wrapped] as const;
+  });
+  return Object.fromEntries(tools);
+}
+
+function inKeyOrder(_key: string, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+}
