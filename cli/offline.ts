@@ -3,9 +3,10 @@ import type { Globals } from './command.ts';
 
 /** The checked config, as `dev` would see it, with no server or Temporal. */
 export async function offlineSettings({ config }: Globals): Promise<Settings> {
-  const [{ loadDevConfig }, { loadSettings }] = await Promise.all([
+  const [{ loadDevConfig }, { findConfig }, { loadSettings }] = await Promise.all([
     import('../runtime/dev-config.ts'),
+    import('../runtime/load-config.ts'),
     import('../runtime/settings.ts'),
   ]);
-  return loadSettings(await loadDevConfig(config));
+  return loadSettings(await loadDevConfig(config ?? findConfig()));
 }

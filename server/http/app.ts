@@ -1,12 +1,8 @@
 import { Hono } from 'hono';
 import { quote } from '../../core/problem.ts';
 import { refusal } from '../../core/refusal.ts';
-<<<<<<< Updated upstream
 import { createAuth } from '../auth/index.ts';
-=======
-import { authenticator } from '../auth/authenticate.ts';
 import { mountMcp } from '../mcp/http.ts';
->>>>>>> Stashed changes
 import { mountApi } from './api.ts';
 import { guards } from './guards.ts';
 import { mountInbox } from './inbox.ts';
@@ -28,12 +24,9 @@ export function createApp(options: AppOptions): Hono {
   app.get('/openapi.json', (c) => c.json((openApi ??= openApiDocument())));
   // Each part of the server is mounted here. `authenticate(c)` gives the caller, or throws the refusal.
   mountApi(app, options, authenticate);
-<<<<<<< Updated upstream
   app.route('/auth', signIn);
   mountInbox(app);
-=======
   mountMcp(app, options, authenticate);
->>>>>>> Stashed changes
 
   app.notFound((c) => noRoute(app, c.req.method, c.req.path));
   app.onError((error, c) => problemResponse(refusalFor(error, `${c.req.method} ${c.req.routePath}`, options.log)));
