@@ -10,12 +10,15 @@ export type Catalogue = ReadonlyMap<string, Tool>;
 /** A tool's definition as data, which a step keeps so that deciding never needs the tool's code. */
 export interface Traits {
   name: string;
+  description: string;
   effect: Effect;
   /** The lowest tier that a call can have. */
   tier: Tier;
   category: string | null;
   service: string | null;
   undoable: boolean;
+  previews: boolean;
+  reconciles: boolean;
   idempotent: boolean;
   untrusted: boolean;
   sensitive: string[];
@@ -42,11 +45,14 @@ const knownTraits = new WeakMap<Tool, Traits>();
 export function traitsOf(tool: Tool): Traits {
   const traits = knownTraits.get(tool) ?? {
     name: tool.name,
+    description: tool.description,
     effect: tool.effect,
     tier: highestTier(LOWEST_TIER[tool.effect], typeof tool.tier === 'number' ? tool.tier : null),
     category: tool.category ?? null,
     service: tool.service ?? null,
     undoable: tool.undo !== undefined,
+    previews: tool.preview !== undefined,
+    reconciles: tool.reconcile !== undefined,
     idempotent: tool.idempotent ?? false,
     untrusted: tool.untrusted ?? false,
     sensitive: tool.sensitive ?? [],

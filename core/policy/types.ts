@@ -23,6 +23,8 @@ export interface Proposal {
   profile: User;
   level: Level;
   agent: Powers | null;
+  /** Nothing may stand in for a person's yes. */
+  mustAsk?: boolean;
 }
 
 /** Room that a call takes in a limit or a grant. */

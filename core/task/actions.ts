@@ -1,0 +1,115 @@
+// What each action does to a request that takes it.
+import type { Action } from '../inputs.ts';
+import { leavesOf } from '../json.ts';
+import { indexOfChoice } from '../plan/ask.ts';
+import { isSatisfied } from '../policy/approvers.ts';
+import { maskProblems } from '../policy/mask.ts';
+import { invalid, refusal, type Refusal } from '../refusal.ts';
+import type { DecideCommand } from './commands.ts';
+import type { Draft } from './draft.ts';
+import { end, refuseRequest, stopRollback } from './end.ts';
+import { stepAt } from './focus.ts';
+import { authorise } from './gate.ts';
+import { judge } from './outcome.ts';
+import { closeRequest, withdrawRequest } from './requests.ts';
+import type { Request, Step } from './types.ts';
+import { queueUndo } from './undo.ts';
+
+type Handler = (draft: Draft, request: Request, command: DecideCommand) => Refusal | undefined;
+
+/** For an action that cannot be refused any more, on a request about one step. */
+const settling =
+  (then: (draft: Draft, step: Step) => unknown): Handler =>
+  (draft, _, { decision }) => {
+    for (const step of closeRequest(draft, 'decided', decision.action)) then(draft, step);
+    return undefined;
+  };
+
+const approve: Handler = (draft, request) => {
+  const { id, roles, verified } = draft.actor;
+  const { shown, kind } = request;
+  const voted = { ...request, votes: [...request.votes, { id, roles: [...roles], verified }] };
+  draft.set({ request: voted });
+  if (kind === 'confirm' && !isSatisfied(voted.votes, shown.approvers, draft.task)) {
+    draft.emit('vote_cast', { request: voted, step: stepAt(draft.task, request.steps[0] ?? 0), action: 'approve' });
+    return undefined;
+  }
+  const steps = closeRequest(draft, 'decided', 'approve');
+  const approval = { votes: voted.votes, tier: shown.tier, at: draft.now, request: request.id, digest: shown.digest };
+  if (kind === 'plan') draft.set({ stage: 'scheduled' });
+  else authorise(draft, steps, approval);
+  return undefined;
+};
+
+const edit: Handler = (draft, _, { edit: edited, decision }) => {
+  if (!edited?.ok) return invalid('invalid_parameters', 'The edit', edited?.problems ?? []);
+  const step = stepAt(draft.task, edited.value.index);
+  withdrawRequest(draft, 'edit');
+  draft.update(step, {
+    literal: edited.value.parameters,
+    typed: [...step.typed, ...leavesOf(decision.parameters)],
+    call: null,
+    mustAsk: true,
+    changes: [],
+  });
+  return undefined;
+};
+
+const answer: Handler = (draft, { shown, steps }, { decision }) => {
+  const step = stepAt(draft.task, steps[0] ?? 0);
+  const position = indexOfChoice(shown.options ?? [], shown.labels ?? [], decision.choice);
+  const options = step.call?.parameters.options;
+  const choice = Array.isArray(options) ? options[position] : undefined;
+  if (choice === undefined) {
+    return refusal('invalid_decision', 'The choice is not one of the options.', 'Give an option, or its label.');
+  }
+  closeRequest(draft, 'decided', 'answer');
+  draft.move(step, 'done', { result: { choice } });
+  return undefined;
+};
+
+const applied: Handler = (draft, request, command) => {
+  const { result } = command.decision;
+  const masks = maskProblems(result ?? null, ['result']);
+  if (masks.length > 0) return invalid('invalid_decision', 'The result', masks);
+  const isGiven = result !== undefined && request.phase === 'apply';
+  return settling((_, step) => judge(draft, isGiven ? draft.update(step, { result }) : step, 'done', 'person'))(
+    draft,
+    request,
+    command,
+  );
+};
+
+function retry(draft: Draft, step: Step): void {
+  if (step.state === 'undo_failed') return queueUndo(draft, step);
+  const generation = { ...step.generation, apply: step.generation.apply + 1 };
+  draft.move(step, 'pending', { generation, approval: null, mustAsk: step.verdict.tier >= 3, runsAt: 0 });
+}
+
+function giveUp(draft: Draft, step: Step, rollback: boolean): void {
+  end(draft, { reason: step.state === 'denied' ? 'denied' : 'failed', step: step.index, by: draft.actor.id, rollback });
+}
+
+function keep(draft: Draft, step: Step): void {
+  if (step.state !== 'undo_failed') return giveUp(draft, step, false);
+  draft.update(step, { kept: true });
+  stopRollback(draft);
+}
+
+export const ACTIONS: Record<Action, Handler> = {
+  approve,
+  edit,
+  answer,
+  applied,
+  reject(draft, _, { decision }) {
+    refuseRequest(draft, 'rejected', { note: decision.reason?.trim() || null, rollback: decision.rollback });
+    return undefined;
+  },
+  retry: settling(retry),
+  rollback: settling((draft, step) => giveUp(draft, step, true)),
+  keep: settling(keep),
+  not_applied: settling((draft, step) => judge(draft, step, 'failed', 'person')),
+  fixed: settling((draft, step) =>
+    draft.move(step, 'undone', { message: `Put right by ${draft.actor.id}.`, instead: null }),
+  ),
+};

@@ -1,0 +1,98 @@
+// Everything that follows from a task's state and the time alone.
+import { selects } from '../policy/match.ts';
+import type { Draft } from './draft.ts';
+import { end, refuseRequest, stopStep } from './end.ts';
+import { deadlineOf, focusOf, RECORDING_MS } from './focus.ts';
+import { failUnmade } from './gate.ts';
+import { isBusy, isOpen, isUnsure } from './moves.ts';
+import { lose, reopenDisputed } from './outcome.ts';
+import { openRequest, withdrawRequest } from './requests.ts';
+import { obstacleTo } from './resolve.ts';
+import type { Ending, Step } from './types.ts';
+import { queueRollback, reopen } from './undo.ts';
+
+export function advance(draft: Draft): void {
+  // Each move is final or opens a request, so this ends.
+  let before;
+  do {
+    before = draft.task;
+    moveOnce(draft);
+  } while (draft.task !== before);
+  const haltedBy = breakerOver(draft);
+  if (haltedBy !== draft.task.haltedBy) draft.set({ haltedBy });
+}
+
+function moveOnce(draft: Draft): void {
+  const { now, task } = draft;
+  const { steps, request } = task;
+  const busy = steps.find(isBusy);
+  const attempt = busy?.attempts.at(-1);
+  if (busy && attempt) return now >= deadlineOf(busy) + RECORDING_MS ? lose(draft, busy, attempt) : undefined;
+
+  const unsure = steps.find(isUnsure);
+  if (unsure) return unsure.settleAt === null && !request ? openRequest(draft, 'unknown_outcome', [unsure]) : undefined;
+
+  const disputed = steps.find((step) => step.disputed !== null);
+  if (disputed) {
+    withdrawRequest(draft);
+    if (task.stage === 'ended') reopen(draft);
+    draft.set({ undoUntil: null });
+    return reopenDisputed(draft, disputed);
+  }
+
+  if (request) return now >= (request.expiresAt ?? Infinity) ? refuseRequest(draft, 'expired') : undefined;
+  if (task.stage === 'review') return openRequest(draft, 'plan', steps);
+  if (task.stage === 'scheduled' && now >= (task.startAt ?? 0)) return draft.set({ stage: 'running' });
+  if (task.stage === 'running') return runOn(draft);
+  if (task.stage === 'ending' && task.ending) return windUp(draft, task.ending);
+}
+
+function isSetback({ state, optional }: Step): boolean {
+  return !optional && (state === 'failed' || state === 'denied');
+}
+
+function runOn(draft: Draft): void {
+  const { task } = draft;
+  const setback = task.steps.find(isSetback);
+  if (setback && task.onFailure === 'ask') return openRequest(draft, 'failure', [setback]);
+  if (setback) {
+    const reason = setback.state === 'denied' ? 'denied' : 'failed';
+    return end(draft, { reason, step: setback.index, rollback: task.onFailure === 'rollback' });
+  }
+  const step = task.steps.find(isOpen);
+  if (!step) return end(draft, { reason: 'completed', rollback: false });
+  const obstacle = obstacleTo(task, step);
+  if (obstacle?.state === 'failed') failUnmade(draft, step, obstacle.message);
+  else if (obstacle) stopStep(draft, step, 'skipped', obstacle.message);
+}
+
+function windUp(draft: Draft, ending: Ending): void {
+  const { steps, undoUntil } = draft.task;
+  const stuck = steps.find(({ state, kept }) => state === 'undo_failed' && !kept);
+  if (stuck) return openRequest(draft, 'undo_failed', [stuck]);
+  if (ending.rollback) queueRollback(draft);
+  if (focusOf(draft.task)) return;
+  draft.set({
+    stage: 'ended',
+    ending: truthOf(ending, steps),
+    endedAt: draft.now,
+    undoUntil: undoUntil ?? draft.now + draft.situation.policy.undo_period,
+  });
+  draft.emit('task_ended', { action: draft.task.ending?.reason ?? ending.reason });
+}
+
+/** A cancel that came too late for the last step stopped nothing, and a late result can undo a success. */
+function truthOf(ending: Ending, steps: readonly Step[]): Ending {
+  const setback = steps.find(isSetback);
+  if (ending.reason === 'completed') return setback ? { ...ending, reason: 'failed', step: setback.index } : ending;
+  const stoppedNothing = !ending.rollback && !setback && steps.every(({ state }) => state !== 'cancelled');
+  return ending.reason === 'cancelled' && stoppedNothing ? { ...ending, reason: 'completed' } : ending;
+}
+
+/** An undo is never held back. */
+function breakerOver({ task, situation, events }: Draft): string | null {
+  const tripped = [...situation.tripped, ...events.flatMap(({ breaker }) => breaker ?? [])];
+  const step = tripped.length > 0 && task.stage === 'running' && !task.request ? focusOf(task) : undefined;
+  if (!step || !isOpen(step)) return null;
+  return situation.policy.breakers.find((each) => tripped.includes(each.id) && selects(each, step.traits))?.id ?? null;
+}

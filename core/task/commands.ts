@@ -1,0 +1,140 @@
+// What goes into `decide`, and what comes out.
+import type { Actor } from '../actor.ts';
+import type { Traits } from '../catalogue.ts';
+import type { decisionSchema } from '../inputs.ts';
+import type { Json, JsonObject } from '../json.ts';
+import type { Powers } from '../policy/agents.ts';
+import type { Policy } from '../policy/schema.ts';
+import type { Standing } from '../policy/types.ts';
+import type { User } from '../policy/user.ts';
+import type { Checked } from '../problem.ts';
+import type { Refusal } from '../refusal.ts';
+import type { z } from 'zod';
+import type { Phase } from './moves.ts';
+import type { Call, Request, Step, Task } from './types.ts';
+
+/** What was found out about a step's call, outside any transaction. */
+export type Examined = { index: number } & (
+  | { outcome: 'described'; traits: Traits; call: Call; note?: string }
+  /** Its parameters wait for an earlier step. */
+  | { outcome: 'unresolved' }
+  | { outcome: 'failed' | 'unclassified'; message: string }
+);
+
+/** How a call ended, as the worker that made it saw it. */
+export type Ended =
+  | { outcome: 'returned'; result?: Json | undefined; note?: string }
+  | { outcome: 'not_applied'; retryable: boolean; error: string }
+  | { outcome: 'threw' | 'timed_out'; error: string };
+
+export type Reconciliation = { outcome: 'applied'; result?: Json | undefined } | { outcome: 'absent' | 'unsure' };
+
+export interface DecideCommand {
+  type: 'decide';
+  request: string;
+  decision: z.output<typeof decisionSchema>;
+  /** For an edit: the patched parameters, checked against the tool. */
+  edit?: Checked<{ index: number; parameters: JsonObject }> | undefined;
+}
+
+export interface CancelCommand {
+  type: 'cancel';
+  rollback?: boolean | undefined;
+}
+
+/** From people and services. */
+export type OutsideCommand =
+  | DecideCommand
+  | CancelCommand
+  | { type: 'release'; step: string }
+  | { type: 'undo'; steps?: string[] | undefined }
+  | { type: 'terminated'; at: number }
+  | { type: 'signal'; name: string; run: string; number: number; content: DecideCommand | CancelCommand | Refusal };
+
+/** From the task's own activities. */
+export type WorkCommand = { dispatch: number } & (
+  | { type: 'sync' }
+  | { type: 'lost' }
+  | { type: 'plan'; examined: Examined[] }
+  | { type: 'prepare'; examined: Examined[] }
+  /** `examined` is the second check, which an automatic retry and an undo do without. */
+  | { type: 'claim'; phase: Phase; examined: Examined[] }
+  | { type: 'save'; data: Json }
+  | { type: 'record'; ended: Ended }
+  | { type: 'settle'; askedAt: number; found: Reconciliation }
+);
+
+export type Command = OutsideCommand | WorkCommand;
+
+/** All that `decide` knows beyond the task, fetched beforehand. */
+export interface Situation {
+  now: number;
+  /** Unguessable. New ids are derived from it. */
+  entropy: string;
+  policy: Policy;
+  /** The task's user, for commands that bring calls to be judged. */
+  profile: User;
+  agent: Powers | null;
+  /** By step position. */
+  standings: ReadonlyMap<number, Omit<Standing, 'held'>>;
+  /** The ids of tripped breakers. */
+  tripped: readonly string[];
+  /** The ids of breakers that one more call would trip. */
+  spiking: readonly string[];
+  /** The request that a decision names, if it is no longer the open one. */
+  settled: Request | undefined;
+}
+
+export type EventName =
+  | 'task_submitted'
+  | 'plan_built'
+  | 'request_opened'
+  | 'vote_cast'
+  | 'request_decided'
+  | 'request_withdrawn'
+  | 'request_expired'
+  | 'command_refused'
+  | 'step_staged'
+  | 'step_released'
+  | 'call_denied'
+  | 'call_stopped'
+  | 'call_claimed'
+  | 'call_ended'
+  | 'undo_requested'
+  | 'undo_claimed'
+  | 'undo_ended'
+  | 'breaker_tripped'
+  | 'task_cancelled'
+  | 'task_reopened'
+  | 'task_ended';
+
+export type ErrorKind =
+  | 'not_applied'
+  | 'threw'
+  | 'timed_out'
+  | 'lost'
+  | 'absent'
+  | 'judged_absent'
+  | 'disputed'
+  | 'unprepared'
+  | 'denied';
+
+/** Something that happened, with the step and the request as they were just after it. */
+export interface TaskEvent {
+  name: EventName;
+  actor: Actor;
+  step?: Step;
+  request?: Request;
+  action?: string;
+  result?: 'success' | 'failure' | 'cancelled' | 'unknown';
+  error?: ErrorKind;
+  refusal?: Refusal;
+  breaker?: string;
+}
+
+export interface Decided {
+  /** The same object if nothing changed. */
+  task: Task;
+  events: TaskEvent[];
+  refusal: Refusal | undefined;
+}

@@ -1,0 +1,86 @@
+// A person's answer to a request. It is checked whole before anything changes, and settles the request once.
+import { formatDuration } from '../duration.ts';
+import { formatMoney, parseMoney } from '../money.ts';
+import { refusal, type Refusal } from '../refusal.ts';
+import { ACTIONS } from './actions.ts';
+import { mayDecide } from './authority.ts';
+import type { DecideCommand } from './commands.ts';
+import type { Draft } from './draft.ts';
+import type { Request } from './types.ts';
+
+export const NO_REQUEST = refusal('not_found', 'There is no such request.', 'Look up the open request of the task.');
+
+export function requestNamed({ task, events, situation }: Draft, id: string): Request | undefined {
+  const justClosed = events.findLast(({ request }) => request?.id === id)?.request;
+  return [task.request, justClosed, situation.settled].find((request) => request?.id === id) ?? undefined;
+}
+
+export function takeDecision(draft: Draft, command: DecideCommand): Refusal | undefined {
+  const { actor, task, situation } = draft;
+  const { action, digest } = command.decision;
+  const request = requestNamed(draft, command.request);
+  if (!request) return NO_REQUEST;
+  const refused = mayDecide(actor, task, request, action, situation.policy) ?? whyClosed(request);
+  if (refused) return refused;
+  const { kind, shown } = request;
+  if (!shown.actions.includes(action)) {
+    return refusal(
+      'invalid_decision',
+      `A ${kind} request does not take ${action}.`,
+      `Use ${shown.actions.join(' or ')}.`,
+    );
+  }
+  if (digest !== undefined && digest !== shown.digest) {
+    return refusal('stale', 'The digest is not that of this request.', 'Read the request again, and decide on that.');
+  }
+  const unproven = kind === 'confirm' && action === 'approve' ? whyUnproven(draft, request, command) : undefined;
+  return unproven ?? ACTIONS[action](draft, request, command);
+}
+
+function whyClosed({ status, decision }: Request): Refusal | undefined {
+  if (status === 'open') return undefined;
+  const LOOK = 'Look at the task for its present state.';
+  if (status === 'expired') return refusal('expired', 'The request expired before this decision arrived.', LOOK);
+  if (!decision) return refusal('stale', 'The request was withdrawn, because its task moved on or was stopped.', LOOK);
+  const { by, action } = decision;
+  const settled =
+    status === 'stale'
+      ? refusal(
+          'stale',
+          `${by} edited the step, which replaced this request.`,
+          'Read the new request, and decide on that.',
+        )
+      : refusal('already_decided', `${by} has already decided this request: ${action}.`, LOOK);
+  return { ...settled, decided_by: by, action };
+}
+
+function whyUnproven(draft: Draft, { shown, votes }: Request, { decision }: DecideCommand): Refusal | undefined {
+  const { actor, now, situation } = draft;
+  if (votes.some(({ id }) => id === actor.id)) {
+    const refused = refusal(
+      'already_decided',
+      `${actor.id} has approved this already, and counts once.`,
+      'It needs another person.',
+    );
+    return { ...refused, decided_by: actor.id, action: 'approve' };
+  }
+  if (shown.phrase !== null && !isPhrase(decision.phrase ?? '', shown.phrase)) {
+    const message = decision.phrase ? 'That is not the phrase.' : 'This approval needs a typed phrase.';
+    return refusal('wrong_phrase', message, 'Type the phrase that the request shows.');
+  }
+  const within = situation.policy.reauth_within;
+  if (shown.reauth_required && now - (actor.authenticatedAt ?? -Infinity) > within) {
+    const message = `This needs an approver who authenticated in the last ${formatDuration(within)}.`;
+    return refusal('reauth_required', message, 'Send a one-time code with the approval, or sign in again.');
+  }
+  return undefined;
+}
+
+/** An amount may be typed as `480.00 USD`, `$480` or `480.00`. */
+function isPhrase(typed: string, phrase: string): boolean {
+  if (typed.trim().toLowerCase() === phrase.toLowerCase()) return true;
+  return [typed, `${typed} ${phrase.slice(-3)}`].some((text) => {
+    const amount = parseMoney(text);
+    return typeof amount === 'object' && formatMoney(amount) === phrase;
+  });
+}

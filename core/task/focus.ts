@@ -1,0 +1,72 @@
+// Questions about a task that change nothing.
+import type { TaskStatus } from '../view/schema.ts';
+import { isBusy, isOpen, isUnsure, phaseOf, type Phase } from './moves.ts';
+import type { Attempt, Step, Task } from './types.ts';
+
+/** How long past its deadline a worker gets to record a call. */
+export const RECORDING_MS = 2000;
+
+export function stepAt(task: Task, index: number): Step {
+  const step = task.steps[index];
+  if (!step) throw new Error(`The task has no step ${index + 1}.`);
+  return step;
+}
+
+export function stepNamed(task: Task, id: string): Step | undefined {
+  return task.steps.find((step) => step.id === id);
+}
+
+/** The step that is being worked on. Nothing runs or is undone past a call that is under way or unknown. */
+export function focusOf({ steps, stage }: Task): Step | undefined {
+  const unsettled = steps.find(isBusy) ?? steps.find(isUnsure);
+  if (unsettled) return unsettled;
+  if (stage === 'ending') return steps.findLast(({ state }) => state === 'undo_due');
+  return stage === 'running' ? steps.find(isOpen) : undefined;
+}
+
+/** The attempts that share the step's present idempotency key. */
+export function triesOf(step: Step, phase: Phase = phaseOf(step)): Attempt[] {
+  return step.attempts.filter((attempt) => attempt.phase === phase && attempt.generation === step.generation[phase]);
+}
+
+export function claimedBy(task: Task, dispatch: number): { step: Step; attempt: Attempt } | undefined {
+  for (const step of task.steps) {
+    const attempt = step.attempts.find((each) => each.dispatch === dispatch);
+    if (attempt) return { step, attempt };
+  }
+  return undefined;
+}
+
+export function deadlineOf({ attempts }: Step): number {
+  return attempts.at(-1)?.deadline ?? 0;
+}
+
+export function idempotencyKey(task: Task, step: Step, phase: Phase): string {
+  return `${task.uuid}:${step.id}:${phase}:${step.generation[phase]}`;
+}
+
+export function dependenciesOf({ needs, refers }: Step): string[] {
+  return [...new Set([...needs, ...refers])];
+}
+
+const END_STATUS = {
+  completed: 'completed',
+  rejected: 'stopped',
+  expired: 'stopped',
+  cancelled: 'stopped',
+  terminated: 'stopped',
+  failed: 'failed',
+  denied: 'failed',
+} as const;
+
+export function statusOf(task: Task): TaskStatus {
+  const { stage, request, ending } = task;
+  if (stage === 'ended') return END_STATUS[ending?.reason ?? 'completed'];
+  if (stage === 'planning') return 'planning';
+  if (request) return ['plan', 'confirm', 'question'].includes(request.kind) ? 'waiting' : 'needs_attention';
+  if (stage === 'scheduled') return 'waiting';
+  if (task.haltedBy !== null) return 'halted';
+  const step = focusOf(task);
+  if (step && phaseOf(step) === 'undo') return 'rolling_back';
+  return step?.state === 'staged' ? 'staged' : 'running';
+}

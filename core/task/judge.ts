@@ -1,0 +1,68 @@
+// Puts a step's call to policy.
+import { highestTier, type Traits } from '../catalogue.ts';
+import { ASK } from '../plan/ask.ts';
+import { assess, NO_STANDING, plainVerdict } from '../policy/assess.ts';
+import type { Policy } from '../policy/schema.ts';
+import type { Charge, Proposal, Verdict } from '../policy/types.ts';
+import { levelFor } from '../policy/user.ts';
+import type { Situation } from './commands.ts';
+import type { Draft } from './draft.ts';
+import type { Call, Step, Task } from './types.ts';
+
+/** A step's call as it was just examined. With no `call`, its parameters wait for an earlier step. */
+export interface Candidate {
+  step: Step;
+  traits: Traits;
+  call: Call | null;
+}
+
+export function proposalOf(
+  task: Task,
+  { step, traits, call }: Candidate,
+  { profile, agent }: Pick<Situation, 'profile' | 'agent'>,
+): Proposal {
+  return {
+    tool: traits,
+    parameters: call?.parameters ?? step.parameters,
+    facts: call?.facts ?? null,
+    floor: highestTier(call?.floor, step.min_tier),
+    flags: [...(call?.flags ?? []), ...step.flags],
+    task: task.id,
+    session: task.session,
+    user: task.user,
+    requestedBy: task.requestedBy,
+    profile,
+    level: levelFor(profile, task.level, task.agent !== null),
+    agent,
+    mustAsk: step.mustAsk || step.approval !== null,
+  };
+}
+
+/** Judges steps in order, each as if those that were `counted` before it had been made. */
+export class Judge {
+  readonly #draft: Draft;
+  readonly #policy: Policy;
+  readonly #counted = new Map<string, number>();
+
+  constructor(draft: Draft, policy: Policy = draft.situation.policy) {
+    this.#draft = draft;
+    this.#policy = policy;
+  }
+
+  verdict(candidate: Candidate): Verdict {
+    const { task, situation } = this.#draft;
+    const { step } = candidate;
+    if (step.tool === ASK) return plainVerdict(1);
+    const standing = situation.standings.get(step.index) ?? NO_STANDING;
+    const usage = new Map(standing.usage);
+    for (const [key, amount] of this.#counted) {
+      usage.set(key, { roomAt: null, ...usage.get(key), used: (usage.get(key)?.used ?? 0) + amount });
+    }
+    const held = step.state === 'pending' ? [] : step.verdict.charges;
+    return assess(this.#policy, proposalOf(task, candidate, situation), { ...standing, usage, held });
+  }
+
+  count(charges: readonly Charge[]): void {
+    for (const { key, amount } of charges) this.#counted.set(key, (this.#counted.get(key) ?? 0) + amount);
+  }
+}

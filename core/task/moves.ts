@@ -1,0 +1,58 @@
+/** Where a step can go from where it is. Any other move is a bug, and throws before anything is stored. */
+const MOVES = {
+  pending: ['awaiting_confirmation', 'staged', 'cleared', 'failed', 'denied', 'cancelled', 'skipped'],
+  awaiting_confirmation: ['pending', 'staged', 'cleared', 'done', 'rejected', 'expired', 'cancelled', 'skipped'],
+  staged: ['pending', 'applying', 'failed', 'denied', 'cancelled', 'skipped'],
+  // Authorised, and in no window. Between two automatic tries it can still fall back on how the last one ended.
+  cleared: ['pending', 'applying', 'failed', 'unknown', 'denied', 'cancelled', 'skipped'],
+  applying: ['done', 'failed', 'unknown', 'cleared'],
+  unknown: ['done', 'failed'],
+  done: ['undo_due'],
+  failed: ['pending'],
+  denied: ['pending'],
+  rejected: [],
+  expired: [],
+  cancelled: [],
+  skipped: [],
+  undo_due: ['undoing', 'done', 'undone', 'undo_failed', 'undo_unknown'],
+  undoing: ['undone', 'undo_failed', 'undo_unknown', 'undo_due'],
+  undo_unknown: ['undone', 'undo_failed'],
+  undo_failed: ['undo_due', 'undone'],
+  undone: [],
+} as const;
+
+export type State = keyof typeof MOVES;
+
+export function canMove(from: State, to: State): boolean {
+  // A late success can overtake a back-off.
+  return (MOVES[from] as readonly State[]).includes(to) || (from === 'cleared' && to === 'done');
+}
+
+/** A call and its undo go through the same states, under different names. */
+export const PHASES = {
+  apply: { ready: 'cleared', busy: 'applying', unsure: 'unknown', done: 'done', failed: 'failed' },
+  undo: { ready: 'undo_due', busy: 'undoing', unsure: 'undo_unknown', done: 'undone', failed: 'undo_failed' },
+} as const satisfies Record<string, Record<string, State>>;
+
+export type Phase = keyof typeof PHASES;
+
+interface InState {
+  state: State;
+}
+
+export function phaseOf({ state }: InState): Phase {
+  return state.startsWith('undo') ? 'undo' : 'apply';
+}
+
+/** It has yet to be claimed. */
+export function isOpen({ state }: InState): boolean {
+  return state === 'pending' || state === 'awaiting_confirmation' || state === 'staged' || state === 'cleared';
+}
+
+export function isBusy({ state }: InState): boolean {
+  return state === 'applying' || state === 'undoing';
+}
+
+export function isUnsure({ state }: InState): boolean {
+  return state === 'unknown' || state === 'undo_unknown';
+}

@@ -1,0 +1,80 @@
+// What the workflow should do now. Labels go into Temporal's history, so they hold ids, tools and tiers only.
+import type { Directive, WorkKind } from '../protocol.ts';
+import { followersOf } from './batch.ts';
+import { deadlineOf, focusOf, RECORDING_MS, statusOf, stepAt } from './focus.ts';
+import { isBusy, isUnsure } from './moves.ts';
+import type { Step, Task } from './types.ts';
+
+/** For the ledger, on top of the time that tools get. */
+const BOOKKEEPING_MS = 30_000;
+/** Longer work is a regular activity, which heartbeats. */
+const LONGEST_LOCAL_MS = 3 * 60_000;
+/** A reset of the breaker wakes the task. This is in case that wake is lost. */
+const HALTED_MS = 60_000;
+export const PREVIEWS_AT_ONCE = 8;
+
+export function labelOf({ index, id, tool, verdict }: Step): string {
+  return `${index + 1}. ${id} · ${tool} · tier ${verdict.tier}`;
+}
+
+const previewMs = ({ traits }: Step): number => (traits.previews ? traits.timeoutMs : 0);
+const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
+
+export function next(task: Task, now: number): Directive {
+  const { stage, request, dispatch } = task;
+  const work = (kind: WorkKind, toolMs: number, label: string, mayBeLocal: boolean = true): Directive => {
+    const timeoutMs = toolMs + BOOKKEEPING_MS;
+    return { kind, dispatch, timeoutMs, local: mayBeLocal && timeoutMs <= LONGEST_LOCAL_MS, label };
+  };
+  const wait = (until: number | null, label: string): Directive => ({
+    kind: 'await',
+    ms: until === null ? null : Math.max(1, until - now),
+    label,
+  });
+
+  if (stage === 'ended') {
+    return { kind: 'finish', failed: statusOf(task) === 'failed', label: endLabel(task) };
+  }
+  if (stage === 'planning') {
+    const spans = task.steps.map(previewMs);
+    return work('plan', Math.ceil(sum(spans) / PREVIEWS_AT_ONCE) + Math.max(0, ...spans), 'Build the plan');
+  }
+  if (request) {
+    const about = request.steps[0] === undefined ? '' : `: ${labelOf(stepAt(task, request.steps[0]))}`;
+    return wait(request.expiresAt, `Wait for a person (${request.kind})${about}`);
+  }
+  const step = focusOf(task);
+  if (!step) return wait(task.startAt, 'Wait for the start time');
+
+  const [label, isLight, { timeoutMs }] = [labelOf(step), step.verdict.tier <= 2, step.traits];
+  if (isBusy(step)) return wait(deadlineOf(step) + RECORDING_MS, `Wait for the call under way: ${label}`);
+  if (isUnsure(step)) {
+    const at = step.settleAt ?? now;
+    return at > now
+      ? wait(at, `Wait until the call cannot land: ${label}`)
+      : work('settle', timeoutMs, `Reconcile ${label}`);
+  }
+  if (task.haltedBy !== null) return wait(now + HALTED_MS, `Halted by the breaker ${task.haltedBy}: ${label}`);
+  if (step.state === 'pending') {
+    const previews = Math.max(...[step, ...followersOf(task, step)].map(previewMs));
+    return work('prepare', previews + timeoutMs, `${isLight ? 'Run' : 'Prepare'} ${label}`);
+  }
+  if (step.runsAt > now) {
+    if (step.state !== 'staged') return wait(step.runsAt, `Back off: ${label}`);
+    return { kind: 'stage', ms: step.runsAt - now, label: `Cancel window: ${label}` };
+  }
+  if (step.state === 'undo_due') return work('undo', timeoutMs, `Undo ${label}`, isLight);
+  return work('apply', previewMs(step) + timeoutMs, `Apply ${label}`, isLight);
+}
+
+function endLabel(task: Task): string {
+  const { reason = 'completed', step = null } = task.ending ?? {};
+  return step === null ? `The task ended: ${reason}` : `The task ended: ${reason} at ${labelOf(stepAt(task, step))}`;
+}
+
+/** When the workflow should have been heard from again. Null if it need not be. */
+export function dueAt(directive: Directive, now: number): number | null {
+  if (directive.kind === 'finish') return null;
+  if ('timeoutMs' in directive) return now + directive.timeoutMs;
+  return directive.ms === null ? null : now + directive.ms;
+}

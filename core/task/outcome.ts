@@ -1,0 +1,147 @@
+// What came of a call or its undo. An attempt ends done, failed or unknown, and only evidence moves it out of unknown.
+import type { Ended, ErrorKind, Reconciliation } from './commands.ts';
+import type { Draft } from './draft.ts';
+import { claimedBy, deadlineOf, RECORDING_MS, triesOf } from './focus.ts';
+import { isUnsure, phaseOf, PHASES } from './moves.ts';
+import { closeRequest } from './requests.ts';
+import type { Attempt, Step } from './types.ts';
+
+/** The first try, and three more. */
+const MOST_TRIES = 4;
+const FIRST_BACK_OFF_MS = 250;
+
+const RESULTS = { done: 'success', failed: 'failure', unknown: 'unknown', pending: 'unknown' } as const;
+
+function amend(draft: Draft, step: Step, attempt: Attempt, patch: Partial<Attempt>, error?: ErrorKind): Step {
+  const amended = { ...attempt, ...patch };
+  const attempts = step.attempts.map((each) => (each.dispatch === attempt.dispatch ? amended : each));
+  const updated = draft.update(step, { attempts });
+  const name = attempt.phase === 'apply' ? 'call_ended' : 'undo_ended';
+  draft.emit(name, { step: updated, result: RESULTS[amended.outcome], ...(error && { error }) });
+  return updated;
+}
+
+/** The worker's own account, however late it comes. */
+export function record(draft: Draft, dispatch: number, ended: Ended): void {
+  const { step, attempt } = claimedBy(draft.task, dispatch) ?? {};
+  if (!step || !attempt || attempt.source === 'tool') return;
+  const isRead = step.traits.effect === 'read';
+  const notApplied = ended.outcome === 'not_applied';
+  const outcome = ended.outcome === 'returned' ? 'done' : notApplied || isRead ? 'failed' : 'unknown';
+  const isJudged = attempt.source !== null || (isRead && attempt.outcome !== 'pending');
+  if (isJudged && (isRead || outcome === 'unknown')) return;
+  if (ended.outcome === 'returned' && attempt.phase === 'apply' && step.result === undefined) {
+    draft.update(step, { result: ended.result, message: ended.note ?? null });
+  }
+  if (isJudged && outcome !== attempt.outcome) {
+    const error = `A late result says that it ${outcome === 'done' ? 'did' : 'did not'} happen, against what was judged.`;
+    amend(draft, step, attempt, { outcome: 'unknown', source: 'tool', error }, 'disputed');
+    draft.update(step, { disputed: attempt.phase });
+    return;
+  }
+  const heard =
+    ended.outcome === 'returned'
+      ? { error: null }
+      : { error: ended.error, retryable: notApplied ? ended.retryable : isRead };
+  const kind = ended.outcome === 'returned' ? undefined : ended.outcome;
+  const updated = amend(draft, step, attempt, { outcome, source: 'tool', notApplied, ...heard }, kind);
+  const { ready, busy, unsure } = PHASES[attempt.phase];
+  const isWaitedFor =
+    step.state === unsure ||
+    (step.state === busy ? attempt.outcome === 'pending' : step.state === ready && outcome === 'done');
+  if (!isJudged && isWaitedFor) conclude(draft, updated);
+}
+
+/** Nothing was heard from the worker that claimed it. */
+export function lose(draft: Draft, step: Step, attempt: Attempt): void {
+  const isRead = step.traits.effect === 'read';
+  const error = 'Its worker was not heard from after the call began.';
+  conclude(
+    draft,
+    amend(draft, step, attempt, { outcome: isRead ? 'failed' : 'unknown', retryable: isRead, error }, 'lost'),
+  );
+}
+
+/** What the tool's `reconcile` found. A slow call can still land, so "absent" counts only once it no longer could. */
+export function settle(draft: Draft, step: Step, askedAt: number, found: Reconciliation): void {
+  const quietAt = deadlineOf(step) + step.traits.settleMs;
+  if (found.outcome === 'applied') {
+    judge(draft, draft.update(step, { result: found.result }), 'done', 'reconcile');
+  } else if (found.outcome === 'absent' && askedAt >= quietAt) {
+    judge(draft, step, 'failed', 'reconcile');
+  } else {
+    const again = found.outcome === 'absent' ? quietAt : heardBy(step);
+    draft.update(step, { settleAt: again > askedAt ? again : null });
+    draft.revoke();
+  }
+}
+
+/** A person is not asked about a call whose worker may yet report. */
+function heardBy(step: Step): number {
+  return step.attempts.at(-1)?.source === null ? deadlineOf(step) + RECORDING_MS : 0;
+}
+
+/** Settles every unknown attempt of the step's phase on someone's word. */
+export function judge(draft: Draft, step: Step, outcome: 'done' | 'failed', source: 'reconcile' | 'person'): void {
+  const open = step.attempts.filter((attempt) => attempt.phase === phaseOf(step) && attempt.outcome === 'unknown');
+  const kind = outcome === 'done' ? undefined : source === 'person' ? 'judged_absent' : 'absent';
+  const who = source === 'person' ? draft.actor.id : 'The provider';
+  let judged = step;
+  for (const attempt of open) {
+    const error = outcome === 'done' ? null : `${attempt.error ?? ''} ${who} says that nothing happened.`.trim();
+    judged = amend(draft, judged, attempt, { outcome, source, retryable: false, error }, kind);
+  }
+  conclude(draft, judged);
+}
+
+/** Moves a step on from what its attempts say. */
+export function conclude(draft: Draft, step: Step, mayRetry: boolean = true): void {
+  const phase = phaseOf(step);
+  const states = PHASES[phase];
+  const tries = triesOf(step);
+  const counted = phase === 'apply' ? step.attempts.filter((attempt) => attempt.phase === phase) : tries;
+  const unknown = counted.findLast(({ outcome }) => outcome === 'unknown');
+  const isDone = counted.some(({ outcome }) => outcome === 'done');
+  if (isUnsure(step)) {
+    if (unknown && !isDone) return;
+    if (draft.task.request?.steps.includes(step.index)) closeRequest(draft, 'stale');
+  }
+  if (isDone) {
+    const followUp = step.call?.followUp ? (step.followUp ?? `${draft.task.uuid}.${step.index + 1}`) : null;
+    const message = step.state === 'applying' ? step.message : null;
+    draft.move(step, states.done, { followUp, message, instead: null, settleAt: null });
+  } else if (mayRetry && step.state === states.busy && isWorthRetrying(draft, step, tries)) {
+    draft.move(step, states.ready, { runsAt: draft.now + FIRST_BACK_OFF_MS * 2 ** (tries.length - 1) });
+  } else if (unknown) {
+    const settleAt = phase === 'apply' && step.traits.reconciles ? draft.now : heardBy(step) || null;
+    const instead = 'Do not repeat the call: it may have happened. Wait until its outcome is settled.';
+    draft.move(step, states.unsure, { message: unknown.error, instead, settleAt });
+  } else {
+    const instead = 'Nothing came of the call. Mend the cause, or go on without it.';
+    draft.move(step, states.failed, { message: counted.at(-1)?.error ?? null, instead, settleAt: null });
+  }
+}
+
+/** Never for tier 3 or 4: there, only a person starts another attempt. */
+function isWorthRetrying({ task }: Draft, step: Step, tries: readonly Attempt[]): boolean {
+  const last = tries.at(-1);
+  if (!last || step.verdict.tier >= 3 || tries.length >= MOST_TRIES) return false;
+  if (last.phase === 'apply' && task.ending) return false;
+  return last.outcome === 'unknown' ? step.traits.idempotent : last.retryable;
+}
+
+/** A late result overturned a judgement, so the step is unknown again and a person must look. */
+export function reopenDisputed(draft: Draft, step: Step): void {
+  const phase = step.disputed ?? 'apply';
+  const { apply, undo } = step.generation;
+  const late = step.attempts.findLast((attempt) => attempt.phase === phase && attempt.outcome === 'unknown');
+  draft.force(step, PHASES[phase].unsure, {
+    disputed: null,
+    settleAt: null,
+    kept: false,
+    message: late?.error ?? null,
+    instead: 'Do not repeat the call: it may have happened.',
+    // An earlier undo did not take back an effect that landed after it.
+    generation: { apply, undo: phase === 'apply' && triesOf(step, 'undo').length > 0 ? undo + 1 : undo },
+  });
+}

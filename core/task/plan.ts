@@ -1,0 +1,59 @@
+// Building the plan: a first verdict on every step. Nothing is reserved yet.
+import { denied, unclassified } from '../policy/assess.ts';
+import { levelFor } from '../policy/user.ts';
+import { followersOf, isBatchable } from './batch.ts';
+import type { Examined } from './commands.ts';
+import type { Draft } from './draft.ts';
+import { end } from './end.ts';
+import { dependenciesOf, stepAt } from './focus.ts';
+import { deny } from './gate.ts';
+import { Judge } from './judge.ts';
+import type { Step } from './types.ts';
+
+export function buildPlan(draft: Draft, examined: readonly Examined[]): void {
+  const { policy, agent } = draft.situation;
+  // A limit with a window may have room again by the step's turn, so its denial is not sure.
+  const limits = policy.limits.filter(({ window, on_exceed }) => window === undefined || on_exceed === 'escalate');
+  const judge = new Judge(draft, { ...policy, limits });
+  const doubtful = new Set<string>();
+  let doomed: Step | undefined;
+  for (const found of examined) {
+    const step = preview(draft, judge, found);
+    if (step.optional || step.when || dependenciesOf(step).some((id) => doubtful.has(id))) doubtful.add(step.id);
+    else if (step.verdict.outcome === 'deny') doomed ??= step;
+    else judge.count(step.verdict.charges);
+  }
+  foreseeBatches(draft);
+  draft.emit('plan_built');
+  if (doomed) {
+    deny(draft, doomed, doomed.verdict);
+    return end(draft, { reason: 'denied', step: doomed.index, rollback: false });
+  }
+  const { steps, apply } = draft.task;
+  const needsReviewer =
+    agent?.planReview === 'require' && steps.length > 1 && steps.some(({ verdict }) => verdict.tier >= 3);
+  draft.set({ needsReviewer, stage: apply && !needsReviewer ? 'scheduled' : 'review' });
+}
+
+function preview(draft: Draft, judge: Judge, found: Examined): Step {
+  const step = stepAt(draft.task, found.index);
+  if (found.outcome === 'unclassified') {
+    return draft.update(step, { verdict: denied(step.verdict.tier, [unclassified(found.message)]) });
+  }
+  const { traits, call } = found.outcome === 'described' ? found : { traits: step.traits, call: null };
+  const message = found.outcome === 'described' ? found.note : found.outcome === 'failed' ? found.message : null;
+  return draft.update(step, { traits, call, verdict: judge.verdict({ step, traits, call }), message: message ?? null });
+}
+
+function foreseeBatches(draft: Draft): void {
+  const { task, situation } = draft;
+  if (levelFor(situation.profile, task.level, task.agent !== null) === 'cautious') return;
+  for (const { index } of task.steps) {
+    const first = stepAt(draft.task, index);
+    if (first.batch !== null || !isBatchable(first.verdict)) continue;
+    const followers = followersOf(task, first);
+    const stop = followers.findIndex(({ verdict }) => !isBatchable(verdict));
+    const joining = stop === -1 ? followers : followers.slice(0, stop);
+    if (joining.length > 0) for (const step of [first, ...joining]) draft.update(step, { batch: first.id });
+  }
+}

@@ -1,0 +1,169 @@
+// A task as the ledger stores it. Times are milliseconds by the ledger's clock. Values are never changed in place.
+import type { Traits } from '../catalogue.ts';
+import type { Action } from '../inputs.ts';
+import type { Json, JsonObject } from '../json.ts';
+import type { CheckedPlan, CheckedStep } from '../plan/check.ts';
+import type { Voter } from '../policy/approvers.ts';
+import type { Charge, Verdict } from '../policy/types.ts';
+import type { Level } from '../policy/user.ts';
+import type { Progress } from '../protocol.ts';
+import type { Described } from '../tool/examine.ts';
+import type { Tier } from '../tool/types.ts';
+import type { Report, RequestKind, RequestView } from '../view/schema.ts';
+import type { Phase, State } from './moves.ts';
+
+/** A call with its real values. */
+export interface Call extends Described {
+  /** For the audit and the digest. Sensitive values went into it as keyed hashes. */
+  hash: string;
+  /** Sensitive values, its own and those that references brought in, to be masked wherever they turn up. */
+  secrets: string[];
+  /** Values that a person chose or typed. */
+  picked: string[];
+  /** Values that references brought in from an untrusted tool. */
+  tainted: { tool: string; value: string }[];
+  followUp: { after: number; tool: string; parameters: JsonObject; traits: Traits } | null;
+}
+
+/** One claim: the call may have gone out, once. */
+export interface Attempt {
+  phase: Phase;
+  generation: number;
+  /** The dispatch that claimed it, by which it is known. */
+  dispatch: number;
+  claimedAt: number;
+  deadline: number;
+  charges: Charge[];
+  outcome: 'pending' | 'done' | 'failed' | 'unknown';
+  /** Whose word the outcome is. Null while nothing has been heard. */
+  source: 'tool' | 'reconcile' | 'person' | null;
+  /** The tool threw `NotApplied`, which alone gives a limit's room back. */
+  notApplied: boolean;
+  retryable: boolean;
+  error: string | null;
+}
+
+export interface Vote extends Voter {
+  verified: boolean;
+}
+
+export interface Approval {
+  votes: Vote[];
+  tier: Tier;
+  at: number;
+  request: string;
+  digest: string;
+}
+
+export interface Step extends CheckedStep {
+  index: number;
+  /** The task's version when this step last changed. */
+  version: number;
+  traits: Traits;
+  state: State;
+  /** Plain data that stands in for `parameters`: a single call's, or the outcome of an edit. */
+  literal: JsonObject | null;
+  /** What editors typed. */
+  typed: string[];
+  call: Call | null;
+  verdict: Verdict;
+  /** No grant or rule may stand in for a person: it was edited, retried, or changed after its confirmation. */
+  mustAsk: boolean;
+  /** Why it is asked for again. */
+  changes: string[];
+  /** A request for it was opened. */
+  asked: boolean;
+  approval: Approval | null;
+  /** The id of its batch's first step. */
+  batch: string | null;
+  /** Not before this: the end of its window, or of a back-off. */
+  runsAt: number;
+  /** Not before this, even if it is released. */
+  coolsAt: number;
+  /** Only a person advances these. */
+  generation: Record<Phase, number>;
+  attempts: Attempt[];
+  /** While its outcome is unknown: when to ask the tool. Null once only a person can say. */
+  settleAt: number | null;
+  /** A late result contradicts how this phase was judged. */
+  disputed: Phase | null;
+  /** A person chose to leave it standing when its undo failed. */
+  kept: boolean;
+  saved?: Json | undefined;
+  /** Missing if it was settled as done without one. */
+  result?: Json | undefined;
+  followUp: string | null;
+  message: string | null;
+  instead: string | null;
+}
+
+/** What a request shows, masked, and fixed when it opens. */
+export type Shown = Omit<
+  RequestView,
+  'id' | 'kind' | 'status' | 'phase' | 'text' | 'votes' | 'created_at' | 'expires_at' | 'decision'
+>;
+
+export interface Request {
+  id: string;
+  kind: RequestKind;
+  status: RequestView['status'];
+  /** The positions of the steps that it is about. */
+  steps: number[];
+  phase: Phase | null;
+  shown: Shown;
+  votes: Vote[];
+  createdAt: number;
+  expiresAt: number | null;
+  decision: { action: Action; by: string; via: string; at: number } | null;
+}
+
+export interface Ending {
+  reason: Report['reason'];
+  /** The position of the step that caused it. */
+  step: number | null;
+  by: string | null;
+  /** A person's reason. */
+  note: string | null;
+  rollback: boolean;
+}
+
+export interface Task {
+  id: string;
+  /** Random, and the root of every idempotency key. */
+  uuid: string;
+  version: number;
+  /** Numbers the work that may be done now. Work that was handed out under another number is refused. */
+  dispatch: number;
+  stage: 'planning' | 'review' | 'scheduled' | 'running' | 'ending' | 'ended';
+  /** Of the submission, to tell a repeat from a conflict. */
+  fingerprint: string;
+  user: string;
+  session: string;
+  requestedBy: string;
+  agent: string | null;
+  level: Level | null;
+  /** The submitter skipped the plan's review. */
+  apply: boolean;
+  /** Only a person can pass its review. */
+  needsReviewer: boolean;
+  description: string;
+  onFailure: CheckedPlan['on_failure'];
+  onStop: CheckedPlan['on_stop'];
+  /** The task whose follow-up this is, and the approval under which that was shown. */
+  follows: { task: string; approval: Approval | null } | null;
+  createdAt: number;
+  /** When it was created, or reopened after its end. */
+  openedAt: number;
+  startAt: number | null;
+  endedAt: number | null;
+  undoUntil: number | null;
+  steps: readonly Step[];
+  /** The open one. */
+  request: Request | null;
+  haltedBy: string | null;
+  ending: Ending | null;
+  /** What the first cancel was told. */
+  cancel: 'cancelled' | 'too_late' | null;
+  /** The last Temporal signal, and why it was refused. */
+  signal: { run: string; number: number; refused: Progress['refused'] } | null;
+}

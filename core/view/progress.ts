@@ -1,0 +1,42 @@
+// All that Temporal is told about a task: ids, tools, tiers and statuses.
+import { isOpenToSignals } from '../policy/approvers.ts';
+import type { Policy } from '../policy/schema.ts';
+import type { Progress } from '../protocol.ts';
+import { focusOf, statusOf, stepAt } from '../task/focus.ts';
+import type { Task } from '../task/types.ts';
+import { iso, stepStatus } from './step.ts';
+
+/** A task's page in the inbox. */
+export function linkTo(publicUrl: string, task: string): string {
+  return `${publicUrl.replace(/\/+$/, '')}/#/tasks/${encodeURIComponent(task)}`;
+}
+
+export function progressOf(task: Task, seen: number, policy: Policy, publicUrl: string | undefined): Progress {
+  const { request } = task;
+  const focus = focusOf(task);
+  const changed = task.steps.filter(({ version }) => version > seen);
+  return {
+    version: task.version,
+    status: statusOf(task),
+    user: task.user,
+    steps: changed.map((step) => ({
+      step: step.index + 1,
+      id: step.id,
+      tool: step.tool,
+      tier: step.verdict.tier,
+      status: stepStatus(step),
+    })),
+    request: request?.id ?? null,
+    waiting_for: request && {
+      kind: request.kind,
+      steps: request.steps.map((index) => stepAt(task, index).id),
+      actions: request.shown.actions,
+      needs_phrase: request.shown.phrase !== null,
+      by_signal: policy.direct_signals && !request.shown.reauth_required && isOpenToSignals(request.shown.approvers),
+      expires_at: request.expiresAt === null ? null : iso(request.expiresAt),
+    },
+    runs_at: focus?.state === 'staged' ? iso(focus.runsAt) : null,
+    refused: task.signal?.refused ?? null,
+    link: publicUrl === undefined ? null : linkTo(publicUrl, task.id),
+  };
+}

@@ -1,0 +1,74 @@
+// The account of an ended task. Every step is in exactly one list, by what became of it.
+import { maskText } from '../policy/mask.ts';
+import { stepAt } from '../task/focus.ts';
+import type { Ending, Step, Task } from '../task/types.ts';
+import { isUndoable, pinnedSteps } from '../task/undo.ts';
+import type { Report } from './schema.ts';
+import { maskerOf } from './step.ts';
+
+type Fate = 'stands' | 'undone' | 'read' | 'failed' | 'not_run';
+
+function fateOf({ state, traits }: Step): Fate {
+  if (state === 'done' || state === 'undo_failed') return traits.effect === 'read' ? 'read' : 'stands';
+  return state === 'undone' || state === 'failed' ? state : 'not_run';
+}
+
+const listed = (ids: readonly string[]): string =>
+  ids.length > 8 ? `${ids.slice(0, 8).join(', ')} and ${ids.length - 8} more` : ids.join(', ');
+
+export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Report {
+  const lists: Record<Fate, string[]> = { stands: [], undone: [], read: [], failed: [], not_run: [] };
+  for (const step of task.steps) lists[fateOf(step)].push(step.id);
+  const cause = ending.step === null ? undefined : stepAt(task, ending.step);
+  const { message, instead } = explain(ending, cause, lists.stands.length > 0);
+  const pinned = ending.rollback ? lists.stands.filter(Set.prototype.has, pinnedSteps(task)) : [];
+  const offered =
+    undoIsOnOffer && ending.reason !== 'completed' ? task.steps.filter(isUndoable).map(({ id }) => id) : [];
+  const more = [
+    lists.undone.length > 0 && `Undone: ${listed(lists.undone)}.`,
+    pinned.length > 0 && `Left standing, because an irreversible step depends on it: ${listed(pinned)}.`,
+  ];
+  const advice = [instead, offered.length > 0 && `Undo is on offer for ${listed(offered)}.`];
+  return {
+    reason: ending.reason,
+    message: [message, ...more].filter(Boolean).join(' '),
+    instead: advice.filter(Boolean).join(' ') || null,
+    ...lists,
+  };
+}
+
+const sentence = (text: string): string => text.trim().replace(/(?<![.!?])$/, '.');
+
+function explain(
+  { reason, by, note }: Ending,
+  step: Step | undefined,
+  someStands: boolean,
+): Pick<Report, 'message' | 'instead'> {
+  const what = step ? `the step ${step.id}` : 'the plan';
+  const hide = step ? maskerOf(step) : maskText;
+  const careful = someStands ? ' Leave what stands out of any new plan, or it happens twice.' : '';
+  if (reason === 'completed') return { message: 'The task is complete.', instead: null };
+  if (reason === 'rejected') {
+    const message = `${by} rejected ${what}${note === null ? '.' : `: ${sentence(hide(note))}`}`;
+    return {
+      message,
+      instead: `Do not submit the same again. Ask what is wanted, or propose something else.${careful}`,
+    };
+  }
+  if (reason === 'expired') {
+    return {
+      message: `Nobody answered in time about ${what}.`,
+      instead: `That is not a no. Ask whether it is still wanted.${careful}`,
+    };
+  }
+  if (reason === 'cancelled' || reason === 'terminated') {
+    const message = reason === 'cancelled' ? `${by} cancelled the task.` : 'Its workflow was terminated in Temporal.';
+    return { message, instead: `Go on only if a person asks for it.${careful}` };
+  }
+  if (step?.state !== 'failed' && step?.state !== 'denied') {
+    const message = `The plan ended when ${what} was judged to have failed, but it had happened.`;
+    return { message, instead: 'Do not repeat that call. Submit the remaining steps if they are still wanted.' };
+  }
+  const message = `The step ${step.id} ${reason === 'denied' ? 'was denied' : 'failed'}: ${sentence(hide(step.message ?? 'no cause was given'))}`;
+  return { message, instead: `${hide(step.instead ?? '')}${careful}`.trim() || null };
+}

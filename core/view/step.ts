@@ -1,0 +1,121 @@
+// A step as it is shown. Everything that came from a plan or a tool is masked here.
+import { formatDuration } from '../duration.ts';
+import type { Json } from '../json.ts';
+import { formatMoney } from '../money.ts';
+import { ASK } from '../plan/ask.ts';
+import { isSecretField, mask } from '../policy/mask.ts';
+import { whyAlone } from '../task/batch.ts';
+import { isBusy, isOpen, type State } from '../task/moves.ts';
+import { blockerOf, knownAfter, secretsOf } from '../task/resolve.ts';
+import type { Step, Task } from '../task/types.ts';
+import { isUndoable } from '../task/undo.ts';
+import type { RequestItem, StepStatus, StepView } from './schema.ts';
+
+export const iso = (ms: number): string => new Date(ms).toISOString();
+
+/** Steps are never changed in place, so what is worked out from one alone can be kept. */
+function remembered<Value extends object>(compute: (step: Step) => Value): (step: Step) => Value {
+  const known = new WeakMap<Step, Value>();
+  return (step) => known.get(step) ?? (known.set(step, compute(step)).get(step) as Value);
+}
+
+export const maskerOf: (step: Step) => <Value extends Json>(value: Value) => Value = remembered((step) => {
+  const secrets = { fields: step.traits.sensitive, values: secretsOf(step).toSorted((a, b) => b.length - a.length) };
+  return (value) => mask(value, secrets);
+});
+
+export const itemOf: (step: Step) => RequestItem = remembered((step) => {
+  const { call, traits } = step;
+  const hide = maskerOf(step);
+  const question = step.tool === ASK ? step.parameters.question : undefined;
+  const details = (call?.details ?? []).map(({ label, value }) => ({
+    label: hide(label),
+    value: isSecretField(label, traits.sensitive) ? '[masked:secret]' : hide(value),
+  }));
+  return {
+    step: step.id,
+    position: step.index + 1,
+    tool: step.tool,
+    tier: step.verdict.tier,
+    summary: hide(call?.summary ?? (typeof question === 'string' ? question : traits.description)),
+    parameters: hide(call?.parameters ?? step.literal ?? step.parameters),
+    details,
+    diff: hide(call?.diff ?? null),
+    consequence: hide(call?.consequence ?? (step.verdict.tier === 4 ? consequenceOf(step) : null)),
+    undo: traits.undoable ? hide(call?.undo ?? 'The tool takes it back') : null,
+  };
+});
+
+/** Tier 4 always states one, even if the tool gave none. */
+function consequenceOf({ call, traits }: Step): string {
+  const money = call?.facts.amount ? `This moves ${formatMoney(call.facts.amount)}. ` : '';
+  return `${money}${traits.undoable ? 'It takes effect at once, and only an undo takes it back.' : 'It cannot be undone.'}`;
+}
+
+const SHOWN_AS: Partial<Record<State, StepStatus>> = {
+  cleared: 'pending',
+  undo_due: 'done',
+  undoing: 'done',
+  undo_unknown: 'unknown',
+};
+
+export function stepStatus({ state }: Step): StepStatus {
+  return SHOWN_AS[state] ?? (state as StepStatus);
+}
+
+type OwnView = Omit<StepView, 'status' | 'known_after' | 'rollback_available' | 'batch'>;
+
+const ownView = remembered((step): OwnView => {
+  const { call, verdict, traits } = step;
+  const hide = maskerOf(step);
+  const { summary, details, diff, consequence, undo, parameters } = itemOf(step);
+  const waitMs = Math.max(verdict.windowMs, verdict.coolingMs);
+  return {
+    step: step.index + 1,
+    id: step.id,
+    tool: step.tool,
+    effect: traits.effect,
+    tier: verdict.tier,
+    confirmation: verdict.confirmation,
+    summary,
+    parameters: hide(step.literal ?? step.parameters),
+    resolved_parameters: call ? parameters : null,
+    reason: hide(step.reason ?? null),
+    needs: step.needs,
+    optional: step.optional,
+    group: step.group ?? null,
+    min_tier: step.min_tier ?? null,
+    when: step.when ? hide({ ...step.when }) : null,
+    flags: (verdict.flags.length > 0 ? verdict.flags : step.flags).map(({ code, message }) => ({
+      code,
+      message: hide(message),
+    })),
+    amount: call?.facts.amount ? formatMoney(call.facts.amount) : null,
+    consequence,
+    details,
+    diff,
+    undo,
+    cancel_window: waitMs > 0 ? formatDuration(waitMs) : null,
+    runs_at: step.state === 'staged' ? iso(step.runsAt) : null,
+    verdict: { outcome: verdict.outcome, rules: verdict.rules },
+    why: hide(verdict.why),
+    follow_up: step.followUp,
+    attempts: step.attempts.filter(({ phase }) => phase === 'apply').length,
+    result: hide(step.result ?? null),
+    message: hide(step.message),
+  };
+});
+
+export function stepView(task: Task, step: Step, batch: string[], undoIsOnOffer: boolean): StepView {
+  const own = ownView(step);
+  const blocker = step.state === 'pending' ? blockerOf(task, step) : undefined;
+  const isToCome = step.traits.undoable && (isOpen(step) || isBusy(step));
+  return {
+    ...own,
+    status: blocker ? `blocked_by_step_${blocker.index + 1}` : stepStatus(step),
+    known_after: step.call ? [] : knownAfter(task, step),
+    rollback_available: isToCome || (undoIsOnOffer && isUndoable(step)),
+    why: [...own.why, ...whyAlone(task, step)],
+    batch,
+  };
+}

@@ -1,0 +1,96 @@
+import { formatTotal } from '../money.ts';
+import { ASK } from '../plan/ask.ts';
+import { maskText } from '../policy/mask.ts';
+import { statusOf } from '../task/focus.ts';
+import type { Request, Task } from '../task/types.ts';
+import { isUndoable } from '../task/undo.ts';
+import { reportOf } from './report.ts';
+import { hasEnded, type CallResult, type RequestView, type TaskView } from './schema.ts';
+import { iso, stepView } from './step.ts';
+import { requestText } from './text.ts';
+
+const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
+
+export function taskView(task: Task, now: number): TaskView {
+  const { steps, ending, stage } = task;
+  const undoIsOnOffer = stage !== 'ended' || now < (task.undoUntil ?? 0);
+  const batches = new Map<string | null, string[]>();
+  for (const { id, batch } of steps) if (batch !== null) batches.set(batch, [...(batches.get(batch) ?? []), id]);
+  const confirmed = steps.filter(({ tool, verdict }) => tool !== ASK && verdict.outcome === 'confirm');
+  const costs = steps.flatMap(({ call, verdict }) => (verdict.outcome === 'deny' ? [] : (call?.facts.amount ?? [])));
+  return {
+    id: task.id,
+    version: task.version,
+    status: statusOf(task),
+    user: task.user,
+    session: task.session,
+    requested_by: task.requestedBy,
+    agent: task.agent,
+    created_at: iso(task.createdAt),
+    start_at: isoOrNull(task.startAt),
+    halted_by: task.haltedBy,
+    follows: task.follows?.task ?? null,
+    ended_at: isoOrNull(task.endedAt),
+    undo_until: stage === 'ended' && undoIsOnOffer && steps.some(isUndoable) ? isoOrNull(task.undoUntil) : null,
+    plan: {
+      plan_id: task.uuid,
+      task_description: maskText(task.description),
+      on_failure: task.onFailure,
+      on_stop: task.onStop,
+      total_confirmations_needed: new Set(confirmed.map(({ id, batch }) => batch ?? id)).size,
+      estimated_cost: formatTotal(costs),
+      steps: steps.map((step) => stepView(task, step, batches.get(step.batch) ?? [], undoIsOnOffer)),
+    },
+    request: task.request && requestView(task.request, now),
+    report: stage === 'ended' && ending ? reportOf(task, ending, undoIsOnOffer) : null,
+  };
+}
+
+export function requestView(request: Request, now: number): RequestView {
+  const { id, kind, status, phase, shown, votes, createdAt, expiresAt, decision } = request;
+  const view = {
+    id,
+    kind,
+    // It may be overdue while no worker is up to say so.
+    status: status === 'open' && now >= (expiresAt ?? Infinity) ? ('expired' as const) : status,
+    ...shown,
+    phase,
+    votes: votes.map((vote) => vote.id),
+    created_at: iso(createdAt),
+    expires_at: isoOrNull(expiresAt),
+    decision: decision && { ...decision, at: iso(decision.at) },
+  };
+  return { ...view, text: requestText(view) };
+}
+
+/** A one-step task as the answer to a call. */
+export function callResult(task: TaskView): CallResult {
+  const [step] = task.plan.steps;
+  const answer = { task, result: null, message: step?.message ?? null, instead: null };
+  if (step?.status === 'done') return { ...answer, status: 'done', result: step.result };
+  if (step?.status === 'unknown') {
+    const instead = `Do not repeat the call: it may have happened. Ask again with the id ${task.id} to learn its outcome.`;
+    return { ...answer, status: 'unknown', instead };
+  }
+  if (hasEnded(task)) {
+    return {
+      ...answer,
+      status: 'refused',
+      message: task.report?.message ?? null,
+      instead: task.report?.instead ?? null,
+    };
+  }
+  const message = task.request
+    ? 'It waits for a person.'
+    : task.halted_by !== null
+      ? `It is halted until an operator resets the breaker ${task.halted_by}.`
+      : step?.runs_at
+        ? `It runs at ${step.runs_at}, unless someone cancels.`
+        : 'It is under way.';
+  return {
+    ...answer,
+    status: 'pending',
+    message,
+    instead: `To go on waiting, repeat the call with the id ${task.id}.`,
+  };
+}
