@@ -27,14 +27,16 @@ export async function loadConfig(file: string | undefined = findConfig()): Promi
   const jiti = createJiti(path, {
     alias: ownModules(),
     virtualModules: { zod },
-    interopDefault: false,
     // A config may hold secrets, and the cache would be a copy of it in a shared folder.
     fsCache: false,
   });
   let config: unknown;
   try {
-    const exports = await jiti.evalModule(source, { filename: path, async: true, forceTranspile: true });
-    config = await (exports as { default?: unknown }).default;
+    const exports = (await jiti.evalModule(source, { filename: path, async: true, forceTranspile: true })) as {
+      default?: unknown;
+    };
+    // With no default export, jiti would offer the module itself as one.
+    config = await (Object.hasOwn(exports, 'default') ? exports.default : undefined);
   } catch (error) {
     explain(error, path);
   }

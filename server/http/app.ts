@@ -25,8 +25,8 @@ export function createApp(options: AppOptions): Hono {
   // Each part of the server is mounted here. `authenticate(c)` gives the caller, or throws the refusal.
   mountApi(app, options, authenticate);
   app.route('/auth', signIn);
-  mountInbox(app);
   mountMcp(app, options, authenticate);
+  mountInbox(app);
 
   app.notFound((c) => noRoute(app, c.req.method, c.req.path));
   app.onError((error, c) => problemResponse(refusalFor(error, `${c.req.method} ${c.req.routePath}`, options.log)));
