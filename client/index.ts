@@ -1,3 +1,4 @@
+import { parseDuration } from '../core/duration.ts';
 import type { Client } from './client.ts';
 import { createTransport, type ConnectOptions } from './transport.ts';
 import { withWaits } from './waits.ts';
@@ -46,14 +47,20 @@ export type { ConnectOptions } from './transport.ts';
 
 const segment = encodeURIComponent;
 
+/** Node's `fetch` gives up after five minutes with no answer, so the longest wait ends just before. */
+function withinPatience<Input extends { wait?: string } | undefined>(input: Input): Input {
+  const isLong = typeof input?.wait === 'string' && (parseDuration(input.wait) ?? 0) > 290_000;
+  return isLong ? { ...input, wait: '290s' } : input;
+}
+
 /** A client of a Belayer server, for Node or a browser. Nothing is sent until a method is called. */
 export function connect(options: ConnectOptions): Client {
   const http = createTransport(options);
   return withWaits({
     submit: (submission) => http.post('/v1/tasks', submission),
-    call: (call, signal) => http.post('/v1/calls', call, signal),
+    call: (call, signal) => http.post('/v1/calls', withinPatience(call), signal),
     tasks: (filter) => http.get('/v1/tasks', filter),
-    task: (id, watch, signal) => http.get(`/v1/tasks/${segment(id)}`, watch, signal),
+    task: (id, watch, signal) => http.get(`/v1/tasks/${segment(id)}`, withinPatience(watch), signal),
     events: (filter, signal) => http.stream('/v1/events', filter, signal),
     cancel: (id, body) => http.post(`/v1/tasks/${segment(id)}/cancel`, body),
     release: (id, body) => http.post(`/v1/tasks/${segment(id)}/release`, body),

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { quote } from '../../core/problem.ts';
 import { refuse } from '../../core/refusal.ts';
@@ -28,10 +29,11 @@ export async function listen(options: ListenOptions): Promise<Listening> {
   const app = createApp({ ...options, stopping: stopping.signal });
   // The process may be the user's own, so its Request and Response are left as they are.
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  const server = createServer(
-    { keepAliveTimeout: KEEP_ALIVE_MS },
-    (request, response) => void answer(request, response),
-  );
+  const answering = new Set<ServerResponse>();
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    answering.add(response.once('close', () => answering.delete(response)));
+    void answer(request, response);
+  });
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
@@ -41,18 +43,18 @@ export async function listen(options: ListenOptions): Promise<Listening> {
   let stopped: Promise<void> | undefined;
   return {
     url: `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${(server.address() as AddressInfo).port}`,
-    stop: () => (stopped ??= close(server, stopping)),
+    stop: () => (stopped ??= close(server, stopping, answering)),
   };
 }
 
-async function close(server: Server, stopping: AbortController): Promise<void> {
+async function close(server: Server, stopping: AbortController, answering: Set<ServerResponse>): Promise<void> {
   const closed = once(server.close(), 'close');
   stopping.abort();
-  const sweep = setInterval(() => server.closeIdleConnections(), 20);
-  const cut = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+  const signal = AbortSignal.timeout(GRACE_MS);
+  while (answering.size > 0 && !signal.aborted) await sleep(10);
+  // Browsers keep spare connections that have sent nothing, which Node does not count as idle.
+  server.closeAllConnections();
   await closed;
-  clearInterval(sweep);
-  clearTimeout(cut);
 }
 
 function refuseAddress({ code }: NodeJS.ErrnoException, host: string, port: number): never {
