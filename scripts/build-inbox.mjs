@@ -1,6 +1,7 @@
 // The browser application, as a page, a script, a style sheet and an icon in dist/inbox/.
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { root } from './run.mjs';
 
@@ -37,5 +38,6 @@ export async function buildInbox() {
     plugins: [englishOnly],
   });
   for (const file of ['index.html', 'icon.svg']) cpSync(join(root, 'inbox', file), join(outdir, file));
+  writeFileSync(join(outdir, 'inbox.js.gz'), gzipSync(readFileSync(join(outdir, 'inbox.js'))));
   writeFileSync(join(outdir, 'licences.txt'), licencesOf(Object.keys(metafile.inputs)).join('\n\n'));
 }

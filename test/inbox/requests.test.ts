@@ -1,0 +1,201 @@
+import { expect, test } from 'vitest';
+import { step } from './shop.ts';
+import { button, heading, says, useWorld } from './world.ts';
+
+const world = useWorld();
+const ended = (id: string) => world.as('ann').waitForEnd(id);
+const refund = (order: string, cents: number) => step('refund', order, { cents });
+
+test('a mail is shown as it will be sent, and goes out once it is approved by keyboard alone', async () => {
+  const parameters = { to: 'sam@example.com', bcc: 'sam@example.com', subject: 'Your order', body: 'It left.\n\nAnn' };
+  await world.gate('mail', [{ tool: 'email.send', parameters, reason: 'Sam asked' }]);
+  const page = await world.open('/');
+  const tabTo = async (text: string) => {
+    for (let i = 0; i < 30; i += 1) {
+      await page.keyboard.press('Tab');
+      if ((await page.locator(':focus').allInnerTexts()).join().includes(text)) return;
+    }
+    throw new Error(`The keyboard does not reach "${text}".`);
+  };
+  await says(page, 'Your order');
+  await tabTo('Your order');
+  await page.keyboard.press('Enter');
+  expect(await page.getByRole('figure', { name: 'as it will be sent' }).innerText()).toMatch(
+    /shop@example.com[^]*Bcc\s+sam@example.com[^]*Your order\s+It left.\n\nAnn/,
+  );
+  await says(page, 'Cannot be undone');
+  expect(await page.getByRole('figure', { name: 'unverified' }).innerText()).toContain('Sam asked');
+
+  await page.getByRole('button', { name: 'Approve', disabled: false }).waitFor();
+  await page.keyboard.press('Enter');
+  await tabTo('Approve');
+  expect((await world.as('ann').task('mail')).status).toBe('waiting');
+  await page.keyboard.press('Enter');
+  await heading(page, 'Approved by ann').and(page.locator(':focus')).waitFor();
+  await ended('mail');
+  expect(world.mails().map(({ text }) => text?.trim())).toEqual([parameters.body]);
+});
+
+test('at tier 4 only the typed phrase unlocks Approve, and Enter does not press it', async () => {
+  const { id, phrase } = await world.gate('typed', [refund('typed', 8640)]);
+  const page = await world.open(`/requests/${id}`);
+  const field = page.getByLabel('To approve, type');
+  await field.fill('yes');
+  await button(page, 'Approve').click({ force: true });
+  await field.fill(phrase ?? '');
+  await page.getByRole('button', { name: 'Approve', disabled: false }).waitFor();
+  await field.press('Enter');
+  expect(await button(page, 'Always allow…').count()).toBe(0);
+  expect((await world.as('ann').request(id)).status).toBe('open');
+  await button(page, 'Approve').click();
+  await ended('typed');
+  expect(world.effects('typed')).toEqual(['refunded 8640']);
+});
+
+test('an edit is validated, approves nothing, and leads to a new request', async () => {
+  const { id } = await world.gate('edited', [refund('edited', 1000)]);
+  const page = await world.open(`/requests/${id}`);
+  await button(page, 'Edit…').click();
+  await page.getByLabel('cents').fill('a lot');
+  await button(page, 'Save the change').click();
+  expect(await page.getByRole('alert').innerText()).toContain('cents');
+
+  await page.getByLabel('cents').fill('900');
+  await page.getByText('Add a parameter').click();
+  await page.getByLabel('note').fill('42');
+  await button(page, 'Save the change').click();
+  await page.getByRole('region', { name: 'Outcome' }).getByRole('link', { name: 'Refund order' }).click();
+  await says(page, '9.00 USD');
+  expect(world.effects('edited')).toEqual([]);
+  await button(page, 'Approve').click();
+  await ended('edited');
+  expect(world.effects('edited')).toEqual(['refunded 900 (42)']);
+});
+
+test('a rejection carries its reason, and can roll back', async () => {
+  const { id } = await world.gate('no', [step('hold', 'no'), refund('no', 1000)]);
+  const page = await world.open(`/requests/${id}`);
+  await button(page, 'Reject…').click();
+  await page.getByLabel('Reason').fill('It was never paid');
+  await page.getByLabel('Also roll back').check();
+  await button(page, 'Reject').click();
+  await heading(page, 'Rejected by ann').waitFor();
+  expect(JSON.stringify(await ended('no'))).toContain('It was never paid');
+  expect(world.effects('no')).toEqual(['held', 'freed']);
+});
+
+test('always allow starts at this very call, spells out its terms, and can be revoked', async () => {
+  const { id } = await world.gate('always', [refund('always', 2000)]);
+  const page = await world.open(`/requests/${id}`);
+  await button(page, 'Always allow…').click();
+  await says(page, 'cents is 2000');
+  await page.getByLabel('cents').uncheck();
+  await says(page, 'order is "always"\nthe amount is at most 20.00 USD');
+  await button(page, 'Approve and allow').click();
+  await ended('always');
+  await world.as('shop').submit({ id: 'covered', user: 'ann', apply: true, plan: { steps: [refund('always', 500)] } });
+  await ended('covered');
+  await world.gate('elsewhere', [refund('elsewhere', 500)]);
+
+  await page.getByRole('link', { name: 'a grant' }).click();
+  await button(page, 'Revoke').click();
+  await says(page, 'Revoked by');
+  await world.gate('revoked', [refund('always', 600)]);
+  expect(world.effects('always')).toEqual(['refunded 2000', 'refunded 500']);
+});
+
+test('a plan is reviewed, and its question answered, with nothing chosen beforehand', async () => {
+  const pick = { id: 'pick', tool: 'ask', parameters: { question: 'Which order?', options: ['left', 'right'] } };
+  const hold = { tool: 'orders.hold', parameters: { order: { $ref: 'pick.choice' } } };
+  const { id } = await world.gate('planned', [pick, hold], false);
+  const page = await world.open(`/requests/${id}`);
+  await says(page, '{{pick.choice}}', 'Plan');
+  await button(page, 'Start the plan').click();
+  await page.getByRole('link', { name: 'Which order?' }).click();
+  await says(page, 'right', 'Decision');
+  expect(await page.getByRole('radio', { checked: true }).count()).toBe(0);
+  await page.getByLabel('right').check();
+  await button(page, 'Answer').click();
+  await ended('planned');
+  expect([world.effects('left'), world.effects('right')]).toEqual([[], ['held']]);
+});
+
+test('an unknown outcome is resolved with a result that later steps use', async () => {
+  const hold = { tool: 'orders.hold', parameters: { order: { $ref: 'label.order' } } };
+  const { id } = await world.gate('unsure', [step('label', 'unsure'), hold]);
+  const page = await world.open(`/requests/${id}`);
+  await says(page, 'The line dropped');
+  await page.getByLabel('It did happen').check();
+  await page.getByLabel('Its result').fill('{oops');
+  await says(page, 'This is not JSON');
+  await page.getByLabel('Its result').fill('{"order": "unsure"}');
+  await button(page, 'Record this').click();
+  expect((await ended('unsure')).status).toBe('completed');
+  expect(world.effects('unsure')).toEqual(['labelled', 'held']);
+});
+
+test('a request that someone else settles says so, and the next one never takes its place', async () => {
+  const { id } = await world.gate('raced', [refund('raced', 1000), { ...refund('raced-2', 1100), id: 'second' }]);
+  const page = await world.open(`/requests/${id}`);
+  await button(page, 'Approve').hover();
+  await world.as('bob').decide(id, { action: 'approve' });
+  await heading(page, 'Approved by bob').waitFor();
+  await says(page, 'The task has another request: Refund order raced-2');
+  expect(await page.getByRole('heading', { level: 1 }).innerText()).not.toContain('raced-2');
+  expect(await page.getByRole('main').getByRole('button').count()).toBe(0);
+});
+
+test('the later clicks of a burst approve nothing', async () => {
+  const { id } = await world.gate('burst', [refund('burst', 1000)]);
+  const page = await world.open(`/requests/${id}`);
+  await page.getByRole('button', { name: 'Approve', disabled: false }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await button(page, 'Reject…').click();
+  await button(page, 'Reject').click();
+  await heading(page, 'Rejected by ann').waitFor();
+  expect(world.effects('burst')).toEqual([]);
+});
+
+test('the inbox is live, and no row moves until it is told to', async () => {
+  const first = await world.gate('row-1', [refund('row-1', 1000)]);
+  await world.gate('row-2', [refund('row-2', 1000)]);
+  const page = await world.open('/');
+  const row = (id: string) => page.getByRole('link', { name: `order ${id}` });
+  const before = await row('row-2').boundingBox();
+
+  await world.as('bob').decide(first.id, { action: 'reject' });
+  await world.gate('row-3', [step('label', 'row-3')]);
+  await says(page, 'row-3', 'Since you opened this page');
+  expect(await row('row-1').innerText()).toContain('No longer open');
+  expect(await row('row-2').boundingBox()).toEqual(before);
+
+  await button(page, 'Sort in 1 new').click();
+  await says(page, 'row-3', 'Needs attention');
+  expect(await row('row-1').count()).toBe(0);
+
+  await button(page, 'Filters').click();
+  await page.getByLabel('Task', { exact: true }).fill('row-2');
+  await button(page, 'Apply').click();
+  await expect.poll(() => page.getByRole('main').getByRole('listitem').count()).toBe(1);
+});
+
+test('markup, escapes and direction overrides show as text', async () => {
+  const raw = '<img src=x onerror=alert(1)><b>\u001b[2J\u202egpj.exe';
+  const shown = String.raw`<img src=x onerror=alert(1)><b>\u{1b}[2J\u{202e}gpj.exe`;
+  const steps = [
+    { ...step('refund', raw, { cents: 100, note: raw }), reason: raw, flags: [{ code: 'odd', message: raw }] },
+  ];
+  const { id } = await world.gate('odd', { task_description: raw, steps });
+  const page = await world.open('/');
+  for (const hash of ['/', '/tasks', '/tasks/odd', `/requests/${id}`]) {
+    await page.goto(`${world.dev().url}/#${hash}`);
+    await page.reload();
+    await says(page, shown);
+    if (hash === '/tasks/odd') await page.getByText('Details of').click();
+    expect(await page.locator('main :is(img, b)').count()).toBe(0);
+    for (const hidden of ['\u001b', '\u202e']) expect(await page.content()).not.toContain(hidden);
+  }
+  await button(page, 'Edit…').click();
+  expect(await page.getByLabel('note').inputValue()).toContain(String.raw`\u001b[2J\u202egpj.exe`);
+});
