@@ -1,7 +1,7 @@
 // A person's answer to a request. It is checked whole before anything changes, and settles the request once.
 import { formatDuration } from '../duration.ts';
-import { formatMoney, parseMoney } from '../money.ts';
 import { refusal, type Refusal } from '../refusal.ts';
+import { isPhrase } from '../view/phrase.ts';
 import { ACTIONS } from './actions.ts';
 import { mayDecide } from './authority.ts';
 import type { DecideCommand } from './commands.ts';
@@ -74,13 +74,4 @@ function whyUnproven(draft: Draft, { shown, votes }: Request, { decision }: Deci
     return refusal('reauth_required', message, 'Send a one-time code with the approval, or sign in again.');
   }
   return undefined;
-}
-
-/** An amount may be typed as `480.00 USD`, `$480` or `480.00`. */
-function isPhrase(typed: string, phrase: string): boolean {
-  if (typed.trim().toLowerCase() === phrase.toLowerCase()) return true;
-  return [typed, `${typed} ${phrase.slice(-3)}`].some((text) => {
-    const amount = parseMoney(text);
-    return typeof amount === 'object' && formatMoney(amount) === phrase;
-  });
 }

@@ -11,7 +11,7 @@ export function Facts({ facts, look = 'beside' }: { facts: Fact[]; look?: 'besid
   return (
     <dl class={`facts ${look}`}>
       {said.map(({ label, values }) => (
-        <div>
+        <div class={label === '' ? 'unnamed' : undefined}>
           <dt>{label}</dt>
           {values.map((value: ComponentChildren) => (
             <dd class="text">{value}</dd>

@@ -5,6 +5,7 @@ import { demandsOf } from '../../core/view/words.ts';
 import { Facts, sentence } from '../parts/facts.tsx';
 import { Moment } from '../parts/time.tsx';
 import { taskLink } from '../route.ts';
+import { headlineOf } from './subject.tsx';
 
 export function About({ request, task }: { request: RequestView; task: TaskView }): VNode {
   const { kind, items, expires_at: expires } = request;
@@ -18,7 +19,7 @@ export function About({ request, task }: { request: RequestView; task: TaskView 
       <Facts
         look="above"
         facts={[
-          ['Why it needs a person', request.why],
+          ['Why it needs a person', !headlineOf(request) && request.why],
           ['Earlier attempts', request.earlier_attempts],
           ['If a later step fails', request.if_later_failure],
           ['Limits', request.limits],

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { objectionTo } from '../../core/policy/approvers.ts';
+import { isPhrase } from '../../core/view/phrase.ts';
 import type { RequestView } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { Button } from '../parts/button.tsx';
@@ -20,7 +21,7 @@ function Reauthenticate({ code, onCode }: { code: string; onCode: (code: string)
   const { principal } = useSession();
   if (principal.method === 'oidc') {
     return (
-      <Notice tone="info" icon="key" title="To approve this, you must have signed in within the last 5 minutes">
+      <Notice tone="info" icon="key" title="To approve this, you must have signed in moments ago">
         <p>
           <a href={providerLink({ again: true })}>Sign in again</a>. You come back to this request.
         </p>
@@ -53,7 +54,7 @@ export function Approve({ request, decide, isBusy, go }: ModeProps): VNode {
   const obstacle = obstacleFor(useSession().principal, request);
   const isAlone = items.length === 1 && request.approvers.every(({ quorum }) => quorum === 1);
   const isGrantable = kind === 'confirm' && tier === 3 && flags.length === 0 && isAlone && !obstacle;
-  const isTyped = phrase === null || typed.trim() === phrase.trim();
+  const isTyped = phrase === null || isPhrase(typed, phrase);
   const approve = (): void =>
     decide({ action: 'approve', phrase: typed.trim() || undefined, code: code.replaceAll(/\s/g, '') || undefined });
   return (

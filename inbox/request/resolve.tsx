@@ -1,22 +1,27 @@
 // A failure, an unknown outcome or a failed undo.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { hasRole } from '../../core/actor.ts';
 import type { Action } from '../../core/inputs.ts';
 import { jsonIn } from '../../core/json.ts';
 import type { RequestView } from '../../core/view/schema.ts';
 import { meaningOf } from '../../core/view/words.ts';
 import { Button } from '../parts/button.tsx';
 import { Choice, Field } from '../parts/field.tsx';
+import { Notice } from '../parts/notice.tsx';
+import { useSession } from '../session.ts';
 import type { FormProps } from './form.tsx';
 
 function sequelOf(action: string, { kind, phase }: RequestView): string | undefined {
   const isUndo = phase === 'undo' || kind === 'undo_failed';
   const sequels: Record<string, string> = {
     applied: isUndo ? 'The step counts as undone.' : 'The step counts as done, and the plan goes on.',
-    not_applied: isUndo ? 'The step still stands.' : 'The step counts as failed. Nothing is sent again by itself.',
+    not_applied: isUndo
+      ? 'The step still stands, and its undo counts as failed.'
+      : 'The step counts as failed. Nothing is sent again by itself.',
     retry: isUndo ? 'The undo is called once more.' : 'A new attempt, with a new confirmation where it needs one.',
     rollback: 'What can be undone is undone, newest first, and the task ends.',
-    keep: 'The task ends, with its undo still on offer.',
+    keep: 'The task ends, and what can be undone stays on offer.',
     fixed: 'The step counts as undone.',
   };
   return sequels[action];
@@ -28,10 +33,14 @@ export function Resolve({ request, decide, isBusy }: FormProps): VNode {
   const takesResult = action === 'applied' && request.phase !== 'undo';
   const result = takesResult ? jsonIn(text) : undefined;
   const isGarbled = takesResult && text.trim() !== '' && result === undefined;
+  const { principal } = useSession();
+  if (request.kind === 'unknown_outcome' && !hasRole(principal, 'operator')) {
+    return <Notice tone="info" title="Only someone with the role operator can settle this." />;
+  }
   return (
     <>
       {request.kind === 'unknown_outcome' && (
-        <p class="muted">The call went out and no answer came. A call that timed out has often taken effect.</p>
+        <p class="muted">An error is no proof that nothing happened: a call that timed out has often taken effect.</p>
       )}
       <fieldset aria-label="Options">
         {request.actions.map((each) => (

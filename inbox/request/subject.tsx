@@ -40,6 +40,13 @@ function Stakes({ item, amount, wait }: { item: RequestItem; amount?: string | n
   );
 }
 
+/** Set where `why` is the news itself, and so goes first. */
+export function headlineOf({ kind, flags, why }: RequestView): string | undefined {
+  if (kind === 'plan' || kind === 'question' || why.length === 0) return undefined;
+  if (kind !== 'confirm') return 'What went wrong';
+  return flags.some(({ code }) => code === 'changed') ? 'What changed, and why it needs a person' : undefined;
+}
+
 export function Subject({ request, task }: { request: RequestView; task: TaskView }): VNode | null {
   const { kind, items, question, summary } = request;
   if (kind === 'question') return question && !summary.includes(question) ? <p class="text">{question}</p> : null;
@@ -53,21 +60,23 @@ export function Subject({ request, task }: { request: RequestView; task: TaskVie
   }
   return (
     <>
+      {headlineOf(request) && (
+        <Notice tone={kind === 'confirm' ? 'warn' : 'bad'} title={headlineOf(request)}>
+          {request.why.map((line) => (
+            <p class="text">{line}</p>
+          ))}
+        </Notice>
+      )}
       {items.map((item) => {
         // The step moves on after an edit, and then no longer speaks for this request.
         const step = request.status === 'open' ? task.plan.steps.find(({ id }) => id === item.step) : undefined;
         return (
           <section class="stack">
-            {kind !== 'confirm' && step?.message && !request.why.includes(step.message) && (
-              <Notice tone="bad" title="What went wrong">
-                <p class="text">{step.message}</p>
-              </Notice>
-            )}
-            {!summary.includes(item.summary) || items.length > 1 ? (
+            {items.length > 1 && (
               <h2>
                 Step {item.position}: {visibleLine(item.summary)}
               </h2>
-            ) : null}
+            )}
             <Stakes item={item} amount={step?.amount} wait={kind === 'confirm' ? request.cancel_window : null} />
             <Content {...item} />
           </section>

@@ -5,7 +5,9 @@ import { visibleLine } from '../../core/view/visible.ts';
 import { Choice } from '../parts/field.tsx';
 
 export function undoable({ plan }: TaskView): StepView[] {
-  return plan.steps.filter((step) => step.status === 'done' && step.rollback_available);
+  return plan.steps.filter(
+    (step) => (step.status === 'done' || step.status === 'undo_failed') && step.rollback_available,
+  );
 }
 
 /** The choice that goes with a reject or a cancel. Undefined, with nothing to show, if no step could be undone. */
@@ -13,11 +15,13 @@ export function useRollback(task: TaskView): [rollback: boolean | undefined, cho
   const [rollback, setRollback] = useState(task.plan.on_stop === 'rollback');
   const steps = undoable(task);
   if (steps.length === 0) return [undefined, null];
+  const mayBePinned = task.plan.steps.some(({ effect, status }) => effect === 'irreversible' && status === 'done');
   return [
     rollback,
     <Choice checked={rollback} onChecked={setRollback}>
       Also roll back what was done
       <small>{steps.map(({ summary }) => visibleLine(summary)).join(' · ')}</small>
+      {mayBePinned && <small>A step stays if one that cannot be undone rests on it.</small>}
     </Choice>,
   ];
 }
