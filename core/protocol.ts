@@ -6,6 +6,9 @@ export const TASK_QUEUE = 'belayer';
 export const WAKE_SIGNAL = 'wake';
 export const PROGRESS_QUERY = 'progress';
 
+/** A regular activity counts as lost after four missed beats. */
+export const HEARTBEAT_MS = 2000;
+
 export const SEARCH_ATTRIBUTES = { BelayerStatus: 'KEYWORD', BelayerUser: 'KEYWORD', BelayerTier: 'INT' } as const;
 
 /** One run of an activity. */
@@ -72,6 +75,7 @@ export interface Reply {
   progress: Progress;
   /** The namespace has the search attributes. */
   searchable: boolean;
+  tookMs: number;
 }
 
 export interface RawSignal {

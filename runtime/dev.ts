@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
-import { checkConfig, type Config } from '../core/config.ts';
+import type { Config } from '../core/config.ts';
 import { refuse } from '../core/refusal.ts';
 import { loadDevConfig, withLocalPerson } from './dev-config.ts';
 import { announceDev, findDev, type DevAddresses } from './dev-file.ts';
@@ -10,9 +10,11 @@ import { lockFolder } from './folder-lock.ts';
 import { findConfig } from './load-config.ts';
 import { startMailCatcher } from './mail-catcher.ts';
 import { LOOPBACK, preferPort, requirePort } from './ports.ts';
+import { loadSettings } from './settings.ts';
 import { start } from './start.ts';
 import { readState, writeState } from './state-file.ts';
 import { endOrphan } from './temporal-process.ts';
+import { startAll, type Defer } from './unwind.ts';
 
 export interface DevOptions {
   /** A file, or a function of the mail catcher's address. Default: the file in the working folder. */
@@ -37,30 +39,11 @@ interface Memory {
   ports?: Partial<Record<'api' | 'temporal' | 'ui' | 'smtp' | 'mail', number>>;
 }
 
-type Defer = (cleanUp: () => unknown) => void;
-
 const API_PORT = 7411;
 
 /** Temporal and its UI, the ledger, a worker, the API and a mail catcher, on loopback and in one data folder. */
-export async function startDev(options: DevOptions = {}): Promise<Dev> {
-  const cleanUps: (() => unknown)[] = [];
-  let stopped: Promise<void> | undefined;
-  const stop = (): Promise<void> => (stopped ??= unwind(cleanUps));
-  try {
-    return { ...(await startParts(options, (cleanUp) => cleanUps.push(cleanUp))), stop };
-  } catch (error) {
-    await stop();
-    throw error;
-  }
-}
-
-/** Newest first, and on past any that fails. */
-async function unwind(cleanUps: (() => unknown)[]): Promise<void> {
-  try {
-    await cleanUps.pop()?.();
-  } finally {
-    if (cleanUps.length > 0) await unwind(cleanUps);
-  }
+export function startDev(options: DevOptions = {}): Promise<Dev> {
+  return startAll((defer) => startParts(options, defer));
 }
 
 async function startParts(options: DevOptions, defer: Defer): Promise<DevAddresses> {
@@ -82,7 +65,7 @@ async function startParts(options: DevOptions, defer: Defer): Promise<DevAddress
 
   const source = options.config ?? findConfig();
   const config = await (typeof source === 'function' ? source(mail) : loadDevConfig(source));
-  const isLocal = checkConfig(config).principals.length === 0;
+  const isLocal = (await loadSettings(config)).principals.length === 0;
 
   // An orphan would be holding the very ports that are about to be chosen.
   await endOrphan(data);
@@ -104,6 +87,7 @@ async function startParts(options: DevOptions, defer: Defer): Promise<DevAddress
     worker: options.worker ?? true,
     server: { host: LOOPBACK, port },
     temporal: { address: temporal.address, namespace: 'default' },
+    temporalUi: temporal.ui ?? undefined,
     log: options.log,
   });
   defer(() => belayer.stop());

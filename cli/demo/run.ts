@@ -64,7 +64,7 @@ async function perform({ data, json, restaurants, interrupted }: Stage): Promise
     port: 0,
     // The catcher is named outright: an SMTP_URL in the environment may be a real server.
     config: ({ smtpUrl }) => dinnerConfig({ restaurants, smtp: smtpUrl, cancelWindow: attended ? undefined : '3s' }),
-    log: createLog({ file: join(data, 'belayer.log') }),
+    log: createLog('info', join(data, 'belayer.log')),
   });
   try {
     const client = clientOfDev(dev, { data });

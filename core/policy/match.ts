@@ -73,7 +73,11 @@ const BOOLEAN_FACTS = [
 ] as const;
 
 /** All that the match gives must hold. */
-export function matches(match: Match, call: Proposal, purpose: Purpose): boolean {
+export function matches(
+  match: Match,
+  call: Pick<Proposal, 'tool' | 'parameters' | 'facts' | 'user' | 'agent'>,
+  purpose: Purpose,
+): boolean {
   const { tool, facts, agent } = call;
   const { paths, recipients } = match;
   const compares = (bounds: Money[] | undefined, test: (amount: number, bound: number) => boolean): boolean => {

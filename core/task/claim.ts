@@ -56,6 +56,7 @@ export function claim(draft: Draft, step: Step, dispatch: number): void {
     dispatch,
     claimedAt: now,
     deadline: now + step.traits.timeoutMs,
+    endedAt: null,
     charges: phase === 'apply' ? step.verdict.charges : [],
     outcome: 'pending',
     source: null,

@@ -4,7 +4,7 @@ const MOVES = {
   awaiting_confirmation: ['pending', 'staged', 'cleared', 'done', 'rejected', 'expired', 'cancelled', 'skipped'],
   staged: ['pending', 'applying', 'failed', 'denied', 'cancelled', 'skipped'],
   // Authorised, and in no window. Between two automatic tries it can still fall back on how the last one ended.
-  cleared: ['pending', 'applying', 'failed', 'unknown', 'denied', 'cancelled', 'skipped'],
+  cleared: ['pending', 'applying', 'done', 'failed', 'unknown', 'denied', 'cancelled', 'skipped'],
   applying: ['done', 'failed', 'unknown', 'cleared'],
   unknown: ['done', 'failed'],
   done: ['undo_due'],
@@ -24,8 +24,7 @@ const MOVES = {
 export type State = keyof typeof MOVES;
 
 export function canMove(from: State, to: State): boolean {
-  // A late success can overtake a back-off.
-  return (MOVES[from] as readonly State[]).includes(to) || (from === 'cleared' && to === 'done');
+  return (MOVES[from] as readonly State[]).includes(to);
 }
 
 /** A call and its undo go through the same states, under different names. */

@@ -13,7 +13,7 @@ const FIRST_BACK_OFF_MS = 250;
 const RESULTS = { done: 'success', failed: 'failure', unknown: 'unknown', pending: 'unknown' } as const;
 
 function amend(draft: Draft, step: Step, attempt: Attempt, patch: Partial<Attempt>, error?: ErrorKind): Step {
-  const amended = { ...attempt, ...patch };
+  const amended = { ...attempt, ...patch, endedAt: attempt.endedAt ?? draft.now };
   const attempts = step.attempts.map((each) => (each.dispatch === attempt.dispatch ? amended : each));
   const updated = draft.update(step, { attempts });
   const name = attempt.phase === 'apply' ? 'call_ended' : 'undo_ended';
@@ -25,6 +25,9 @@ function amend(draft: Draft, step: Step, attempt: Attempt, patch: Partial<Attemp
 export function record(draft: Draft, dispatch: number, ended: Ended): void {
   const { step, attempt } = claimedBy(draft.task, dispatch) ?? {};
   if (!step || !attempt || attempt.source === 'tool') return;
+  // After a timeout the tool may still be heard from.
+  const source = ended.outcome === 'timed_out' ? null : 'tool';
+  if (source === null && attempt.outcome !== 'pending') return;
   const isRead = step.traits.effect === 'read';
   const notApplied = ended.outcome === 'not_applied';
   const outcome = ended.outcome === 'returned' ? 'done' : notApplied || isRead ? 'failed' : 'unknown';
@@ -44,7 +47,7 @@ export function record(draft: Draft, dispatch: number, ended: Ended): void {
       ? { error: null }
       : { error: ended.error, retryable: notApplied ? ended.retryable : isRead };
   const kind = ended.outcome === 'returned' ? undefined : ended.outcome;
-  const updated = amend(draft, step, attempt, { outcome, source: 'tool', notApplied, ...heard }, kind);
+  const updated = amend(draft, step, attempt, { outcome, source, notApplied, ...heard }, kind);
   const { ready, busy, unsure } = PHASES[attempt.phase];
   const isWaitedFor =
     step.state === unsure ||

@@ -33,6 +33,8 @@ export interface Attempt {
   dispatch: number;
   claimedAt: number;
   deadline: number;
+  /** When it was first found to be over. */
+  endedAt: number | null;
   charges: Charge[];
   outcome: 'pending' | 'done' | 'failed' | 'unknown';
   /** Whose word the outcome is. Null while nothing has been heard. */

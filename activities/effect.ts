@@ -1,0 +1,107 @@
+// The only place where a tool's `apply` or `undo` is called: claim, act, record.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { toJson, type Json } from '../core/json.ts';
+import { isTooDeep, isTooLong } from '../core/plan/bounds.ts';
+import type { User } from '../core/policy/user.ts';
+import type { Reply } from '../core/protocol.ts';
+import { BelayerError } from '../core/refusal.ts';
+import type { Ended, WorkCommand } from '../core/task/commands.ts';
+import { phaseOf } from '../core/task/moves.ts';
+import type { Step, Task } from '../core/task/types.ts';
+import { messageOf } from '../core/tool/examine.ts';
+import { isNotApplied } from '../core/tool/not-applied.ts';
+import type { ToolContext } from '../core/tool/types.ts';
+import type { Outcome } from '../ledger/run.ts';
+import { command, reply, type Context } from './context.ts';
+import { noTool } from './examine.ts';
+import { TimedOut, toolContext, withinTime } from './tool-call.ts';
+
+export async function claimAndAct(context: Context, claim: WorkCommand, profile?: User): Promise<Reply> {
+  let claimedAt = 0;
+  // Timed inside the transaction: a wait for the lock comes before the deadline is set, and a freeze after it does not.
+  const outcome = await command(context, claim, { profile, alongside: async () => void (claimedAt = Date.now()) });
+  // Only the transaction that wrote the claim has this event. Whoever finds a claim does not act.
+  const step = outcome.events.find(({ name }) => name === 'call_claimed' || name === 'undo_claimed')?.step;
+  if (!step) return reply(context, outcome);
+  return reply(
+    context,
+    await record(context, await act(context, outcome.task, step, claimedAt + step.traits.timeoutMs)),
+  );
+}
+
+async function act(context: Context, task: Task, step: Step, deadline: number): Promise<Ended> {
+  const tool = context.ledger.settings.catalogue.get(step.tool);
+  const unmade = (error: string, retryable: boolean = false): Ended => ({ outcome: 'not_applied', retryable, error });
+  if (!tool) return unmade(noTool(step.tool));
+  const parsed = await tool.input.safeParseAsync(structuredClone(step.call?.parameters)).catch(() => undefined);
+  if (!parsed?.success) return unmade(`Its parameters no longer fit the input of ${step.tool}.`);
+  const isUndo = phaseOf(step) === 'undo';
+  if (isUndo && !tool.undo) return unmade(`${step.tool} no longer has an undo.`);
+  // A worker that was frozen after its claim must not begin a call that may have been judged absent since.
+  const leftMs = deadline - Date.now();
+  if (leftMs <= 0) return unmade('Its worker was held up past the deadline, so the call was not made.', true);
+
+  const call = async (signal: AbortSignal): Promise<unknown> => {
+    const given: ToolContext = {
+      ...toolContext(context, task, step),
+      signal,
+      save: (data) => save(context, given, data),
+    };
+    return isUndo
+      ? tool.undo?.(parsed.data, structuredClone(step.result ?? null), given)
+      : tool.apply(parsed.data, given);
+  };
+  let running: Promise<Ended> | undefined;
+  try {
+    return await withinTime(leftMs, (signal) => (running = call(signal).then(returned, threw)), step.traits.timeoutMs);
+  } catch (error) {
+    // The call may yet end. An error then says nothing new, but a result does.
+    const late = running?.then((ended) => (ended.outcome === 'threw' ? undefined : record(context, ended)));
+    late?.catch(() => context.log.warn({ task: task.id, step: step.id }, 'A late result could not be recorded.'));
+    return { outcome: error instanceof TimedOut ? 'timed_out' : 'threw', error: messageOf(error) };
+  }
+}
+
+export function keep(value: unknown): { result?: Json; note?: string } {
+  try {
+    const result = toJson(value);
+    if (!isTooDeep(result) && !isTooLong(result)) return { result };
+    return { note: 'Its result was dropped: it is past the limit of 10 MiB or 64 levels of nesting.' };
+  } catch {
+    return { note: 'Its result was dropped: it is not JSON.' };
+  }
+}
+
+function returned(value: unknown): Ended {
+  return { outcome: 'returned', ...keep(value) };
+}
+
+function threw(error: unknown): Ended {
+  const message = messageOf(error);
+  return isNotApplied(error)
+    ? { outcome: 'not_applied', retryable: error.retryable, error: message }
+    : { outcome: 'threw', error: message };
+}
+
+async function save(context: Context, given: ToolContext, value: Json): Promise<void> {
+  const { result: data } = keep(value);
+  // Plain errors: only the tool knows whether it has made its effect yet.
+  if (data === undefined) throw new Error('What a tool saves must be JSON, of 10 MiB at most.');
+  const { refusal } = await command(context, { type: 'save', dispatch: context.dispatch, data });
+  if (refusal) throw new Error(refusal.message);
+  given.saved = structuredClone(data);
+}
+
+/** Recording is retried for as long as the worker lives. The call never is. */
+async function record(context: Context, ended: Ended): Promise<Outcome> {
+  for (let pauseMs = 50; ; pauseMs = Math.min(pauseMs * 2, 2000)) {
+    try {
+      const outcome = await command(context, { type: 'record', dispatch: context.dispatch, ended });
+      if (outcome.mustWake) context.wake(outcome.task);
+      return outcome;
+    } catch (error) {
+      if (!(error instanceof BelayerError) || error.code !== 'unavailable') throw error;
+      await sleep(pauseMs, undefined, { signal: context.stopped });
+    }
+  }
+}

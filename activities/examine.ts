@@ -1,0 +1,89 @@
+// Finds out what a step's call would be, with no transaction open. Nothing here changes the world.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { toolOf, traitsOf } from '../core/catalogue.ts';
+import { hashJson } from '../core/hash.ts';
+import { checkParameters } from '../core/plan/parameters.ts';
+import { mask, secretValues } from '../core/policy/mask.ts';
+import { formatProblem, type Problem } from '../core/problem.ts';
+import type { Examined } from '../core/task/commands.ts';
+import { resolve } from '../core/task/resolve.ts';
+import type { Call, Step, Task } from '../core/task/types.ts';
+import { describeCall, messageOf, type Described } from '../core/tool/examine.ts';
+import { isNotApplied } from '../core/tool/not-applied.ts';
+import type { ToolContext } from '../core/tool/types.ts';
+import type { Context } from './context.ts';
+import { toolContext, withinTime } from './tool-call.ts';
+
+const BACK_OFFS_MS = [100, 400, 1000];
+
+const listed = (problems: Problem[]): string => problems.slice(0, 10).map(formatProblem).join(' ');
+
+export function noTool(name: string): string {
+  return `This worker has no tool ${name}. Give every process the same config.`;
+}
+
+export async function examine(context: Context, task: Task, step: Step): Promise<Examined> {
+  const { index } = step;
+  const { settings, keyed } = context.ledger;
+  const isEarly = task.stage === 'planning';
+  const tool = toolOf(settings.catalogue, step.tool);
+  if (!tool) return { index, outcome: 'failed', message: noTool(step.tool) };
+  const resolved = resolve(task, step);
+  if (resolved.outcome !== 'resolved') return { index, ...resolved };
+
+  const traits = traitsOf(tool);
+  const bare = { ...toolContext(context, task, step), precondition: undefined, saved: undefined };
+  // A step that has been shown keeps its defaults, such as a generated id, to its claim.
+  const parameters = step.state !== 'pending' && step.call ? step.call.parameters : resolved.parameters;
+  const found = await describeCall(tool, structuredClone(parameters), (preview) =>
+    withinTime(traits.timeoutMs, (signal) =>
+      withRetries(() => preview({ ...bare, signal } satisfies ToolContext), signal, isEarly ? [] : BACK_OFFS_MS),
+    ),
+  );
+  if (found.outcome === 'invalid')
+    return { index, outcome: 'failed', message: `Its parameters are not valid. ${listed(found.problems)}` };
+  if (found.outcome === 'unclassified') return { index, ...found };
+  const failure = found.outcome === 'unpreviewed' ? messageOf(found.error) : undefined;
+  // At plan time a dry run may fail only because an earlier step has not run yet.
+  if (failure !== undefined && !isEarly) return { index, outcome: 'failed', message: failure };
+  const followUp = await checkFollowUp(context, found.call);
+  if (typeof followUp === 'string') return { index, outcome: 'unclassified', message: followUp };
+
+  const { picked, tainted } = resolved;
+  const secrets = [...new Set([...resolved.secrets, ...secretValues(found.call.parameters, traits.sensitive)])];
+  const hash = hashJson(mask(found.call.parameters, { fields: traits.sensitive, values: secrets }, keyed));
+  const call = { ...found.call, followUp, hash, secrets, picked, tainted };
+  return {
+    index,
+    outcome: 'described',
+    traits,
+    call,
+    ...(failure !== undefined && { note: `Its dry run fails for now: ${failure}` }),
+  };
+}
+
+/** A dry run is a read, so trying again is safe. */
+async function withRetries<T>(
+  attempt: () => T | Promise<T>,
+  signal: AbortSignal,
+  pauses: readonly number[],
+): Promise<T> {
+  try {
+    return await attempt();
+  } catch (error) {
+    const [pause, ...rest] = pauses;
+    if (pause === undefined || (isNotApplied(error) && !error.retryable)) throw error;
+    await sleep(pause, undefined, { signal });
+    return withRetries(attempt, signal, rest);
+  }
+}
+
+async function checkFollowUp({ ledger }: Context, { followUp }: Described): Promise<Call['followUp'] | string> {
+  if (!followUp) return null;
+  const tool = ledger.settings.catalogue.get(followUp.tool);
+  if (!tool) return `Its follow-up names the unknown tool ${followUp.tool}.`;
+  const checked = await checkParameters(tool, followUp.parameters);
+  return checked.ok
+    ? { ...followUp, traits: traitsOf(tool) }
+    : `Its follow-up is not valid. ${listed(checked.problems)}`;
+}

@@ -1,0 +1,52 @@
+import { activityInfo, ApplicationFailure, heartbeat } from '@temporalio/activity';
+import { HEARTBEAT_MS, type Activities, type Reply, type Turn } from '../core/protocol.ts';
+import { BelayerError } from '../core/refusal.ts';
+import { apply } from './apply.ts';
+import { contextOf, sync, type Context, type Dependencies } from './context.ts';
+import { open } from './open.ts';
+import { plan } from './plan.ts';
+import { prepare } from './prepare.ts';
+import { settle } from './settle.ts';
+import { signal } from './signal.ts';
+
+export function createActivities(dependencies: Dependencies): Activities {
+  async function activity(turn: Turn, work: (context: Context) => Promise<Reply>): Promise<Reply> {
+    const context = contextOf(dependencies, turn);
+    const beating = activityInfo().isLocal ? undefined : setInterval(heartbeat, HEARTBEAT_MS);
+    try {
+      return await work(context);
+    } catch (error) {
+      throw failureOf(context, error);
+    } finally {
+      clearInterval(beating);
+    }
+  }
+  return {
+    open: (input) => activity({ seen: 0, dispatch: 0 }, (context) => open(context, input)),
+    sync: (turn, lost) => activity(turn, (context) => sync(context, lost)),
+    signal: (turn, raw) => activity(turn, (context) => signal(context, raw)),
+    plan: (turn) => activity(turn, plan),
+    prepare: (turn) => activity(turn, prepare),
+    apply: (turn) => activity(turn, (context) => apply(context, 'apply')),
+    settle: (turn) => activity(turn, settle),
+    undo: (turn) => activity(turn, (context) => apply(context, 'undo')),
+  };
+}
+
+/** A failure goes into Temporal's history, and the message of an unforeseen error could hold content. */
+function failureOf({ log, id }: Context, error: unknown): ApplicationFailure {
+  if (error instanceof BelayerError && error.status < 500) {
+    // Its problems can quote only the workflow's own input.
+    return ApplicationFailure.nonRetryable(error.message.slice(0, 20_000), error.code);
+  }
+  if (error instanceof BelayerError) {
+    log.warn({ task: id, code: error.code }, error.refusal.message);
+    return ApplicationFailure.retryable(error.refusal.message, error.code);
+  }
+  const { name, stack = '' } = error instanceof Error ? error : new Error();
+  log.error(
+    { task: id, error: name, at: stack.split('\n').filter((line) => line.startsWith('    at ')) },
+    'An activity failed.',
+  );
+  return ApplicationFailure.retryable("An unforeseen error. The worker's log says where.", 'internal');
+}

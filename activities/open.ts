@@ -1,0 +1,32 @@
+import type { Actor } from '../core/actor.ts';
+import { isObject } from '../core/json.ts';
+import { UNREADABLE, type Reply } from '../core/protocol.ts';
+import { refuse } from '../core/refusal.ts';
+import { checkSubmission } from '../core/task/submission.ts';
+import { submit } from '../ledger/submit.ts';
+import { sync, type Context } from './context.ts';
+
+const TEMPORAL: Actor = { id: 'temporal', kind: 'service', roles: [], via: 'temporal', verified: false };
+
+/** A run's first activity. Unless Belayer started the run, its input is a submission. */
+export async function open(context: Context, input: unknown): Promise<Reply> {
+  if (isObject(input) && input.resume === true) return sync(context);
+  if (!isObject(input)) {
+    const what = input === UNREADABLE ? 'is not JSON, or is nested too deeply' : 'is not a JSON object';
+    refuse('bad_request', `The input ${what}.`, 'Give {"user": "…", "plan": {"steps": […]}}.');
+  }
+  if (input.user === undefined) refuse('bad_request', 'The input has no user.', 'Add "user": whom the task is for.');
+  if (input.id !== undefined && input.id !== context.id) {
+    refuse(
+      'bad_request',
+      "The input's id differs from the workflow's.",
+      'Leave it out: the workflow id is the task id.',
+    );
+  }
+  await submit(
+    context.ledger,
+    await checkSubmission({ ...input, id: context.id }, context.ledger.settings.catalogue),
+    TEMPORAL,
+  );
+  return sync(context);
+}

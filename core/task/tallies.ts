@@ -1,0 +1,67 @@
+// What a step counts towards, worked out from its state alone. So a reservation can neither leak nor be freed twice.
+import type { Traits } from '../catalogue.ts';
+import type { Keyed } from '../hash.ts';
+import { normalRecipient, selects } from '../policy/match.ts';
+import type { Policy } from '../policy/schema.ts';
+import type { Charge } from '../policy/types.ts';
+import { isOpen } from './moves.ts';
+import type { Call, Step, Task } from './types.ts';
+
+export interface Tally {
+  key: string;
+  amount: number;
+  at: number;
+}
+
+/** The time of a reservation: inside every window, however long it is held. */
+export const RESERVED = Number.MAX_SAFE_INTEGER;
+
+export const breakerKey = (id: string, of: 'calls' | 'failures'): string => `breaker/${id}/${of}`;
+
+// What these keys are about is content, so they hold keyed hashes of it.
+
+export function recipientKey(keyed: Keyed, user: string, recipient: string): string {
+  return `recipient/${keyed([user, normalRecipient(recipient)])}`;
+}
+
+export function repeatKey(keyed: Keyed, user: string, traits: Traits, call: Call): string {
+  return `repeat/${keyed([user, traits.name, call.hash])}`;
+}
+
+/** Refunds are compared with refunds, for the call's subject if it has one. */
+export function amountKey(keyed: Keyed, user: string, traits: Traits, { facts }: Call): string {
+  const whose = facts.subject === undefined ? ['user', user] : ['subject', facts.subject];
+  return `amount/${keyed([whose, traits.category ?? traits.name, facts.amount?.currency])}`;
+}
+
+export function talliesOf(task: Task, step: Step, policy: Policy, keyed: Keyed): Tally[] {
+  const { call, traits, verdict, approval } = step;
+  const calls = step.attempts.filter(({ phase }) => phase === 'apply');
+  const tallies: Tally[] = [];
+  const add = (key: string, at: number, amount: number = 1): number => tallies.push({ key, amount, at });
+  const charge = (charges: readonly Charge[], at: number): void =>
+    charges.forEach(({ key, amount }) => add(key, at, amount));
+
+  // Automatic retries are one call. It is spent unless every one of them threw NotApplied.
+  const spent = new Map(
+    calls.toReversed().flatMap((attempt) => (attempt.notApplied ? [] : [[attempt.generation, attempt]])),
+  );
+  for (const { charges, claimedAt } of spent.values()) charge(charges, claimedAt);
+  if (isOpen(step) && step.state !== 'pending' && !spent.has(step.generation.apply)) charge(verdict.charges, RESERVED);
+
+  for (const { id, max_calls, max_failures } of policy.breakers.filter((breaker) => selects(breaker, traits))) {
+    for (const { claimedAt, endedAt, outcome } of calls) {
+      if (max_calls !== undefined) add(breakerKey(id, 'calls'), claimedAt);
+      if (max_failures !== undefined && endedAt !== null && outcome !== 'done')
+        add(breakerKey(id, 'failures'), endedAt);
+    }
+  }
+  if (!call) return tallies;
+  const made = calls.findLast(({ outcome }) => outcome !== 'failed');
+  if (made && verdict.tier >= 3) add(repeatKey(keyed, task.user, traits, call), made.claimedAt);
+  if (made && call.facts.amount)
+    add(amountKey(keyed, task.user, traits, call), made.claimedAt, call.facts.amount.minor);
+  if (approval)
+    for (const recipient of call.facts.recipients ?? []) add(recipientKey(keyed, task.user, recipient), approval.at);
+  return tallies;
+}

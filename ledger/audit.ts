@@ -1,0 +1,97 @@
+// Each task has a chain of records, and changes to policy share one more. A record's hash covers the one before it.
+import type { Entry } from '../core/audit/records.ts';
+import type { AuditRecord } from '../core/audit/schema.ts';
+import type { AuditFilter } from '../core/inputs.ts';
+import type { Page } from '../core/view/schema.ts';
+import type { Db, Transaction } from './database.ts';
+import type { Ledger } from './ledger.ts';
+import { pageOf, positionOf, type Paging, type Visible } from './page.ts';
+
+/** No task can have this id. */
+export const POLICY_CHAIN = '#policy';
+
+const ROWS_AT_ONCE = 100;
+
+export function linkHash({ keyed }: Ledger, chain: string, sequence: number, before: string, record: string): string {
+  return keyed(`${chain}\n${sequence}\n${before}\n${record}`);
+}
+
+/** Marks where a chain ends, so that its last records cannot be dropped unnoticed. */
+export function sealOf({ keyed }: Ledger, chain: string, length: number, hash: string): string {
+  return keyed(`end\n${chain}\n${length}\n${hash}`);
+}
+
+/** The chain's lock must be held. */
+export async function appendToChain(
+  ledger: Ledger,
+  db: Db,
+  chain: string,
+  entries: readonly Entry[],
+  requested_by: string | null,
+): Promise<void> {
+  if (entries.length === 0) return;
+  const end = await db.selectFrom('chains').select(['length', 'hash']).where('id', '=', chain).executeTakeFirst();
+  let { length, hash } = end ?? { length: 0, hash: '' };
+  const rows = entries.map((entry) => {
+    const record = JSON.stringify(entry);
+    length += 1;
+    hash = linkHash(ledger, chain, length, hash, record);
+    const { user_id, session_id, tool_name: tool } = entry;
+    return {
+      chain,
+      sequence: length,
+      at: Date.parse(entry.timestamp),
+      user_id,
+      session_id,
+      requested_by,
+      tool,
+      record,
+      hash,
+    };
+  });
+  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE)
+    await db
+      .insertInto('audit')
+      .values(rows.slice(at, at + ROWS_AT_ONCE))
+      .execute();
+  const tail = { length, hash, seal: sealOf(ledger, chain, length, hash) };
+  if (end) await db.updateTable('chains').set(tail).where('id', '=', chain).execute();
+  else
+    await db
+      .insertInto('chains')
+      .values({ id: chain, ...tail })
+      .execute();
+}
+
+/** Its lock comes after all others. */
+export async function appendToPolicyChain(ledger: Ledger, transaction: Transaction, entry: Entry): Promise<void> {
+  await transaction.lock([POLICY_CHAIN]);
+  await appendToChain(ledger, transaction.db, POLICY_CHAIN, [entry], null);
+  transaction.afterCommit(() =>
+    ledger.log.info({ subject: entry.subject ?? undefined, actor: entry.actor }, entry.event),
+  );
+}
+
+export function listAudit(
+  ledger: Ledger,
+  filter: Omit<AuditFilter, keyof Paging> & Paging & Visible,
+): Promise<Page<AuditRecord>> {
+  const { task, user, session, tool, since, owner, limit, cursor } = filter;
+  return ledger.database.read(async ({ db }) => {
+    const rows = await db
+      .selectFrom('audit')
+      .select(['seq', 'sequence', 'record', 'hash'])
+      .where((where) => where.and({ chain: task, user_id: user, session_id: session, tool }))
+      .$if(since !== undefined, (query) => query.where('at', '>=', Date.parse(since ?? '')))
+      .$if(owner !== undefined, (query) => query.where((where) => where.or({ user_id: owner, requested_by: owner })))
+      .where('seq', '>', positionOf(cursor, 0))
+      .orderBy('seq')
+      .limit(limit + 1)
+      .execute();
+    const page = pageOf(rows, limit);
+    return {
+      ...page,
+      items: page.items.map(({ record, sequence, hash }) => ({ ...(JSON.parse(record) as Entry), sequence, hash })),
+    };
+  });
+}

@@ -1,0 +1,69 @@
+// Tells this process which tasks have changed: its own changes at once, and other processes' by looking.
+import type { Database } from './database.ts';
+
+export interface Change {
+  id: string;
+  version: number;
+  status: string;
+  user_id: string;
+  session_id: string;
+  requested_by: string;
+  updated_at: number;
+}
+
+export interface Changes {
+  publish(change: Change): void;
+  /** Gives the function that ends it. A change from just before may be told too. */
+  subscribe(listener: (change: Change) => void): () => void;
+}
+
+const POLL_MS = 100;
+/** A change carries the time at which it was decided, and becomes visible only at its commit. */
+const LOOK_BACK_MS = 3000;
+
+export function createChanges(database: Database): Changes {
+  const listeners = new Set<(change: Change) => void>();
+  const told = new Map<string, Change>();
+  let lookedAt: number | undefined;
+  let timer: NodeJS.Timeout | undefined;
+
+  function publish(change: Change): void {
+    if (listeners.size === 0 || change.version <= (told.get(change.id)?.version ?? 0)) return;
+    told.set(change.id, change);
+    for (const listener of listeners) listener(change);
+  }
+
+  async function look(): Promise<void> {
+    const rows = await database.read(async (snapshot) => {
+      const now = await snapshot.now();
+      const since = (lookedAt ?? now) - LOOK_BACK_MS;
+      for (const [id, { updated_at }] of told) if (updated_at <= since) told.delete(id);
+      const found = await snapshot.db
+        .selectFrom('tasks')
+        .select(['id', 'version', 'status', 'user_id', 'session_id', 'requested_by', 'updated_at'])
+        .where('updated_at', '>', since)
+        .execute();
+      lookedAt = now;
+      return found;
+    });
+    for (const row of rows) publish(row);
+  }
+
+  function lookSoon(): void {
+    if (listeners.size === 0) {
+      timer = lookedAt = undefined;
+      return told.clear();
+    }
+    // While the ledger is away the look fails, and the next one covers the gap.
+    timer = setTimeout(() => void look().then(lookSoon, lookSoon), POLL_MS).unref();
+  }
+
+  return {
+    publish,
+    subscribe(listener) {
+      listeners.add(listener);
+      if (!timer) lookSoon();
+      return () => listeners.delete(listener);
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import type { LRUCache } from 'lru-cache';
+import type { Settings } from '../core/config.ts';
+import type { Keyed } from '../core/hash.ts';
+import type { Task } from '../core/task/types.ts';
+import type { Log } from '../core/tool/types.ts';
+import type { Changes } from './changes.ts';
+import type { Codec } from './codec.ts';
+import type { Database } from './database.ts';
+
+/** An open ledger. The functions of this folder take it as their first argument. */
+export interface Ledger {
+  database: Database;
+  settings: Settings;
+  codec: Codec;
+  keyed: Keyed;
+  changes: Changes;
+  /** Committed tasks. Each use checks the version against the database. */
+  cache: LRUCache<string, Task>;
+  log: Log;
+}

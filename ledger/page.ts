@@ -1,0 +1,27 @@
+import { refuse } from '../core/refusal.ts';
+import type { Page } from '../core/view/schema.ts';
+
+export interface Paging {
+  limit: number;
+  cursor?: string | undefined;
+}
+
+/** A list may be narrowed to what one principal is the user or the submitter of. */
+export interface Visible {
+  owner: string | undefined;
+}
+
+export function positionOf(cursor: string | undefined, start: number): number {
+  if (cursor === undefined) return start;
+  return /^\d{1,15}$/.test(cursor)
+    ? Number(cursor)
+    : refuse('bad_request', 'That is not a cursor.', 'Give the `next` of the page before.');
+}
+
+export const NEWEST = Number.MAX_SAFE_INTEGER;
+
+/** `rows` holds one more than the limit if there is a further page. */
+export function pageOf<Row extends { seq: number }>(rows: Row[], limit: number): Page<Row> {
+  const items = rows.slice(0, limit);
+  return { items, next: rows.length > limit ? String(items.at(-1)?.seq) : null };
+}

@@ -1,0 +1,75 @@
+import type { RequestFilter } from '../core/inputs.ts';
+import type { TaskEvent } from '../core/task/commands.ts';
+import type { Request, Task } from '../core/task/types.ts';
+import type { Page, RequestView } from '../core/view/schema.ts';
+import { requestView } from '../core/view/task.ts';
+import type { Db } from './database.ts';
+import type { Ledger } from './ledger.ts';
+import { pageOf, positionOf, type Paging, type Visible } from './page.ts';
+
+export async function storeRequests(
+  { codec }: Ledger,
+  db: Db,
+  task: Task,
+  events: readonly TaskEvent[],
+  now: number,
+): Promise<void> {
+  const changes = events.filter(({ name }) => name !== 'command_refused');
+  const latest = new Map(changes.flatMap(({ request }) => (request ? [[request.id, request]] : [])));
+  for (const request of latest.values()) {
+    const { id, kind, status, createdAt: created_at, expiresAt: expires_at } = request;
+    const body = codec.seal(request, id);
+    const owned = { task: task.id, user_id: task.user, session_id: task.session, requested_by: task.requestedBy };
+    if (changes.some((event) => event.name === 'request_opened' && event.request?.id === id)) {
+      await db
+        .insertInto('requests')
+        .values({ id, ...owned, kind, status, created_at, expires_at, body })
+        .execute();
+    } else await db.updateTable('requests').set({ status, body }).where('id', '=', id).execute();
+  }
+  for (const { request, step, actor, action } of changes) {
+    if (request?.kind !== 'confirm' || !step || action === undefined) continue;
+    const answer = { approved: Number(action === 'approve'), at: now, took_ms: now - request.createdAt };
+    await db
+      .insertInto('decisions')
+      .values({ request: request.id, person: actor.id, tool: step.tool, ...answer })
+      .onConflict((conflict) => conflict.columns(['request', 'person', 'tool']).doUpdateSet(answer))
+      .execute();
+  }
+}
+
+export async function loadRequest({ codec }: Ledger, db: Db, id: string): Promise<Request | undefined> {
+  if (!/^\w{1,64}$/.test(id)) return undefined;
+  const row = await db.selectFrom('requests').select('body').where('id', '=', id).executeTakeFirst();
+  return row && (codec.open(row.body, id) as Request);
+}
+
+export function listRequests(
+  ledger: Ledger,
+  filter: Omit<RequestFilter, keyof Paging> & Paging & Visible,
+): Promise<Page<RequestView>> {
+  const { task, user, session, status, kind, owner, limit, cursor } = filter;
+  return ledger.database.read(async (snapshot) => {
+    const now = await snapshot.now();
+    const rows = await snapshot.db
+      .selectFrom('requests')
+      .select(['seq', 'id', 'body'])
+      .where((where) => where.and({ task, user_id: user, session_id: session, kind }))
+      .where(({ eb, and, or }) => {
+        // One that is overdue has expired, even while no worker is up to record it.
+        const open = eb('status', '=', 'open');
+        if (status === 'open') return and([open, or([eb('expires_at', 'is', null), eb('expires_at', '>', now)])]);
+        return status === 'expired' ? or([and({ status }), and([open, eb('expires_at', '<=', now)])]) : and({ status });
+      })
+      .$if(owner !== undefined, (query) => query.where((where) => where.or({ user_id: owner, requested_by: owner })))
+      .where('seq', '>', positionOf(cursor, 0))
+      .orderBy('seq')
+      .limit(limit + 1)
+      .execute();
+    const page = pageOf(rows, limit);
+    return {
+      ...page,
+      items: page.items.map(({ id, body }) => requestView(ledger.codec.open(body, id) as Request, now)),
+    };
+  });
+}

@@ -1,0 +1,137 @@
+// One command, one transaction: lock, fetch, decide, store.
+import { randomUUID } from 'node:crypto';
+import { SYSTEM, type Actor } from '../core/actor.ts';
+import { entryOf } from '../core/audit/records.ts';
+import type { User } from '../core/policy/user.ts';
+import { BelayerError } from '../core/refusal.ts';
+import type { Command, Decided, TaskEvent } from '../core/task/commands.ts';
+import { createTask, followUpOf, type NewTask } from '../core/task/create.ts';
+import { decide, NO_TASK } from '../core/task/decide.ts';
+import { dueAt, next } from '../core/task/next.ts';
+import type { Task } from '../core/task/types.ts';
+import { appendToChain } from './audit.ts';
+import { noteBreakers } from './breakers.ts';
+import type { Transaction } from './database.ts';
+import { OVERDUE, setDue } from './due.ts';
+import type { Ledger } from './ledger.ts';
+import { storeRequests } from './requests.ts';
+import { situationFor } from './situation.ts';
+import { loadTask, storeTask } from './tasks.ts';
+
+export interface RunOptions {
+  /** The task's user, looked up beforehand. Required with a command that brings examined calls. */
+  profile?: User | undefined;
+  /** Runs in the same transaction unless the command was refused. If it throws, nothing is stored. */
+  alongside?: ((transaction: Transaction, outcome: Outcome) => Promise<void>) | undefined;
+}
+
+export interface Outcome extends Decided {
+  now: number;
+  /** The task changed behind its workflow's back. */
+  mustWake: boolean;
+}
+
+export const taskLock = (id: string): string => `task/${id}`;
+
+export function run(
+  ledger: Ledger,
+  id: string,
+  command: Command,
+  actor: Actor,
+  options: RunOptions = {},
+): Promise<Outcome> {
+  return ledger.database.write(async (transaction) => {
+    const outcome = await runIn(ledger, transaction, id, command, actor, options.profile);
+    if (!outcome.refusal) await options.alongside?.(transaction, outcome);
+    return outcome;
+  });
+}
+
+async function runIn(
+  ledger: Ledger,
+  transaction: Transaction,
+  id: string,
+  command: Command,
+  actor: Actor,
+  profile?: User,
+): Promise<Outcome> {
+  await transaction.lock([taskLock(id)]);
+  const before = await loadTask(ledger, transaction.db, id);
+  if (!before) throw new BelayerError(NO_TASK);
+  const situation = await situationFor(ledger, transaction, before, command, profile);
+  const { now } = situation;
+  const decided = decide(before, command, actor, situation);
+  const { task, events } = decided;
+
+  const isDriving = isFromDriver(before, command);
+  const hasMoved = task !== before && command.type !== 'save' && (before.stage !== 'ended' || task.stage !== 'ended');
+  const due = isDriving ? dueAt(next(task, now), now) : hasMoved ? now : undefined;
+  if (task !== before) await storeTask(ledger, transaction, { before, task, now, dueAt: due });
+  else if (due !== undefined) await setDue(transaction.db, id, due);
+  await storeRequests(ledger, transaction.db, task, events, now);
+  await audit(ledger, transaction, task, events, now);
+  await noteBreakers(ledger, transaction, events, now);
+  await followUp(ledger, transaction, before, task, now);
+  return { ...decided, now, mustWake: hasMoved && !isDriving };
+}
+
+/** Whether the workflow will hear the answer. It has stopped listening to a call once the task's number has moved on. */
+function isFromDriver(task: Task, command: Command): boolean {
+  if (!('dispatch' in command) || command.type === 'save') return false;
+  return command.type !== 'record' || task.dispatch === command.dispatch + 1;
+}
+
+async function audit(
+  ledger: Ledger,
+  transaction: Transaction,
+  task: Task,
+  events: readonly TaskEvent[],
+  now: number,
+): Promise<void> {
+  const entries = events.map((event) => entryOf(task, event, now));
+  await appendToChain(ledger, transaction.db, task.id, entries, task.requestedBy);
+  transaction.afterCommit(() => {
+    for (const { event, step_id, tool_name, tier, actor, action, execution_result: result } of entries) {
+      const fields = Object.entries({ task: task.id, step: step_id, tool: tool_name, tier, actor, action, result });
+      ledger.log[result === 'unknown' ? 'warn' : 'info'](
+        Object.fromEntries(fields.filter(([, value]) => value !== null)),
+        event,
+      );
+    }
+  });
+}
+
+/** The task's lock must be held. */
+export async function insertTask(
+  ledger: Ledger,
+  transaction: Transaction,
+  given: NewTask,
+  actor: Actor,
+  now: number,
+  due: number,
+): Promise<Task> {
+  const task = createTask(given, randomUUID(), now);
+  await storeTask(ledger, transaction, { before: undefined, task, now, dueAt: due });
+  await audit(ledger, transaction, task, [{ name: 'task_submitted', actor }], now);
+  return task;
+}
+
+/** A follow-up is stored with the step that is done, and cancelled with its undo, so that neither can be lost. */
+async function followUp(
+  ledger: Ledger,
+  transaction: Transaction,
+  before: Task,
+  task: Task,
+  now: number,
+): Promise<void> {
+  for (const step of task.steps) {
+    const was = before.steps[step.index];
+    if (step.followUp === null || step === was) continue;
+    const given = was?.followUp === step.followUp ? undefined : followUpOf(task, step);
+    if (given) await insertTask(ledger, transaction, given, SYSTEM, now, OVERDUE);
+    else if (step.state === 'undone' && was?.state !== 'undone') {
+      const { mustWake } = await runIn(ledger, transaction, step.followUp, { type: 'cancel' }, SYSTEM);
+      if (mustWake) await setDue(transaction.db, step.followUp, OVERDUE);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+// Locks what a command depends on beyond its task, and fetches it for `decide`.
+import { randomUUID } from 'node:crypto';
+import { demandsOf } from '../core/policy/limits.ts';
+import { selects } from '../core/policy/match.ts';
+import { userSchema, type User } from '../core/policy/user.ts';
+import type { Command, Situation } from '../core/task/commands.ts';
+import { claimedBy, focusOf } from '../core/task/focus.ts';
+import { proposalOf, type Candidate } from '../core/task/judge.ts';
+import type { Task } from '../core/task/types.ts';
+import { powersIn } from './agents.ts';
+import { breakerLock, spikingBreakers, trippedBreakers } from './breakers.ts';
+import type { Transaction } from './database.ts';
+import { grantsLock } from './grants.ts';
+import type { Ledger } from './ledger.ts';
+import { loadRequest } from './requests.ts';
+import { standingOf } from './standing.ts';
+
+const NOBODY = userSchema.parse({});
+
+function candidatesOf(task: Task, command: Command): Candidate[] {
+  return ('examined' in command ? command.examined : []).flatMap((found) => {
+    const step = task.steps[found.index];
+    if (!step) return [];
+    return [found.outcome === 'described' ? { ...found, step } : { step, traits: step.traits, call: null }];
+  });
+}
+
+export async function situationFor(
+  ledger: Ledger,
+  transaction: Transaction,
+  task: Task,
+  command: Command,
+  profile: User = NOBODY,
+): Promise<Situation> {
+  const { db } = transaction;
+  const { policy } = ledger.settings;
+  const candidates = candidatesOf(task, command);
+  const agent = candidates.length > 0 && task.agent !== null ? await powersIn(ledger, db, task.agent) : null;
+  const judged = candidates.map((candidate) => ({
+    ...candidate,
+    proposal: proposalOf(task, candidate, { profile, agent }),
+  }));
+
+  const mayClaim = command.type === 'prepare' || (command.type === 'claim' && command.phase === 'apply');
+  const ending =
+    command.type === 'record' || command.type === 'lost' ? claimedBy(task, command.dispatch)?.step : undefined;
+  const counted = mayClaim ? focusOf(task) : ending;
+  const breakers = counted ? policy.breakers.filter((breaker) => selects(breaker, counted.traits)) : [];
+  // A plan reserves nothing, so it may read without locks.
+  const reserving = mayClaim ? judged.map(({ proposal }) => proposal) : [];
+  await transaction.lock([
+    ...reserving.flatMap((proposal) =>
+      demandsOf(policy, proposal).flatMap(({ key, limit }) => (limit.per === 'call' ? [] : [key])),
+    ),
+    ...reserving.flatMap(({ user, tool }) => (tool.effect === 'read' ? [] : [grantsLock(user, tool.name)])),
+    ...breakers.map(({ id }) => breakerLock(id)),
+  ]);
+  const now = await transaction.now();
+
+  const standings = new Map<number, Awaited<ReturnType<typeof standingOf>>>();
+  for (const { step, proposal, call } of judged) {
+    const own = { task: task.id, position: step.index };
+    standings.set(step.index, await standingOf({ ledger, db, now, task, own, proposal, call }));
+  }
+  const inner = command.type === 'signal' ? command.content : command;
+  const named =
+    'request' in inner && inner.request !== task.request?.id ? await loadRequest(ledger, db, inner.request) : undefined;
+  const mayHalt =
+    task.stage !== 'ended' &&
+    policy.breakers.some((breaker) => task.steps.some(({ traits }) => selects(breaker, traits)));
+  return {
+    now,
+    entropy: randomUUID(),
+    policy,
+    profile,
+    agent,
+    standings,
+    tripped: mayHalt ? await trippedBreakers(db) : [],
+    spiking: mayClaim ? await spikingBreakers(db, breakers, now) : [],
+    settled: named?.shown.task === task.id ? named : undefined,
+  };
+}

@@ -1,0 +1,141 @@
+// The embedded ledger: one connection a process, which takes one transaction at a time.
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DummyDriver, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
+import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from 'kysely';
+import Libsql from 'libsql';
+import { LRUCache } from 'lru-cache';
+import { refuse } from '../core/refusal.ts';
+import { unavailable, type Database, type Db, type Transaction } from './database.ts';
+
+/** How long a transaction waits for other processes, counted from when it was asked for. */
+const PATIENCE_MS = 10_000;
+
+const codeOf = (error: unknown): string => (error as { code?: string }).code || 'SQLITE_ERROR';
+
+export async function openSqlite(file: string): Promise<Database> {
+  const native = await connect(file);
+  const db = kyselyOn(native);
+  let queue: Promise<unknown> = Promise.resolve();
+  let isClosed = false;
+
+  function inTurn<T>(begin: string, work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    const giveUpAt = performance.now() + PATIENCE_MS;
+    return whenFree(giveUpAt, () => {
+      const turn = queue.then(() => (isClosed ? Promise.reject(unavailable('it is closed')) : transact(begin, work)));
+      queue = turn.catch(() => {});
+      return turn;
+    });
+  }
+
+  async function transact<T>(begin: string, work: (transaction: Transaction) => Promise<T>): Promise<T | typeof BUSY> {
+    if (execute(native, begin) === BUSY) return BUSY;
+    const actions: (() => void)[] = [];
+    let result: T;
+    try {
+      // BEGIN IMMEDIATE has locked the whole file, so there is nothing left to lock.
+      result = await work({
+        db,
+        now: async () => Date.now(),
+        lock: async () => {},
+        afterCommit: (action) => actions.push(action),
+      });
+      if (execute(native, 'COMMIT') === BUSY) throw unavailable('SQLITE_BUSY');
+    } catch (error) {
+      if (native.inTransaction) execute(native, 'ROLLBACK');
+      throw error;
+    }
+    for (const action of actions) action();
+    return result;
+  }
+
+  return {
+    dialect: 'sqlite',
+    read: (work) => inTurn('BEGIN', work),
+    write: (work) => inTurn('BEGIN IMMEDIATE', work),
+    async close() {
+      if (isClosed) return;
+      isClosed = true;
+      await queue;
+      native.close();
+    },
+  };
+}
+
+const BUSY = Symbol('busy');
+
+function execute(native: Libsql.Database, sql: string): typeof BUSY | undefined {
+  try {
+    native.exec(sql);
+    return undefined;
+  } catch (error) {
+    if (codeOf(error).startsWith('SQLITE_BUSY')) return BUSY;
+    throw unavailable(codeOf(error));
+  }
+}
+
+/** SQLite's own busy timeout would block the event loop, and with it every heartbeat. */
+async function whenFree<T>(giveUpAt: number, attempt: () => Promise<T | typeof BUSY>): Promise<T> {
+  for (let pauseMs = 1; ; pauseMs = Math.min(pauseMs * 1.5, 25)) {
+    const result = await attempt();
+    if (result !== BUSY) return result;
+    if (performance.now() > giveUpAt) throw unavailable('another process keeps it locked');
+    await sleep(pauseMs);
+  }
+}
+
+async function connect(file: string): Promise<Libsql.Database> {
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    // Never opened if it exists: closing any descriptor drops this process's locks on the file.
+    try {
+      closeSync(openSync(file, 'wx', 0o600));
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    }
+    const native = new Libsql(file, { timeout: 0 });
+    const setUp =
+      'PRAGMA busy_timeout = 0; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST';
+    await whenFree(performance.now() + PATIENCE_MS, async () => execute(native, setUp));
+    return native;
+  } catch (error) {
+    const cause = /\((.+?)\)/.exec(String(error))?.[1] ?? codeOf(error);
+    const remedy = 'Check that it is a ledger that this user may write, or name another folder with --data.';
+    return refuse('cannot_start', `The ledger ${file} cannot be opened (${cause}).`, remedy);
+  }
+}
+
+function kyselyOn(native: Libsql.Database): Db {
+  const statements = new LRUCache<string, { statement: Libsql.Statement; returnsRows: boolean }>({ max: 200 });
+  const connection: DatabaseConnection = {
+    async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+      // Binding a boolean aborts the process.
+      const values = parameters.map((value) => (typeof value === 'boolean' ? Number(value) : value));
+      try {
+        let prepared = statements.get(sql);
+        if (!prepared) {
+          const statement = native.prepare(sql);
+          statements.set(sql, (prepared = { statement, returnsRows: statement.columns().length > 0 }));
+        }
+        if (prepared.returnsRows) return { rows: prepared.statement.all(values) as Row[] };
+        return { rows: [], numAffectedRows: BigInt(prepared.statement.run(values).changes) };
+      } catch (error) {
+        statements.delete(sql);
+        throw unavailable(codeOf(error));
+      }
+    },
+    streamQuery() {
+      throw new Error('The ledger does not stream.');
+    },
+  };
+  const driver: Driver = Object.assign(new DummyDriver(), { acquireConnection: async () => connection });
+  return new Kysely({
+    dialect: {
+      createAdapter: () => new SqliteAdapter(),
+      createDriver: () => driver,
+      createIntrospector: (db) => new SqliteIntrospector(db),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+    },
+  });
+}

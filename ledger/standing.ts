@@ -1,0 +1,107 @@
+// Fetches what earlier calls mean for one call: the room in its limits, its grants, and its flags.
+import { leavesOf } from '../core/json.ts';
+import { classify } from '../core/policy/classify.ts';
+import * as flags from '../core/policy/flags.ts';
+import { grantKey } from '../core/policy/grants.ts';
+import { demandsOf, roomAt } from '../core/policy/limits.ts';
+import { normalRecipient } from '../core/policy/match.ts';
+import type { Proposal, Standing, Usage } from '../core/policy/types.ts';
+import { amountKey, recipientKey, repeatKey } from '../core/task/tallies.ts';
+import type { Call, Task } from '../core/task/types.ts';
+import type { Flag } from '../core/tool/types.ts';
+import type { Db } from './database.ts';
+import { activeGrants } from './grants.ts';
+import type { Ledger } from './ledger.ts';
+import { latest, spentSince, totalOf, type Own } from './tallies.ts';
+import { openStep, untrustedKey } from './tasks.ts';
+
+export interface Inquiry {
+  ledger: Ledger;
+  db: Db;
+  now: number;
+  task: Task;
+  own: Own;
+  proposal: Proposal;
+  call: Call | null;
+}
+
+export async function standingOf(inquiry: Inquiry): Promise<Omit<Standing, 'held'>> {
+  const { ledger, db, now, own, proposal, call } = inquiry;
+  const { policy } = ledger.settings;
+  const usage = new Map<string, Usage>();
+  for (const demand of demandsOf(policy, proposal).filter(({ limit }) => limit.per !== 'call')) {
+    const { key, limit, amount, max } = demand;
+    const since = limit.window === undefined ? -1 : now - limit.window;
+    const used = await totalOf(db, key, since, own);
+    const isFull = used + amount > max && limit.window !== undefined;
+    usage.set(key, { used, roomAt: isFull ? roomAt(demand, used, await spentSince(db, key, since)) : null });
+  }
+  const { tier } = classify(policy, proposal);
+  if (!call || tier === 1) return { now, usage, grants: [], flags: [] };
+
+  const grants = tier === 3 ? await activeGrants(ledger, db, proposal.user, proposal.tool.name, now) : [];
+  for (const key of grants.filter(({ maxUses }) => maxUses !== null).map(grantKey)) {
+    usage.set(key, { used: await totalOf(db, key, -1, own), roomAt: null });
+  }
+  const found = [
+    ...(await unknownRecipients(inquiry, call)),
+    ...(await unusualAmount(inquiry, call)),
+    ...(await untrustedSource(inquiry, call)),
+    ...(tier >= 3 ? await repeat(inquiry, call) : []),
+  ];
+  return { now, usage, grants, flags: found };
+}
+
+async function unknownRecipients({ ledger, db, own, proposal }: Inquiry, { facts }: Call): Promise<Flag[]> {
+  const { user, profile } = proposal;
+  const contacts = profile.contacts && new Set(profile.contacts.map(normalRecipient));
+  const strangers: string[] = [];
+  for (const recipient of new Set(facts.recipients?.map(normalRecipient))) {
+    const isKnown =
+      contacts?.has(recipient) ?? (await latest(db, recipientKey(ledger.keyed, user, recipient), 1, own)).length > 0;
+    if (!isKnown) strangers.push(recipient);
+  }
+  return flags.unknownRecipientFlag(strangers, user, contacts !== undefined);
+}
+
+async function unusualAmount({ ledger, db, own, proposal }: Inquiry, call: Call): Promise<Flag[]> {
+  if (!call.facts.amount) return [];
+  const earlier = await latest(
+    db,
+    amountKey(ledger.keyed, proposal.user, proposal.tool, call),
+    flags.AMOUNT_HISTORY,
+    own,
+  );
+  return flags.unusualAmountFlag(
+    ledger.settings.policy,
+    call.facts,
+    earlier.map(({ amount }) => amount),
+  );
+}
+
+async function repeat({ ledger, db, own, now, proposal }: Inquiry, call: Call): Promise<Flag[]> {
+  const [last] = await latest(db, repeatKey(ledger.keyed, proposal.user, proposal.tool, call), 1, own);
+  return flags.repeatFlag(last && now - last.at <= ledger.settings.policy.repeat_window ? last.at : undefined, now);
+}
+
+async function untrustedSource({ ledger, db, task }: Inquiry, call: Call): Promise<Flag[]> {
+  const suspects = flags.suspectsOf(call.facts, call.picked);
+  if (suspects.length === 0) return [];
+  const rows = await db
+    .selectFrom('steps')
+    .select(['task', 'position', 'body'])
+    .where('untrusted_in', '=', untrustedKey(task))
+    .execute();
+  const results = rows
+    .map((row) => openStep(ledger, row))
+    .map(({ tool, result }) => ({ tool, text: leavesOf(result).join('\n').toLowerCase() }));
+  const traced = suspects.flatMap((suspect) => {
+    const source =
+      call.tainted.find(({ value }) => suspect.isFrom(value)) ?? results.find(({ text }) => suspect.isIn(text));
+    return source ? [{ suspect, tool: source.tool }] : [];
+  });
+  return flags.untrustedFlag(
+    traced.map(({ suspect }) => suspect),
+    traced.map(({ tool }) => tool),
+  );
+}

@@ -1,0 +1,76 @@
+// Times are milliseconds. Columns of the type Sealed hold content, and all others only ids, hashes and fixed words.
+import type { Generated } from 'kysely';
+import type { Sealed } from './codec.ts';
+
+interface Owned {
+  user_id: string;
+  session_id: string;
+  requested_by: string;
+}
+
+export interface Tables {
+  meta: { name: string; value: string };
+  tasks: Owned & {
+    seq: Generated<number>;
+    id: string;
+    version: number;
+    status: string;
+    /** Of the step whose turn it is. */
+    tool: string | null;
+    updated_at: number;
+    ended_at: number | null;
+    /** When its workflow should have been heard from. */
+    due_at: number | null;
+    /** The task without its steps. */
+    head: Sealed;
+  };
+  steps: {
+    task: string;
+    position: number;
+    version: number;
+    /** The session, if the step has a result that outsiders could have written. */
+    untrusted_in: string | null;
+    body: Sealed;
+  };
+  requests: Owned & {
+    seq: Generated<number>;
+    id: string;
+    task: string;
+    kind: string;
+    status: string;
+    created_at: number;
+    expires_at: number | null;
+    body: Sealed;
+  };
+  /** One person's answer to a confirmation, for gate health. */
+  decisions: { request: string; person: string; tool: string; approved: number; at: number; took_ms: number };
+  /** An index of what steps have reserved, spent and done. See tallies.ts. */
+  tallies: { task: string; position: number; key: string; amount: number; at: number };
+  grants: {
+    seq: Generated<number>;
+    id: string;
+    user_id: string;
+    granted_by: string;
+    tool: string;
+    active_until: number;
+    body: Sealed;
+  };
+  breakers: { id: string; tripped_at: number | null; tripped_by: string | null; reset_at: number };
+  /** The last manifest that was accepted. */
+  agents: { id: string; manifest: string; accepted_by: string | null };
+  /** The last one-time code that each principal used, and the tries since. */
+  codes: { principal: string; counter: number; tries: number; tried_at: number };
+  chains: { id: string; length: number; hash: string; seal: string };
+  audit: {
+    seq: Generated<number>;
+    chain: string;
+    sequence: number;
+    at: number;
+    user_id: string | null;
+    session_id: string | null;
+    requested_by: string | null;
+    tool: string | null;
+    record: string;
+    hash: string;
+  };
+}

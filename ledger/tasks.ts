@@ -1,0 +1,124 @@
+// Loading and storing a task. Only the steps that changed are written or read, so a command's cost is not the plan's.
+import { sql } from 'kysely';
+import { LRUCache } from 'lru-cache';
+import { focusOf, statusOf } from '../core/task/focus.ts';
+import type { Step, Task } from '../core/task/types.ts';
+import type { Sealed } from './codec.ts';
+import type { Db, Transaction } from './database.ts';
+import type { Ledger } from './ledger.ts';
+import { storeTallies } from './tallies.ts';
+
+type Head = Omit<Task, 'steps'> & { stepCount: number };
+
+const CACHE_BYTES = 32 * 2 ** 20;
+const ROWS_AT_ONCE = 100;
+const storedSizes = new WeakMap<Step, number>();
+
+export function createCache(): Ledger['cache'] {
+  return new LRUCache({
+    max: 1000,
+    maxSize: CACHE_BYTES,
+    sizeCalculation: ({ steps }) => steps.reduce((bytes, step) => bytes + (storedSizes.get(step) ?? 0), 1000),
+  });
+}
+
+function remember({ cache }: Ledger, task: Task): void {
+  if ((cache.peek(task.id)?.version ?? 0) < task.version) cache.set(task.id, task);
+}
+
+export const untrustedKey = ({ user, session }: Task): string => `${user}/${session}`;
+
+export function openStep({ codec }: Ledger, row: { task: string; position: number; body: Sealed }): Step {
+  const step = codec.open(row.body, `${row.task}/${row.position}`) as Step;
+  storedSizes.set(step, row.body.length);
+  return step;
+}
+
+/** Never call it for a task that the same transaction has stored: the cache holds committed versions only. */
+export async function loadTask(ledger: Ledger, db: Db, id: string): Promise<Task | undefined> {
+  const cached = ledger.cache.get(id);
+  const row = await db
+    .selectFrom('tasks')
+    .select([
+      'version',
+      sql<Sealed | null>`case when version = ${cached?.version ?? 0} then null else head end`.as('head'),
+    ])
+    .where('id', '=', id)
+    .executeTakeFirst();
+  if (!row?.head) return row && cached;
+  const known = cached && cached.version < row.version ? cached : undefined;
+  const { stepCount, ...head } = ledger.codec.open(row.head, id) as Head;
+  const rows = await db
+    .selectFrom('steps')
+    .select(['task', 'position', 'body'])
+    .where('task', '=', id)
+    .where('version', '>', known?.version ?? 0)
+    .execute();
+  const steps = [...(known?.steps ?? [])];
+  for (const each of rows) steps[each.position] = openStep(ledger, each);
+  const task = { ...head, steps: steps.slice(0, stepCount) };
+  remember(ledger, task);
+  return task;
+}
+
+export function readTask(ledger: Ledger, id: string): Promise<{ task: Task | undefined; now: number }> {
+  return ledger.database.read(async (snapshot) => ({
+    task: await loadTask(ledger, snapshot.db, id),
+    now: await snapshot.now(),
+  }));
+}
+
+/** `dueAt` undefined leaves it as it is. */
+export async function storeTask(
+  ledger: Ledger,
+  transaction: Transaction,
+  change: { before: Task | undefined; task: Task; now: number; dueAt: number | null | undefined },
+): Promise<void> {
+  const { db } = transaction;
+  const { before, task, now, dueAt } = change;
+  const { steps, ...rest } = task;
+  const identity = { id: task.id, user_id: task.user, session_id: task.session, requested_by: task.requestedBy };
+  const state = { version: task.version, status: statusOf(task), updated_at: now };
+  const row = {
+    ...state,
+    tool: focusOf(task)?.tool ?? null,
+    ended_at: task.endedAt,
+    due_at: dueAt,
+    head: ledger.codec.seal({ ...rest, stepCount: steps.length } satisfies Head, task.id),
+  };
+  if (before) await db.updateTable('tasks').set(row).where('id', '=', task.id).execute();
+  else
+    await db
+      .insertInto('tasks')
+      .values({ ...identity, ...row })
+      .execute();
+
+  const changed = steps.filter((step) => step !== before?.steps[step.index]);
+  for (let at = 0; at < changed.length; at += ROWS_AT_ONCE)
+    await storeSteps(ledger, db, task, changed.slice(at, at + ROWS_AT_ONCE));
+  for (const step of changed) await storeTallies(ledger, db, task, before?.steps[step.index], step);
+  transaction.afterCommit(() => {
+    remember(ledger, task);
+    ledger.changes.publish({ ...identity, ...state });
+  });
+}
+
+async function storeSteps({ codec }: Ledger, db: Db, task: Task, steps: readonly Step[]): Promise<void> {
+  const rows = steps.map((step) => {
+    const body = codec.seal(step, `${task.id}/${step.index}`);
+    storedSizes.set(step, body.length);
+    const untrusted_in = step.traits.untrusted && step.result !== undefined ? untrustedKey(task) : null;
+    return { task: task.id, position: step.index, version: task.version, untrusted_in, body };
+  });
+  await db
+    .insertInto('steps')
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict.columns(['task', 'position']).doUpdateSet((row) => ({
+        version: row.ref('excluded.version'),
+        untrusted_in: row.ref('excluded.untrusted_in'),
+        body: row.ref('excluded.body'),
+      })),
+    )
+    .execute();
+}

@@ -1,0 +1,47 @@
+// Figures for people: how much of each limit is in use, and how the gates are answered.
+import { formatDuration } from '../core/duration.ts';
+import type { LimitFilter } from '../core/inputs.ts';
+import { formatMoney } from '../core/money.ts';
+import { describeLimit, formatUse, limitKey, maxOf } from '../core/policy/limits.ts';
+import { gateHealthOf } from '../core/view/gate-health.ts';
+import type { GateHealth, LimitView } from '../core/view/policy-schema.ts';
+import { toolsUnder } from './breakers.ts';
+import type { Ledger } from './ledger.ts';
+import { totalOf } from './tallies.ts';
+
+export function limitViews({ database, settings }: Ledger, filter: LimitFilter): Promise<LimitView[]> {
+  const owners = { ...filter, call: undefined, global: '' };
+  return database.read(async (snapshot) => {
+    const now = await snapshot.now();
+    const views: LimitView[] = [];
+    for (const limit of settings.policy.limits) {
+      const { id, per, window, max_calls = null, max_amount, on_exceed } = limit;
+      const owner = owners[per];
+      const used =
+        owner === undefined
+          ? null
+          : await totalOf(snapshot.db, limitKey(limit, owner), window === undefined ? -1 : now - window);
+      views.push({
+        id,
+        tools: toolsUnder(settings, limit),
+        per,
+        window: window === undefined ? null : formatDuration(window),
+        max_calls,
+        max_amount: max_amount ? formatMoney(max_amount) : null,
+        on_exceed,
+        summary: describeLimit(limit),
+        owner: owner || null,
+        used: used === null ? null : formatUse(limit, used),
+        share: used === null ? null : maxOf(limit) === 0 ? 1 : used / maxOf(limit),
+      });
+    }
+    return views;
+  });
+}
+
+export function gateHealth({ database }: Ledger, windowMs: number): Promise<GateHealth> {
+  return database.read(async (snapshot) => {
+    const since = (await snapshot.now()) - windowMs;
+    return gateHealthOf(await snapshot.db.selectFrom('decisions').selectAll().where('at', '>', since).execute(), since);
+  });
+}

@@ -1,0 +1,2 @@
+export { loadConfig } from './load-config.ts';
+export { start, type Belayer, type StartOptions } from './start.ts';

@@ -1,0 +1,146 @@
+// Composes the ledger, the worker and the server in one process.
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Client } from '../client/client.ts';
+import { createWorkflows } from '../client/temporal.ts';
+import { withWaits } from '../client/waits.ts';
+import { SYSTEM, type Actor } from '../core/actor.ts';
+import type { Config, Settings } from '../core/config.ts';
+import { quote, suggest } from '../core/problem.ts';
+import { refuse } from '../core/refusal.ts';
+import { openLedger } from '../ledger/open.ts';
+import { run } from '../ledger/run.ts';
+import { openSqlite } from '../ledger/sqlite.ts';
+import { directRoutes } from '../server/direct/index.ts';
+import type { ServedRoutes } from '../server/http/options.ts';
+import type { RunningWorker } from '../worker/index.ts';
+import { ensureSearchAttributes } from '../worker/search-attributes.ts';
+import { createLog } from './log.ts';
+import { loadSettings } from './settings.ts';
+import { connectTemporal, type TemporalPlace } from './temporal.ts';
+import { startAll, type Defer } from './unwind.ts';
+
+export interface StartOptions {
+  /** The folder of the SQLite ledger. Default `.belayer`. */
+  data?: string | undefined;
+  /** Default true. */
+  worker?: boolean | undefined;
+  /** The HTTP API and the inbox; `true` is 127.0.0.1:7411. Default false. */
+  server?: boolean | { host?: string | undefined; port?: number | undefined } | undefined;
+  temporal?: TemporalPlace | undefined;
+  /** Where people reach the server, for links. Default: `BELAYER_PUBLIC_URL`, or this process's server. */
+  publicUrl?: string | undefined;
+  /** The Temporal UI's address, for links. Default: `BELAYER_TEMPORAL_UI`. */
+  temporalUi?: string | undefined;
+  /** Default: JSON lines on stderr. */
+  log?: Logger | undefined;
+}
+
+export interface Belayer {
+  /** Null without a server. */
+  url: string | null;
+  temporalAddress: string;
+  /** Acts as one of the config's principals. With no id, as the person `local`, who has every role. */
+  client(principal?: string): Client;
+  /** Lets the calls under way end and be recorded. */
+  stop(): Promise<void>;
+}
+
+export function start(config: Config, options: StartOptions = {}): Promise<Belayer> {
+  return startAll((defer) => startParts(config, options, defer));
+}
+
+async function startParts(config: Config, options: StartOptions, defer: Defer): Promise<Omit<Belayer, 'stop'>> {
+  const { data = '.belayer', log = createLog() } = options;
+  const settings = await loadSettings(config);
+  defer(() => Promise.allSettled([...settings.catalogue.values()].map(async (tool) => tool.close?.())));
+  if (options.server && !settings.oidc && settings.principals.every(({ tokenHash }) => tokenHash === null)) {
+    refuse(
+      'cannot_start',
+      'The server would have no authentication.',
+      'Add principals with tokens, or oidc, to the config.',
+    );
+  }
+  const temporal = await connectTemporal(options.temporal);
+  defer(() => temporal.connection.close());
+  const database = await openSqlite(join(data, 'ledger.db'));
+  defer(() => database.close());
+  const ledger = await openLedger(database, settings, log);
+  const workflows = createWorkflows({
+    ...temporal,
+    log,
+    onTerminated: async (id, at) => void (await run(ledger, id, { type: 'terminated', at }, SYSTEM)),
+  });
+  defer(() => workflows.settled());
+
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const routesFor = (actor: Actor): ServedRoutes =>
+    directRoutes({ ledger, workflows, actor, stopping: stopping.signal });
+  const publicUrl = options.publicUrl ?? (process.env.BELAYER_PUBLIC_URL || undefined);
+  let worker: RunningWorker | undefined;
+  let url: string | null = null;
+
+  if (options.server) {
+    const { host = '127.0.0.1', port = 7411 } = options.server === true ? {} : options.server;
+    const ui = (options.temporalUi ?? process.env.BELAYER_TEMPORAL_UI)?.replace(/\/+$/, '');
+    const { listen } = await import('../server/http/index.ts');
+    const server = await listen({
+      settings,
+      routesFor,
+      async ready() {
+        await Promise.all([temporal.check(), database.write(async () => {})]);
+        if (options.worker !== false && !worker?.isRunning())
+          refuse('unavailable', 'The worker is not running.', 'See the log.');
+      },
+      secret: Buffer.from(ledger.keyed('cookies'), 'hex'),
+      host,
+      port,
+      publicUrl,
+      temporalUi: ui ? `${ui}/namespaces/${encodeURIComponent(temporal.namespace)}/workflows` : undefined,
+      log,
+    });
+    defer(() => server.stop());
+    url = server.url;
+  }
+  defer(() => stopping.abort());
+
+  if (options.worker !== false) {
+    const { startWorker } = await import('../worker/index.ts');
+    const searchable = await ensureSearchAttributes(temporal.client, temporal.connection.operatorService);
+    if (!searchable) log.warn('The namespace lacks the search attributes, so tasks cannot be filtered by them.');
+    worker = await startWorker({
+      ...temporal,
+      connection: temporal.options,
+      ledger,
+      workflows,
+      searchable,
+      publicUrl: publicUrl ?? url ?? undefined,
+      log,
+    });
+    defer(() => worker?.stop());
+  }
+  return {
+    url,
+    temporalAddress: temporal.options.address,
+    client: (principal) => withWaits(routesFor(directActor(settings, principal))),
+  };
+}
+
+function directActor({ principals, roles: known }: Settings, id: string | undefined): Actor {
+  const principal =
+    id === undefined
+      ? ({ id: 'local', kind: 'person', roles: known } as const)
+      : principals.find((each) => each.id === id);
+  if (!principal) {
+    const remedy = suggest(
+      id ?? '',
+      principals.map((each) => each.id),
+      'principals',
+    );
+    refuse('unauthenticated', `The config has no principal ${quote(id ?? '')}.`, remedy);
+  }
+  const roles = principal.kind === 'agent' ? [] : principal.roles.filter((role) => known.includes(role));
+  return { id: principal.id, kind: principal.kind, roles, via: 'direct', verified: true };
+}

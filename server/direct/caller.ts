@@ -1,0 +1,88 @@
+// What every direct route needs: who calls, and their input checked.
+import type { z } from 'zod';
+import type { Workflows } from '../../client/temporal.ts';
+import { canSee, hasRole, seesAll, type Actor } from '../../core/actor.ts';
+import { taskIdSchema } from '../../core/ids.ts';
+import type { Delegation } from '../../core/inputs.ts';
+import { bounded } from '../../core/plan/bounds.ts';
+import { check } from '../../core/problem.ts';
+import { BelayerError, orRefuse, refuse, type Code } from '../../core/refusal.ts';
+import type { OutsideCommand } from '../../core/task/commands.ts';
+import { NO_TASK } from '../../core/task/decide.ts';
+import type { Task } from '../../core/task/types.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import { run, type Outcome, type RunOptions } from '../../ledger/run.ts';
+import { readTask } from '../../ledger/tasks.ts';
+
+export interface Caller {
+  ledger: Ledger;
+  workflows: Workflows;
+  actor: Actor;
+  /** Ends every wait. */
+  stopping: AbortSignal;
+}
+
+/** Two clocks may differ by this much. */
+const SKEW_MS = 60_000;
+
+export function read<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+  code: Code = 'bad_request',
+): z.output<Schema> {
+  return orRefuse(check(schema, bounded(input ?? {})), code, 'The request');
+}
+
+export function requireRole({ actor }: Caller, purpose: string, ...roles: string[]): void {
+  if (!hasRole(actor, ...roles))
+    refuse('forbidden', `${purpose} needs the role ${roles.join(' or ')}.`, 'Ask someone who has it.');
+}
+
+/** Whose tasks a list is narrowed to, if anyone's. */
+export function ownerOf({ actor }: Caller): string | undefined {
+  return seesAll(actor) ? undefined : actor.id;
+}
+
+/** The caller, or the user for whom a delegate acts. */
+export async function actingAs(caller: Caller, { on_behalf_of: id, authenticated_at }: Delegation): Promise<Caller> {
+  const { actor, ledger } = caller;
+  if (id === undefined) return caller;
+  requireRole(caller, 'Acting on behalf of someone', 'delegate');
+  const { principals, policy, roles: known } = ledger.settings;
+  if (Object.hasOwn(policy.agents, id) || principals.some((each) => each.id === id && each.kind !== 'person')) {
+    refuse('forbidden', `${id} is not a person.`, 'A delegate acts for people only.');
+  }
+  const attested = authenticated_at === undefined ? undefined : Date.parse(authenticated_at);
+  if (attested !== undefined && attested > Date.now() + SKEW_MS) {
+    refuse('bad_request', 'authenticated_at is in the future.', 'Give the time at which the user last authenticated.');
+  }
+  const roles = (await ledger.settings.user(id)).roles.filter((role) => known.includes(role));
+  return {
+    ...caller,
+    actor: { id, kind: 'person', roles, via: actor.via, verified: true, delegate: actor.id, authenticatedAt: attested },
+  };
+}
+
+function taskId(id: string): string {
+  if (!taskIdSchema.safeParse(id).success) throw new BelayerError(NO_TASK);
+  return id;
+}
+
+export async function visibleTask({ ledger, actor }: Caller, id: string): Promise<{ task: Task; now: number }> {
+  const { task, now } = await readTask(ledger, taskId(id));
+  if (!task || !canSee(actor, task)) throw new BelayerError(NO_TASK);
+  return { task, now };
+}
+
+/** The transaction, then the wake. A refusal can change the task too, by finding its request expired. */
+export async function tell(
+  { ledger, workflows, actor }: Caller,
+  id: string,
+  command: OutsideCommand,
+  options?: RunOptions,
+): Promise<Outcome> {
+  const outcome = await run(ledger, taskId(id), command, actor, options);
+  if (outcome.mustWake) workflows.wakeSoon(outcome.task);
+  if (outcome.refusal) throw new BelayerError(outcome.refusal);
+  return outcome;
+}

@@ -1,0 +1,77 @@
+import { Secret, TOTP } from 'otpauth';
+import type { Routes } from '../../client/client.ts';
+import { canSee } from '../../core/actor.ts';
+import { decisionSchema, requestFilterSchema } from '../../core/inputs.ts';
+import { BelayerError, refuse } from '../../core/refusal.ts';
+import type { DecideCommand } from '../../core/task/commands.ts';
+import { NO_REQUEST } from '../../core/task/decision.ts';
+import { vetEdit } from '../../core/task/edit.ts';
+import type { Request, Task } from '../../core/task/types.ts';
+import { requestView, taskView } from '../../core/view/task.ts';
+import { spendCode, tryCode } from '../../ledger/codes.ts';
+import { insertGrant } from '../../ledger/grants.ts';
+import { listRequests, loadRequest } from '../../ledger/requests.ts';
+import { actingAs, ownerOf, read, tell, visibleTask, type Caller } from './caller.ts';
+import { grantWithApproval } from './grants.ts';
+import { waitUntil } from './waits.ts';
+
+/** An edit is answered with the new request, if a worker is there to prepare it in this time. */
+const EDIT_WAIT_MS = 3000;
+
+export function requestRoutes(caller: Caller): Pick<Routes, 'requests' | 'request' | 'decide'> {
+  const { ledger } = caller;
+  return {
+    requests: async (filter) => listRequests(ledger, { ...read(requestFilterSchema, filter), owner: ownerOf(caller) }),
+    async request(id) {
+      const { request, now } = await visibleRequest(caller, id);
+      return requestView(request, now);
+    },
+    async decide(id, body) {
+      const decision = read(decisionSchema, body, 'invalid_decision');
+      const acting = await actingAs(caller, decision);
+      const { request } = await visibleRequest(acting, id);
+      const given: DecideCommand = { type: 'decide', request: id, decision };
+      const taskId = request.shown.task;
+      const isEdit = decision.action === 'edit';
+      const command = isEdit
+        ? await vetEdit(ledger.settings.catalogue, (await visibleTask(acting, taskId)).task, given)
+        : given;
+      const isApproval = decision.action === 'approve' && request.status === 'open';
+      const grant = isApproval ? grantWithApproval(acting, request, decision) : undefined;
+      const code = isApproval && decision.code ? await checkCode(acting, decision.code) : undefined;
+      const actor = code ? { ...acting.actor, authenticatedAt: code.now } : acting.actor;
+
+      const { task, now } = await tell({ ...acting, actor }, taskId, command, {
+        async alongside(transaction) {
+          if (code) await spendCode(transaction, actor.id, code.counter);
+          if (grant) await insertGrant(ledger, transaction, grant, actor);
+        },
+      });
+      if (!isEdit) return taskView(task, now);
+      const hasMovedOn = (later: Task): boolean => later.request !== null || later.stage !== 'running';
+      return waitUntil(acting, taskId, hasMovedOn, EDIT_WAIT_MS).catch(() => taskView(task, now));
+    },
+  };
+}
+
+function visibleRequest({ ledger, actor }: Caller, id: string): Promise<{ request: Request; now: number }> {
+  return ledger.database.read(async (snapshot) => {
+    const request = await loadRequest(ledger, snapshot.db, id);
+    if (!request || !canSee(actor, { user: request.shown.user, requestedBy: request.shown.requested_by }))
+      throw new BelayerError(NO_REQUEST);
+    return { request, now: await snapshot.now() };
+  });
+}
+
+/** RFC 6238 with the usual settings: SHA-1, six digits, 30 seconds, and one period of drift. */
+function checkCode({ ledger, actor }: Caller, code: string): ReturnType<typeof tryCode> {
+  const secret = ledger.settings.principals.find(({ id }) => id === actor.id)?.totpSecret;
+  if (!secret)
+    refuse('reauth_required', `${actor.id} has no totp_secret, so no code can be checked.`, 'Add one in the config.');
+  const totp = new TOTP({ secret: Secret.fromBase32(secret.replaceAll(' ', '')) });
+  const token = code.replaceAll(/\s/g, '');
+  return tryCode(ledger, actor.id, (timestamp) => {
+    const drift = /^\d{6}$/.test(token) ? totp.validate({ token, timestamp, window: 1 }) : null;
+    return drift === null ? undefined : totp.counter({ timestamp }) + drift;
+  });
+}

@@ -1,0 +1,78 @@
+import * as inputs from '../../core/inputs.ts';
+import { mayCall } from '../../core/policy/agents.ts';
+import { isUnsure } from '../../core/task/moves.ts';
+import { checkCall, checkSubmission, type Submitted } from '../../core/task/submission.ts';
+import type { Task } from '../../core/task/types.ts';
+import { callResult, taskView } from '../../core/view/task.ts';
+import { toolView } from '../../core/view/tool.ts';
+import { powersIn } from '../../ledger/agents.ts';
+import { listTasks } from '../../ledger/list-tasks.ts';
+import { submit, type Stored } from '../../ledger/submit.ts';
+import type { ServedRoutes } from '../http/options.ts';
+import { actingAs, ownerOf, read, tell, visibleTask, type Caller } from './caller.ts';
+import { changedTasks, waitUntil } from './waits.ts';
+
+type TaskRoutes = Pick<
+  ServedRoutes,
+  'store' | 'submit' | 'call' | 'tasks' | 'task' | 'events' | 'cancel' | 'release' | 'undo' | 'tools'
+>;
+
+/** An unknown outcome is an answer once only a person can settle it. */
+const isAnswered = ({ stage, steps }: Task): boolean =>
+  stage === 'ended' || steps.some((step) => isUnsure(step) && step.settleAt === null);
+
+export function taskRoutes(caller: Caller): TaskRoutes {
+  const { ledger, workflows, actor } = caller;
+  const { catalogue } = ledger.settings;
+
+  async function begin(submitted: Submitted): Promise<Stored> {
+    const stored = await submit(ledger, submitted, actor);
+    if (stored.created) workflows.startSoon(stored.task);
+    return stored;
+  }
+
+  const store: TaskRoutes['store'] = async (submission) => {
+    const { task, created, now } = await begin(await checkSubmission(submission, catalogue));
+    return { task: taskView(task, now), created };
+  };
+
+  return {
+    store,
+    submit: async (submission) => (await store(submission)).task,
+    async call(call, signal) {
+      const submitted = await checkCall(call, catalogue);
+      const { task } = await begin(submitted);
+      return callResult(await waitUntil(caller, task.id, isAnswered, submitted.waitMs, signal));
+    },
+    tasks: async (filter) => listTasks(ledger, { ...read(inputs.taskFilterSchema, filter), owner: ownerOf(caller) }),
+    async task(id, options, signal) {
+      const { after, wait } = read(inputs.watchSchema, options);
+      if (after !== undefined) return waitUntil(caller, id, ({ version }) => version > after, wait, signal);
+      const { task, now } = await visibleTask(caller, id);
+      return taskView(task, now);
+    },
+    events: (filter, signal) => changedTasks(caller, read(inputs.eventFilterSchema, filter), signal),
+    async cancel(id, options) {
+      const { rollback, ...delegation } = read(inputs.cancelSchema, options);
+      const { task, now } = await tell(await actingAs(caller, delegation), id, { type: 'cancel', rollback });
+      return { outcome: task.cancel ?? 'too_late', task: taskView(task, now) };
+    },
+    async release(id, options) {
+      const { step, ...delegation } = read(inputs.releaseSchema, options);
+      const { task, now } = await tell(await actingAs(caller, delegation), id, { type: 'release', step });
+      return taskView(task, now);
+    },
+    async undo(id, options) {
+      const { steps, ...delegation } = read(inputs.undoSchema, options);
+      const { task, now } = await tell(await actingAs(caller, delegation), id, { type: 'undo', steps });
+      return taskView(task, now);
+    },
+    async tools() {
+      const powers = actor.kind === 'agent' && (await ledger.database.read(({ db }) => powersIn(ledger, db, actor.id)));
+      return {
+        items: [...catalogue.values()].filter(({ name }) => !powers || mayCall(powers, name)).map(toolView),
+        next: null,
+      };
+    },
+  };
+}

@@ -1,0 +1,91 @@
+import { canSee } from '../../core/actor.ts';
+import type { EventFilter } from '../../core/inputs.ts';
+import { refuse } from '../../core/refusal.ts';
+import type { Task } from '../../core/task/types.ts';
+import type { TaskView } from '../../core/view/schema.ts';
+import { taskView } from '../../core/view/task.ts';
+import type { Change } from '../../ledger/changes.ts';
+import { visibleTask, type Caller } from './caller.ts';
+
+const LONGEST_WAIT_MS = 5 * 60_000;
+
+/** Collects the ids of changed tasks until it is closed or a signal aborts. */
+class Feed {
+  readonly #changed = new Set<string>();
+  readonly #signals: AbortSignal[];
+  readonly #unsubscribe: () => void;
+  #resume: (() => void) | undefined;
+  #isClosed = false;
+
+  constructor({ ledger, stopping }: Caller, signal: AbortSignal | undefined, isWanted: (change: Change) => boolean) {
+    this.#unsubscribe = ledger.changes.subscribe((change) => {
+      if (!isWanted(change)) return;
+      this.#changed.add(change.id);
+      this.#resume?.();
+    });
+    this.#signals = signal ? [stopping, signal] : [stopping];
+    for (const each of this.#signals) each.addEventListener('abort', this.close);
+    if (this.#signals.some(({ aborted }) => aborted)) this.close();
+  }
+
+  readonly close = (): void => {
+    this.#isClosed = true;
+    this.#unsubscribe();
+    for (const each of this.#signals) each.removeEventListener('abort', this.close);
+    this.#resume?.();
+  };
+
+  /** Nothing once it is closed. */
+  async next(): Promise<string | undefined> {
+    if (this.#changed.size === 0 && !this.#isClosed) await new Promise<void>((resolve) => (this.#resume = resolve));
+    const [id] = this.#isClosed ? [] : this.#changed;
+    if (id !== undefined) this.#changed.delete(id);
+    return id;
+  }
+}
+
+/** The task once it is ready, or as it is when the time is up. */
+export async function waitUntil(
+  caller: Caller,
+  id: string,
+  isReady: (task: Task) => boolean,
+  ms: number,
+  signal?: AbortSignal,
+): Promise<TaskView> {
+  const feed = new Feed(caller, signal, (change) => change.id === id);
+  const timer = setTimeout(feed.close, Math.min(ms, LONGEST_WAIT_MS));
+  try {
+    let found = await visibleTask(caller, id);
+    while (!isReady(found.task) && (await feed.next()) !== undefined) found = await visibleTask(caller, id);
+    signal?.throwIfAborted();
+    if (!isReady(found.task) && caller.stopping.aborted)
+      refuse('unavailable', 'This Belayer is stopping.', 'The task is kept: ask again.');
+    return taskView(found.task, found.now);
+  } finally {
+    clearTimeout(timer);
+    feed.close();
+  }
+}
+
+/** Listens from the moment it is called, not from when it is first read. */
+export function changedTasks(caller: Caller, filter: EventFilter, signal?: AbortSignal): AsyncIterable<TaskView> {
+  const since = Date.now();
+  const feed = new Feed(caller, signal, ({ id, user_id, session_id, requested_by, status, updated_at }) => {
+    const found = { task: id, user: user_id, session: session_id, status };
+    const isMatch = Object.entries(found).every(
+      ([key, value]) => (filter[key as keyof EventFilter] ?? value) === value,
+    );
+    return isMatch && updated_at >= since && canSee(caller.actor, { user: user_id, requestedBy: requested_by });
+  });
+  return (async function* () {
+    try {
+      for (let id = await feed.next(); id !== undefined; id = await feed.next()) {
+        const { task, now } = await visibleTask(caller, id);
+        const view = taskView(task, now);
+        if ((filter.status ?? view.status) === view.status) yield view;
+      }
+    } finally {
+      feed.close();
+    }
+  })();
+}

@@ -1,0 +1,72 @@
+import { NativeConnection, Worker, type NativeConnectionOptions } from '@temporalio/worker';
+import type { Logger } from 'pino';
+import { createActivities } from '../activities/index.ts';
+import type { Workflows } from '../client/temporal.ts';
+import { traitsOf } from '../core/catalogue.ts';
+import { HEARTBEAT_MS } from '../core/protocol.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { workflowBundle } from './bundle.ts';
+import { installRuntime, sdkLogger } from './sdk-log.ts';
+import { sweep } from './sweep.ts';
+
+export interface WorkerOptions {
+  ledger: Ledger;
+  workflows: Workflows;
+  connection: NativeConnectionOptions;
+  namespace: string;
+  taskQueue: string;
+  searchable: boolean;
+  publicUrl: string | undefined;
+  log: Logger;
+}
+
+export interface RunningWorker {
+  isRunning(): boolean;
+  /** Lets the calls under way end and be recorded. */
+  stop(): Promise<void>;
+}
+
+export async function startWorker(options: WorkerOptions): Promise<RunningWorker> {
+  const { ledger, workflows, namespace, taskQueue, log } = options;
+  const logger = sdkLogger(log);
+  installRuntime(logger);
+  const [stopping, stopped] = [new AbortController(), new AbortController()];
+  const timeouts = [...ledger.settings.catalogue.values()].map((tool) => traitsOf(tool).timeoutMs);
+  // A dry run, then the call, then its record.
+  const graceMs = 2 * Math.max(0, ...timeouts) + 10_000;
+
+  const bundle = await workflowBundle(logger);
+  const connection = await NativeConnection.connect(options.connection);
+  const worker = await Worker.create({
+    connection,
+    namespace,
+    taskQueue,
+    workflowBundle: bundle,
+    activities: createActivities({ ...options, wake: (task) => workflows.wakeSoon(task), stopped: stopped.signal }),
+    shutdownGraceTime: graceMs,
+    maxHeartbeatThrottleInterval: HEARTBEAT_MS,
+    // Waiting tasks cost no memory beyond these, and a dead worker's tasks move on after a second.
+    maxCachedWorkflows: 200,
+    stickyQueueScheduleToStartTimeout: '1s',
+  }).catch(async (error: unknown) => {
+    await connection.close();
+    throw error;
+  });
+  const running = worker
+    .run()
+    .catch((error: unknown) => log.error({ cause: String(error) }, 'The worker has stopped.'));
+  const sweeping = sweep(ledger, workflows, log, stopping.signal);
+
+  return {
+    isRunning: () => worker.getState() === 'RUNNING',
+    async stop() {
+      stopping.abort();
+      if (worker.getState() === 'RUNNING') worker.shutdown();
+      const giveUp = setTimeout(() => stopped.abort(), graceMs);
+      await Promise.all([running, sweeping]);
+      clearTimeout(giveUp);
+      stopped.abort();
+      await connection.close();
+    },
+  };
+}

@@ -1,0 +1,53 @@
+// The one safety net: a lost start, a lost wake, a reset and a breaker's reset all leave a task overdue.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { Workflows } from '../client/temporal.ts';
+import { takeOverdue } from '../ledger/due.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { readTask } from '../ledger/tasks.ts';
+
+const EVERY_MS = 500;
+const AT_ONCE = 50;
+/** A terminated workflow says nothing, so Temporal is asked. */
+const TERMINATIONS_EVERY_MS = 3000;
+/** Temporal lists a termination some time after it happened. */
+const LISTING_LAG_MS = 60_000;
+
+export async function sweep(ledger: Ledger, workflows: Workflows, log: Logger, signal: AbortSignal): Promise<void> {
+  async function wake(id: string, onlyIfLive: boolean): Promise<void> {
+    const { task } = await readTask(ledger, id);
+    if (task && !(onlyIfLive && task.stage === 'ended')) await workflows.wake(task);
+  }
+
+  async function repeat(everyMs: number, round: () => Promise<boolean>): Promise<void> {
+    let isFailing = false;
+    while (!signal.aborted) {
+      let hasMore = false;
+      try {
+        hasMore = await round();
+        isFailing = false;
+      } catch (error) {
+        if (!isFailing && !signal.aborted) log.warn({ cause: String(error) }, 'The sweep failed, and goes on trying.');
+        isFailing = true;
+      }
+      if (!hasMore) await sleep(everyMs, undefined, { signal }).catch(() => {});
+    }
+  }
+
+  let since = 0;
+  let handled = new Set<string>();
+  await Promise.all([
+    repeat(EVERY_MS, async () => {
+      const ids = await takeOverdue(ledger, AT_ONCE);
+      await Promise.all(ids.map((id) => wake(id, false)));
+      return ids.length === AT_ONCE;
+    }),
+    repeat(TERMINATIONS_EVERY_MS, async () => {
+      const startedAt = Date.now();
+      const runs = await workflows.terminatedSince(since);
+      for (const { id, run } of runs) if (!handled.has(run)) await wake(id, true);
+      [since, handled] = [startedAt - LISTING_LAG_MS, new Set(runs.map(({ run }) => run))];
+      return false;
+    }),
+  ]);
+}

@@ -1,0 +1,93 @@
+// The task in Markdown, for the Temporal UI. Ids and tool names have no backticks, so code spans keep them text.
+import type { Progress, StepProgress } from '../core/protocol.ts';
+
+interface Place {
+  workflowId: string;
+  namespace: string;
+  /** The label of the activity that is about to run. */
+  doing: string | undefined;
+}
+
+const MOST_ROWS = 50;
+
+const QUESTIONS: Record<string, string> = {
+  plan: 'a review of the plan',
+  confirm: 'a confirmation',
+  question: 'the answer to a question',
+  failure: 'a choice after a failure',
+  unknown_outcome: 'someone to say whether a call happened',
+  undo_failed: 'a choice after a failed undo',
+};
+
+/** What an action takes beyond the request and the name. */
+const EXTRAS: Record<string, object> = {
+  reject: { reason: 'WHY' },
+  answer: { choice: 'LABEL' },
+  edit: { parameters: {} },
+};
+
+const code = (text: string): string => `\`${text}\``;
+
+export function details(progress: Progress, place: Place): string {
+  const { status, user, link, refused, runs_at } = progress;
+  const send = (name: string, input: object): string =>
+    `\`\`\`\ntemporal workflow signal --namespace ${place.namespace} --workflow-id ${place.workflowId} \\\n  --name ${name} --input '${JSON.stringify(input)}'\n\`\`\``;
+  const isLive = !['completed', 'stopped', 'failed'].includes(status);
+  return [
+    `**${status.replace('_', ' ')}**, for ${code(user)}${link === null ? '' : `. [Open it in the inbox](<${link}>)`}`,
+    place.doing !== undefined && `Now: ${code(place.doing)}`,
+    runs_at !== null && `The staged step runs at **${runs_at}**, unless it is cancelled.`,
+    status === 'halted' && `A breaker has tripped. An operator resets it with ${code('belayer breakers reset')}.`,
+    refused &&
+      `The last signal, ${refused.signal}, was refused: ${code(`${refused.message} ${refused.remedy}`.replaceAll('`', ''))}`,
+    ...headline(progress),
+    table(progress.steps),
+    ...commands(progress, send),
+    ...(isLive ? ['To cancel the task:', send('cancel', { by: 'YOUR_NAME' })] : []),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function headline({ waiting_for: waiting }: Progress): string[] {
+  if (!waiting) return [];
+  const about = waiting.steps.length > 0 ? `: ${waiting.steps.map(code).join(', ')}` : '';
+  const until = waiting.expires_at === null ? '' : ` It expires at ${waiting.expires_at}.`;
+  return [
+    `**It waits for ${QUESTIONS[waiting.kind] ?? waiting.kind}${about}.**${until} What it would do is shown in the inbox, never here.`,
+  ];
+}
+
+function commands(
+  { waiting_for: waiting, request }: Progress,
+  send: (name: string, input: object) => string,
+): string[] {
+  if (!waiting) return [];
+  const open = waiting.actions.filter((action) => action !== 'edit' && (waiting.by_signal || action === 'reject'));
+  const lines = open.flatMap((action) => {
+    const hasOwn = action === 'approve' || action === 'reject';
+    const phrase = action === 'approve' && waiting.needs_phrase ? { phrase: 'PHRASE_FROM_THE_INBOX' } : {};
+    const input = { request, by: 'YOUR_NAME', ...(!hasOwn && { action }), ...EXTRAS[action], ...phrase };
+    return [`${code(action)}:`, send(hasOwn ? action : 'decide', input)];
+  });
+  return waiting.by_signal
+    ? lines
+    : ['Policy lets no signal approve this. Use the inbox or the `belayer` command.', ...lines];
+}
+
+/** A long plan is cut to the steps around the one whose turn it is. */
+function table(steps: readonly StepProgress[]): string {
+  const turn = steps.findLastIndex(
+    ({ status }) => status !== 'pending' && status !== 'skipped' && status !== 'cancelled',
+  );
+  const from = Math.max(0, Math.min(turn - MOST_ROWS / 2, steps.length - MOST_ROWS));
+  const rows = steps
+    .slice(from, from + MOST_ROWS)
+    .map(
+      ({ step, id, tool, tier, status }) =>
+        `| ${step} | ${code(id)} | ${code(tool)} | ${tier} | ${status.replace('_', ' ')} |`,
+    );
+  const note =
+    steps.length > MOST_ROWS ? `\n\nOf ${steps.length} steps. The ${code('progress')} query gives them all.` : '';
+  return ['| # | Step | Tool | Tier | Status |', '|--:|---|---|--:|---|', ...rows].join('\n') + note;
+}
