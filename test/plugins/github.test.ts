@@ -41,14 +41,19 @@ async function opened(head: string) {
   return { call, ...((await call.apply()) as { number: number }) };
 }
 
-/** Passes everything on to Gitea, but answers a POST with 502 or not at all. */
+/** Passes everything on to Gitea, but with pages of one item, and answers a POST with 502 or not at all. */
 async function lossyProxy(loss: 'drop' | '502') {
   const { origin, pathname } = new URL(hosted.options.baseUrl);
   const server = createServer((request, response) => {
     void text(request).then(async (body) => {
       const headers = { authorization: request.headers.authorization ?? '', 'content-type': 'application/json' };
-      const answer = await fetch(origin + request.url, { method: request.method, headers, ...(body && { body }) });
-      if (request.method !== 'POST') response.writeHead(answer.status).end(await answer.text());
+      const answer = await fetch(origin + request.url?.replace('limit=50', 'limit=1'), {
+        method: request.method,
+        headers,
+        ...(body && { body }),
+      });
+      const link = answer.headers.get('link') ?? '';
+      if (request.method !== 'POST') response.writeHead(answer.status, { link }).end(await answer.text());
       else if (loss === 'drop') response.destroy();
       else response.writeHead(502).end();
     });
@@ -90,6 +95,7 @@ test.each(['drop', '502'] as const)('a reply lost by %s is unknown, is not resen
   await expect(call.apply()).rejects.toMatchObject({ name: 'Error' });
   const pulls = await openPulls(head);
   expect(pulls).toHaveLength(1);
+  await opened(await newBranch());
   expect(await call.reconcile()).toMatchObject({ outcome: 'applied', result: { number: pulls[0]?.number } });
 });
 
