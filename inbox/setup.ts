@@ -13,5 +13,5 @@ function spelt(children: ComponentChildren): ComponentChildren {
 
 // All text passes through here, so no page can forget to spell out escapes and direction overrides.
 options.vnode = ({ props }) => {
-  if ('children' in props) props.children = spelt(props.children);
+  if (typeof props === 'object' && 'children' in props) props.children = spelt(props.children);
 };
