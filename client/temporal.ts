@@ -17,7 +17,7 @@ export interface Workflows {
   startSoon(task: Task): void;
   terminatedSince(time: number): Promise<{ id: string; run: string }[]>;
   /** Resolves once what was begun has ended. */
-  settled(): Promise<void>;
+  settled(): Promise<unknown>;
 }
 
 export interface WorkflowsOptions {
@@ -25,7 +25,7 @@ export interface WorkflowsOptions {
   taskQueue: string;
   log: Log;
   /** Called before a run is started in place of one that was terminated. */
-  onTerminated(id: string, at: number): Promise<void>;
+  onTerminated(id: string, at: number): Promise<unknown>;
 }
 
 const DEADLINE_MS = 5000;
@@ -71,7 +71,7 @@ export function createWorkflows(options: WorkflowsOptions): Workflows {
         task,
         bounded(() => client.workflow.start(WORKFLOW_TYPE, runOf(task))),
       ),
-    settled: async () => void (await Promise.all(underWay)),
+    settled: () => Promise.all(underWay),
     terminatedSince: (time) =>
       bounded(async () => {
         const query = `WorkflowType = '${WORKFLOW_TYPE}' AND ExecutionStatus = 'Terminated' AND CloseTime > '${new Date(time).toISOString()}'`;

@@ -55,11 +55,13 @@ export function listRequests(
       .selectFrom('requests')
       .select(['seq', 'id', 'body'])
       .where((where) => where.and({ task, user_id: user, session_id: session, kind }))
-      .where(({ eb, and, or }) => {
+      .where((eb) => {
         // One that is overdue has expired, even while no worker is up to record it.
         const open = eb('status', '=', 'open');
-        if (status === 'open') return and([open, or([eb('expires_at', 'is', null), eb('expires_at', '>', now)])]);
-        return status === 'expired' ? or([and({ status }), and([open, eb('expires_at', '<=', now)])]) : and({ status });
+        if (status === 'open') return eb.and([open, eb.or([eb('expires_at', 'is', null), eb('expires_at', '>', now)])]);
+        return status === 'expired'
+          ? eb.or([eb.and({ status }), eb.and([open, eb('expires_at', '<=', now)])])
+          : eb.and({ status });
       })
       .$if(owner !== undefined, (query) => query.where((where) => where.or({ user_id: owner, requested_by: owner })))
       .where('seq', '>', positionOf(cursor, 0))

@@ -70,7 +70,7 @@ async function startParts(config: Config, options: StartOptions, defer: Defer): 
   const workflows = createWorkflows({
     ...temporal,
     log,
-    onTerminated: async (id, at) => void (await run(ledger, id, { type: 'terminated', at }, SYSTEM)),
+    onTerminated: (id, at) => run(ledger, id, { type: 'terminated', at }, SYSTEM),
   });
   defer(() => workflows.settled());
 

@@ -3,12 +3,12 @@ import type { Logger } from 'pino';
 
 /** The SDK's chatter goes to `debug`, and so do its reports of failures that Belayer has logged in its own words. */
 export function sdkLogger(log: Logger): SdkLogger {
-  const write: SdkLogger['log'] = (level, message, { workflowId, error } = {}) => {
+  const write = (level: string, message: string, { workflowId, error }: Record<string, unknown> = {}): void => {
     const isNews = level === 'ERROR' || (level === 'WARN' && !/^(Activity|Workflow) failed/.test(message));
     log[isNews ? 'warn' : 'debug'](
       {
-        task: workflowId as unknown,
-        cause: error instanceof Error ? error.message : (error as unknown),
+        task: workflowId,
+        cause: error instanceof Error ? error.message : error,
         source: 'temporal',
       },
       message,

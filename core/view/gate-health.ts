@@ -18,7 +18,11 @@ const UNREAD_MS = 5000;
 
 function groups(answers: readonly Answer[], keyOf: (answer: Answer) => string): [string, Answer[]][] {
   const grouped = new Map<string, Answer[]>();
-  for (const answer of answers) grouped.get(keyOf(answer))?.push(answer) ?? grouped.set(keyOf(answer), [answer]);
+  for (const answer of answers) {
+    const group = grouped.get(keyOf(answer)) ?? [];
+    group.push(answer);
+    grouped.set(keyOf(answer), group);
+  }
   return [...grouped].toSorted(([a], [b]) => (a < b ? -1 : 1));
 }
 

@@ -21,7 +21,10 @@ export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Re
   for (const step of task.steps) lists[fateOf(step)].push(step.id);
   const cause = ending.step === null ? undefined : stepAt(task, ending.step);
   const { message, instead } = explain(ending, cause, lists.stands.length > 0);
-  const pinned = ending.rollback ? lists.stands.filter(Set.prototype.has, pinnedSteps(task)) : [];
+  const restedOn = pinnedSteps(task);
+  const pinned = task.steps
+    .filter((step) => ending.rollback && isUndoable(step) && restedOn.has(step.id))
+    .map(({ id }) => id);
   const offered =
     undoIsOnOffer && ending.reason !== 'completed' ? task.steps.filter(isUndoable).map(({ id }) => id) : [];
   const more = [

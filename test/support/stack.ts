@@ -7,24 +7,13 @@ import { connect } from '../../client/index.ts';
 import type { Config } from '../../core/config.ts';
 import { startTemporal } from '../../runtime/embedded-temporal.ts';
 import { start, type StartOptions } from '../../runtime/start.ts';
+import { NO_WINDOWS, PRINCIPALS } from './principals.ts';
 
-/** Each one's token is `token-of-<id>`. */
-export const PRINCIPALS = (
-  [
-    { id: 'ann', kind: 'person', roles: ['approver', 'operator', 'auditor'] },
-    { id: 'bob', kind: 'person', roles: ['approver'] },
-    { id: 'uma', kind: 'person', roles: [] },
-    { id: 'shop', kind: 'service', roles: [] },
-    { id: 'chat', kind: 'service', roles: ['delegate'] },
-    { id: 'bot', kind: 'agent', roles: [] },
-  ] as const
-).map((principal) => ({ ...principal, roles: [...principal.roles] as string[], token: `token-of-${principal.id}` }));
-
-export const NO_WINDOWS = { soft_window: '0s', cancel_window: '0s', cooling_off: '0s' };
+export { NO_WINDOWS, PRINCIPALS };
 
 export type Stack = Awaited<ReturnType<typeof startStack>>;
 
-/** A real Temporal, ledger, worker and server. Unless the config says otherwise: the principals above, and no windows. */
+/** A real Temporal, ledger, worker and server. Unless the config says otherwise: the usual principals, and no windows. */
 export async function startStack(config: Config, options: StartOptions & { temporalArgs?: string[] } = {}) {
   const data = mkdtempSync(join(tmpdir(), 'belayer-'));
   const server = await startTemporal({ data, port: 0, uiPort: false, args: options.temporalArgs });
