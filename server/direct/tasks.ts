@@ -41,8 +41,13 @@ export function taskRoutes(caller: Caller): TaskRoutes {
     submit: async (submission) => (await store(submission)).task,
     async call(call, signal) {
       const submitted = await checkCall(call, catalogue);
-      const { task } = await begin(submitted);
-      return callResult(await waitUntil(caller, task.id, isAnswered, submitted.waitMs, signal));
+      const { task, now } = await begin(submitted);
+      const view = await waitUntil(caller, task.id, isAnswered, submitted.waitMs, signal).catch((error: unknown) => {
+        if (!caller.stopping.aborted) throw error;
+        // The caller may not know the id, and asking anew without it would repeat the effect.
+        return taskView(task, now);
+      });
+      return callResult(view);
     },
     tasks: async (filter) => listTasks(ledger, { ...read(inputs.taskFilterSchema, filter), owner: ownerOf(caller) }),
     async task(id, options, signal) {

@@ -1,9 +1,8 @@
 import type { Context, Hono } from 'hono';
 import type { Actor } from '../../core/actor.ts';
-import { eventFilterSchema } from '../../core/inputs.ts';
+import type { EventFilter } from '../../core/inputs.ts';
 import type { Submission } from '../../core/plan/schema.ts';
-import { check } from '../../core/problem.ts';
-import { orRefuse, refusal, type Refusal } from '../../core/refusal.ts';
+import { refusal, type Refusal } from '../../core/refusal.ts';
 import { streamTasks } from './events.ts';
 import { readJson, readQuery } from './input.ts';
 import type { AppOptions } from './options.ts';
@@ -23,20 +22,14 @@ export function mountApi(app: Hono, options: AppOptions, authenticate: (c: Conte
     const explain = (error: unknown): Refusal =>
       signal.aborted && isAbort(error, signal) ? INTERRUPTED : refusalFor(error, at, options.log);
 
-    if (name === 'events' && c.req.method === 'GET') {
-      // Checked here too, because a stream's status is sent before its first item is known.
-      const filter = check(eventFilterSchema, input);
-      if (!filter.ok) release();
-      const tasks = routes.events(orRefuse(filter, 'bad_request', 'The filter'), signal);
-      return streamTasks(
-        c,
-        whileValid(tasks, () => authenticate(c)),
-        explain,
-        release,
-      );
-    }
+    let isStreaming = false;
     try {
-      if (name === 'events') return c.body(null, 200, { 'content-type': 'text/event-stream' });
+      if (name === 'events') {
+        if (c.req.method === 'HEAD') return c.body(null, 200, { 'content-type': 'text/event-stream' });
+        const tasks = whileValid(routes.events(input as EventFilter, signal), () => authenticate(c));
+        isStreaming = true;
+        return streamTasks(c, tasks, explain, release);
+      }
       if (name === 'submit') {
         const { task, created } = await routes.store(input as Submission);
         return c.json(task as object, created ? 201 : 200);
@@ -46,7 +39,7 @@ export function mountApi(app: Hono, options: AppOptions, authenticate: (c: Conte
     } catch (error) {
       return problemResponse(explain(error));
     } finally {
-      release();
+      if (!isStreaming) release();
     }
   }
 

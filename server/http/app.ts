@@ -18,8 +18,12 @@ export function createApp(options: AppOptions): Hono {
   app.use(guards(options));
   app.get('/healthz', (c) => c.json({ status: 'ok' }));
   app.get('/readyz', async (c) => {
-    await options.ready();
-    return c.json({ status: 'ready' });
+    try {
+      await options.ready();
+      return c.json({ status: 'ready' });
+    } catch (error) {
+      return problemResponse({ ...refusalFor(error, 'GET /readyz', options.log), code: 'unavailable' });
+    }
   });
   app.get('/openapi.json', (c) => c.json((openApi ??= openApiDocument())));
   // Each part of the server is mounted here. `authenticate(c)` gives the caller, or throws the refusal.
