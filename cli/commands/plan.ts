@@ -1,6 +1,5 @@
 import { hasEnded, type TaskView } from '../../core/view/schema.ts';
 import { act } from '../command.ts';
-import { readPlanFile } from '../data-file.ts';
 import { withAnyBelayer } from '../embedded.ts';
 import { EXIT, exitCodeOfTask } from '../exit.ts';
 import { built } from '../follow/changes.ts';
@@ -10,7 +9,7 @@ import { show } from '../output.ts';
 import { blocks, para, type Line } from '../render/layout.ts';
 import { planLines } from '../render/plan.ts';
 import { decisionLines, reviewLines } from '../render/request.ts';
-import { submit, submitCommand, type SubmitOptions } from '../submit.ts';
+import { readSubmission, submitCommand, type SubmitOptions } from '../submit.ts';
 
 function lines(task: TaskView, hint: Hint): Line[] {
   const { request } = task;
@@ -23,12 +22,16 @@ function lines(task: TaskView, hint: Hint): Line[] {
 export const plan = submitCommand('plan', {
   summary: 'Build a plan and show what it would do',
   more: 'Only previews run. The task then waits for belayer apply.',
-  examples: ['plan plan.yaml', 'plan plan.yaml --id refund-1042 --json'],
+  examples: [
+    'plan plan.yaml',
+    'plan plan.yaml --id refund-1042 --json',
+    `plan --recipe refund --input '{"order": "O1"}'`,
+  ],
 }).action(
-  act(async (options: SubmitOptions, path: string) => {
-    const file = await readPlanFile(path);
+  act(async (options: SubmitOptions, path: string | undefined) => {
+    const submit = await readSubmission(path, options);
     const task = await withAnyBelayer(options, async (client) => {
-      const shown = await built(client, await submit(client, file, options));
+      const shown = await built(client, await submit(client));
       show(options, shown, () => lines(shown, hintFor(options)));
       return shown;
     });

@@ -1,10 +1,9 @@
 import { act } from '../command.ts';
-import { readPlanFile } from '../data-file.ts';
 import { withAnyBelayer } from '../embedded.ts';
 import { exitCodeOfTask } from '../exit.ts';
 import { follow } from '../follow.ts';
 import { hintFor } from '../hint.ts';
-import { submit, submitCommand, type SubmitOptions } from '../submit.ts';
+import { readSubmission, submitCommand, type SubmitOptions } from '../submit.ts';
 
 interface Options extends SubmitOptions {
   wait?: boolean;
@@ -13,16 +12,16 @@ interface Options extends SubmitOptions {
 export const run = submitCommand('run', {
   summary: 'Plan and apply, asking at each gate',
   more: 'If no dev is running, one runs inside this command. With no terminal nothing is decided: it exits 3 at the first request, or 6 if the task needs attention.',
-  examples: ['run plan.yaml', 'run plan.yaml --apply --wait --json'],
+  examples: ['run plan.yaml', 'run plan.yaml --apply --wait --json', 'run --goal "Refund order O1"'],
 })
   .option('--apply', "skip the plan's review, but no step's confirmation")
   .option('--wait', 'with no terminal, wait for others to decide instead of exiting')
   .action(
-    act(async (options: Options, path: string) => {
+    act(async (options: Options, path: string | undefined) => {
       const { json, wait } = options;
-      const file = await readPlanFile(path);
+      const submit = await readSubmission(path, options);
       const task = await withAnyBelayer(options, async (client) => {
-        const { id } = await submit(client, file, options);
+        const { id } = await submit(client);
         return follow(client, id, { json, wait, showPlan: true, hint: hintFor(options) });
       });
       return exitCodeOfTask(task);

@@ -31,6 +31,7 @@ export function unverified(reason: string | null): string | null {
 function title(step: StepView): string {
   const gate = gateOf(step);
   const name = `${bold(step.id)}  ${visibleLine(step.tool)}`;
+  if (step.status === 'done') return `${name}  ${green('done')}`;
   return kindOf(step) === 'question' ? name : `${name}  ${step.tier >= 3 ? yellow(gate) : dim(gate)}`;
 }
 
@@ -69,7 +70,8 @@ function stepLines(step: StepView, numbered: (ids: string[]) => string, digits: 
   ];
 }
 
-export function planLines({ id, user, plan, start_at: startAt }: TaskView): Line[] {
+export function planLines({ id, user, plan: whole, start_at: startAt }: TaskView): Line[] {
+  const plan = { ...whole, steps: whole.steps.filter(({ superseded }) => !superseded) };
   const positions = new Map(plan.steps.map((step) => [step.id, step.step]));
   const numbered = (ids: string[]): string => {
     const numbers = [...new Set(ids.flatMap((each) => positions.get(each) ?? []))].toSorted((a, b) => a - b);
@@ -86,7 +88,7 @@ export function planLines({ id, user, plan, start_at: startAt }: TaskView): Line
     used.map(({ kind, symbol, paint, meaning }) => `  ${paint(symbol)} ${kind.padEnd(14)}${dim(meaning)}`),
     plan.steps.flatMap((step, i) => [
       ...(i === 0 ? [] : ['']),
-      ...stepLines(step, numbered, String(plan.steps.length).length),
+      ...stepLines(step, numbered, String(whole.steps.length).length),
     ]),
     [
       para(`${bold(`Plan: ${count(plan.steps.length, 'step')}.`)} ${totals}.`),

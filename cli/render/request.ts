@@ -3,6 +3,7 @@ import { moment } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { defaultOf, demandsOf, labelsOf, meaningOf, REQUEST_TITLES } from '../../core/view/words.ts';
 import type { Hint } from '../hint.ts';
+import { differenceLines } from './difference.ts';
 import { blocks, commands, each, fields, indent, para, prose, type Field, type Line } from './layout.ts';
 import { bold, cyan, dim, red, yellow } from './paint.ts';
 import { flagFields, unverified } from './plan.ts';
@@ -68,6 +69,7 @@ export function requestLines(request: RequestView): Line[] {
     items.length > 1 ? [first, ...rest] : [],
     question === null || summary.includes(question) ? [] : [para(prose(question))],
     optionLines(request),
+    differenceLines(request.difference),
     facts,
   );
   const calm = kind === 'plan' || kind === 'question' ? cyan : kind === 'confirm' && request.tier < 4 ? yellow : red;
@@ -80,7 +82,11 @@ export function requestLines(request: RequestView): Line[] {
 }
 
 /** What a plan's review adds to the plan itself. */
-export function reviewLines({ why, flags, recommended }: RequestView): Line[] {
+export function reviewLines(request: RequestView): Line[] {
+  return blocks(differenceLines(request.difference), reasonLines(request));
+}
+
+function reasonLines({ why, flags, recommended }: RequestView): Line[] {
   if (flags.length === 0) return why.map((text) => para(dim(prose(text))));
   return fields([
     ...each('Why you', why),

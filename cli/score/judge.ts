@@ -7,9 +7,9 @@ import { ASK } from '../../core/plan/ask.ts';
 import { checkPlan, type CheckedPlan } from '../../core/plan/check.ts';
 import { boundsOf } from '../../core/planner/define.ts';
 import { draftPlan, type Draft } from '../../core/planner/draft.ts';
-import { offered } from '../../core/planner/tools.ts';
 import type { Planner, Setback } from '../../core/planner/types.ts';
 import { check, problem, quote, strictObject, suggest, type Checked } from '../../core/problem.ts';
+import { toolView } from '../../core/view/tool.ts';
 
 const goalSchema = strictObject({
   goal: z.string().min(1),
@@ -81,7 +81,7 @@ export async function scoreGoal(planner: Planner, catalogue: Catalogue, goal: Go
     session: 'score',
     goal: goal.goal,
     now: new Date().toISOString(),
-    tools: offered(catalogue.values()),
+    tools: [...catalogue.values()].map(toolView),
     setback: goal.setback ?? null,
     signal: AbortSignal.timeout(timeoutMs),
   };

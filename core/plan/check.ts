@@ -33,7 +33,7 @@ function without(value: Json, keys: readonly string[]): Json {
 
 /**
  * Problems are placed under `plan.`. A plan past the stated limits is refused with a thrown `too_large`.
- * A plan that goes on from `earlier` steps may refer to them.
+ * A plan that goes on from `earlier` steps may refer to those that have an id.
  */
 export async function checkPlan(
   input: unknown,
@@ -137,7 +137,13 @@ async function parameterProblems(
 function checkReference({ step, path }: Reference, at: Path, { ids, tools, index }: Place): Problem[] {
   const position = ids.indexOf(step);
   if (position === -1) {
-    return [problem(at, `There is no step ${quote(step)}.`, suggest(step, ids.slice(0, index), 'earlier steps'))];
+    return [
+      problem(
+        at,
+        `There is no step ${quote(step)}.`,
+        suggest(step, ids.slice(0, index).filter(Boolean), 'earlier steps'),
+      ),
+    ];
   }
   if (position === index) return [problem(at, 'A step cannot refer to itself.', 'Name an earlier step.')];
   if (position > index) {

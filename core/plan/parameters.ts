@@ -7,6 +7,9 @@ import type { Tool } from '../tool/types.ts';
 import type { Expression } from './references.ts';
 import { unknownFields } from './shape.ts';
 
+/** A tool, or a recipe. */
+type Taker = Pick<Tool, 'name' | 'input'>;
+
 export interface Parameters {
   /** What the tool's functions get. */
   input: unknown;
@@ -14,11 +17,11 @@ export interface Parameters {
   stored: JsonObject;
 }
 
-const parse = (tool: Tool, value: unknown): Promise<z.ZodSafeParseResult<unknown>> =>
+const parse = (tool: Taker, value: unknown): Promise<z.ZodSafeParseResult<unknown>> =>
   tool.input.safeParseAsync(value, { reportInput: true });
 
 /** Checks real values against a tool's input. */
-export async function checkParameters(tool: Tool, value: Json, base: Path = []): Promise<Checked<Parameters>> {
+export async function checkParameters(tool: Taker, value: Json, base: Path = []): Promise<Checked<Parameters>> {
   if (!isJsonObject(value)) {
     return { ok: false, problems: [problem(base, 'Parameters are an object.', 'Give names and values.')] };
   }
@@ -34,7 +37,7 @@ export async function checkParameters(tool: Tool, value: Json, base: Path = []):
 }
 
 /** Defaults belong to what is approved, so the parsed form is kept, unless parsing it again would change it. */
-async function storable(tool: Tool, raw: JsonObject, input: unknown): Promise<JsonObject> {
+async function storable(tool: Taker, raw: JsonObject, input: unknown): Promise<JsonObject> {
   try {
     const output = toJson(input);
     if (!isJsonObject(output) || sameJson(output, raw)) return raw;
@@ -47,7 +50,7 @@ async function storable(tool: Tool, raw: JsonObject, input: unknown): Promise<Js
 
 /** Checks all that can be known of parameters that hold references. */
 export async function checkPartly(
-  tool: Tool,
+  tool: Taker,
   value: JsonObject,
   expressions: readonly Expression[],
   base: Path,
@@ -68,7 +71,7 @@ export async function checkPartly(
 }
 
 function problemsWith(
-  tool: Tool,
+  tool: Taker,
   value: Json,
   issues: readonly z.core.$ZodIssue[],
   base: Path,

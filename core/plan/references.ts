@@ -73,3 +73,19 @@ export function substitute(value: Json, valueOf: (reference: Reference) => Json)
   if (typeof value.$text === 'string') return value.$text.replace(HOLE, (_, inner: string) => asText(read(inner)));
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, substitute(inner, valueOf)]));
 }
+
+export function renameReference(text: string, to: (step: string) => string): string {
+  const reference = parseReference(text);
+  return reference ? formatReference({ ...reference, step: to(reference.step) }) : text;
+}
+
+/** The same parameters, with each reference pointed at the step that `to` gives. */
+export function redirect(value: Json, to: (step: string) => string): Json {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((inner) => redirect(inner, to));
+  if (typeof value.$ref === 'string') return { $ref: renameReference(value.$ref, to) };
+  if (typeof value.$text === 'string') {
+    return { $text: value.$text.replace(HOLE, (_, inner: string) => `{{${renameReference(inner, to)}}}`) };
+  }
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, redirect(inner, to)]));
+}

@@ -46,7 +46,15 @@ export const submissionSchema = strictObject({
   apply: z.boolean().default(false).describe("Skips the plan's review, and never a step's confirmation"),
   start_at: z.iso.datetime({ offset: true }).optional().describe('The plan is built now; no step runs before this'),
   confirmation_level: levelSchema.optional().describe("Default: the user's own. An agent can only tighten it"),
-  plan: planSchema,
+  plan: planSchema.optional().describe('Give one of `plan`, `recipe` and `goal`'),
+  recipe: z.string().optional().describe('The name of a recipe in the config'),
+  input: jsonObjectSchema.optional().describe("The recipe's input"),
+  goal: z
+    .string()
+    .regex(/\S/, 'The goal is empty.\nSay what should be done.')
+    .max(20_000, 'The goal is over the limit of 20,000 characters.\nShorten it.')
+    .optional()
+    .describe("What should be done, in words, for the config's planner"),
 }).meta({ id: 'Submission' });
 export type Submission = z.input<typeof submissionSchema>;
 

@@ -2,8 +2,7 @@ import type { z } from 'zod';
 import type { Json, JsonObject } from '../json.ts';
 import type { Plan } from '../plan/schema.ts';
 import type { Problem } from '../problem.ts';
-import type { Effect, Tier } from '../tool/types.ts';
-import type { StepStatus } from '../view/schema.ts';
+import type { StepStatus, ToolView } from '../view/schema.ts';
 
 export interface RecipeContext {
   task: string;
@@ -20,16 +19,6 @@ export interface Recipe<Input = unknown> {
   input: z.ZodType<Input>;
   /** Must change nothing. It may run again after a crash, but never once its plan is stored. */
   plan(input: Input, context: RecipeContext): Plan | Promise<Plan>;
-}
-
-export interface OfferedTool {
-  name: string;
-  description: string;
-  effect: Effect;
-  /** The lowest tier that a call can have. */
-  tier: Tier;
-  input_schema: JsonObject;
-  output_schema: JsonObject | null;
 }
 
 /** A step of the plan so far. Secrets are masked. */
@@ -62,7 +51,7 @@ export interface Planning extends RecipeContext {
   /** The time, in ISO 8601. */
   now: string;
   /** Only those that the requester may use. */
-  tools: OfferedTool[];
+  tools: ToolView[];
   setback: Setback | null;
   /** Its earlier answers to this same question, oldest first, and what was wrong with each. */
   mistakes: { plan: Json; problems: Problem[] }[];

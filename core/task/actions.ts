@@ -36,7 +36,8 @@ const approve: Handler = (draft, request) => {
   }
   const steps = closeRequest(draft, 'decided', 'approve');
   const approval = { votes: voted.votes, tier: shown.tier, at: draft.now, request: request.id, digest: shown.digest };
-  if (kind === 'plan') draft.set({ stage: 'scheduled' });
+  const { authoring } = draft.task;
+  if (kind === 'plan') draft.set({ stage: 'scheduled', authoring: authoring && { ...authoring, setback: null } });
   else authorise(draft, steps, approval);
   return undefined;
 };
@@ -47,6 +48,7 @@ const edit: Handler = (draft, _, { edit: edited, decision }) => {
   withdrawRequest(draft, 'edit');
   draft.update(step, {
     literal: edited.value.parameters,
+    editedFrom: step.editedFrom ?? step.call?.parameters ?? null,
     typed: [...step.typed, ...leavesOf(decision.parameters)],
     call: null,
     mustAsk: true,

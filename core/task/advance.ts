@@ -1,14 +1,15 @@
 // Everything that follows from a task's state and the time alone.
 import { selects } from '../policy/match.ts';
 import type { Draft } from './draft.ts';
-import { end, refuseRequest, stopStep } from './end.ts';
+import { end, refuseRequest, setBack, stopStep } from './end.ts';
 import { deadlineOf, focusOf, RECORDING_MS } from './focus.ts';
 import { failUnmade } from './gate.ts';
 import { isBusy, isOpen, isUnsure } from './moves.ts';
 import { lose, reopenDisputed } from './outcome.ts';
+import { currentSteps } from './repeats.ts';
 import { openRequest, withdrawRequest } from './requests.ts';
 import { obstacleTo } from './resolve.ts';
-import type { Ending, Step } from './types.ts';
+import type { Ending, Step, Task } from './types.ts';
 import { queueRollback, reopen } from './undo.ts';
 
 export function advance(draft: Draft): void {
@@ -41,7 +42,7 @@ function moveOnce(draft: Draft): void {
   }
 
   if (request) return now >= (request.expiresAt ?? Infinity) ? refuseRequest(draft, 'expired') : undefined;
-  if (task.stage === 'review') return openRequest(draft, 'plan', steps);
+  if (task.stage === 'review') return openRequest(draft, 'plan', currentSteps(task));
   if (task.stage === 'scheduled' && now >= (task.startAt ?? 0)) return draft.set({ stage: 'running' });
   if (task.stage === 'running') return runOn(draft);
   if (task.stage === 'ending' && task.ending) return windUp(draft, task.ending);
@@ -53,11 +54,11 @@ function isSetback({ state, optional }: Step): boolean {
 
 function runOn(draft: Draft): void {
   const { task } = draft;
-  const setback = task.steps.find(isSetback);
+  const setback = currentSteps(task).find(isSetback);
   if (setback && task.onFailure === 'ask') return openRequest(draft, 'failure', [setback]);
   if (setback) {
     const reason = setback.state === 'denied' ? 'denied' : 'failed';
-    return end(draft, { reason, step: setback.index, rollback: task.onFailure === 'rollback' });
+    return setBack(draft, { reason, step: setback.index, rollback: task.onFailure === 'rollback' });
   }
   const step = task.steps.find(isOpen);
   if (!step) return end(draft, { reason: 'completed', rollback: false });
@@ -74,7 +75,7 @@ function windUp(draft: Draft, ending: Ending): void {
   if (focusOf(draft.task)) return;
   draft.set({
     stage: 'ended',
-    ending: truthOf(ending, steps),
+    ending: truthOf(ending, draft.task),
     endedAt: draft.now,
     undoUntil: undoUntil ?? draft.now + draft.situation.policy.undo_period,
   });
@@ -82,7 +83,9 @@ function windUp(draft: Draft, ending: Ending): void {
 }
 
 /** A cancel that came too late for the last step stopped nothing, and a late result can undo a success. */
-function truthOf(ending: Ending, steps: readonly Step[]): Ending {
+function truthOf(ending: Ending, task: Task): Ending {
+  if (task.authoring?.isOwed) return ending;
+  const steps = currentSteps(task);
   const setback = steps.find(isSetback);
   if (ending.reason === 'completed') return setback ? { ...ending, reason: 'failed', step: setback.index } : ending;
   const stoppedNothing = !ending.rollback && !setback && steps.every(({ state }) => state !== 'cancelled');

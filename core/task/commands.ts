@@ -10,6 +10,7 @@ import type { User } from '../policy/user.ts';
 import type { Checked } from '../problem.ts';
 import type { Refusal } from '../refusal.ts';
 import type { z } from 'zod';
+import type { NewTask } from './create.ts';
 import type { Phase } from './moves.ts';
 import type { Call, Request, Step, Task } from './types.ts';
 
@@ -20,6 +21,9 @@ export type Examined = { index: number } & (
   | { outcome: 'unresolved' }
   | { outcome: 'failed' | 'unclassified'; message: string }
 );
+
+/** What a recipe or a planner wrote, once it has been checked; or why there is no plan. */
+export type Authored = Pick<NewTask, 'description' | 'onFailure' | 'onStop' | 'steps'> | { unplanned: string };
 
 /** How a call ended, as the worker that made it saw it. */
 export type Ended =
@@ -55,6 +59,7 @@ export type OutsideCommand =
 export type WorkCommand = { dispatch: number } & (
   | { type: 'sync' }
   | { type: 'lost' }
+  | { type: 'adopt'; authored: Authored }
   | { type: 'plan'; examined: Examined[] }
   | { type: 'prepare'; examined: Examined[] }
   /** `examined` is the second check, which an automatic retry and an undo do without. */
@@ -87,7 +92,9 @@ export interface Situation {
 
 export type EventName =
   | 'task_submitted'
+  | 'plan_written'
   | 'plan_built'
+  | 'replan_started'
   | 'request_opened'
   | 'vote_cast'
   | 'request_decided'

@@ -22,10 +22,13 @@ export type NewTask = Pick<
   | 'onStop'
   | 'follows'
   | 'startAt'
-> & { steps: NewStep[] };
+> &
+  Partial<Pick<Task, 'byModel' | 'authoring'>> & { steps: NewStep[] };
 
 export function createTask(given: NewTask, uuid: string, now: number): Task {
   return {
+    byModel: false,
+    authoring: null,
     ...given,
     uuid,
     version: 1,
@@ -45,12 +48,14 @@ export function createTask(given: NewTask, uuid: string, now: number): Task {
   };
 }
 
-function createStep(given: NewStep, index: number): Step {
+export function createStep(given: NewStep, index: number): Step {
   return {
     ...given,
     index,
     version: 1,
     state: 'pending',
+    editedFrom: null,
+    signature: null,
     typed: [],
     call: null,
     verdict: plainVerdict(highestTier(given.traits.tier, given.min_tier)),

@@ -1,6 +1,7 @@
 // The one way in which a task changes. Pure: the time, randomness and all other facts come in as the situation.
 import { canSee, SYSTEM, type Actor } from '../actor.ts';
 import { refusal, type Refusal } from '../refusal.ts';
+import { adopt } from './adopt.ts';
 import { advance } from './advance.ts';
 import { mayStop } from './authority.ts';
 import { checkAndClaim, claimAtOnce, save } from './claim.ts';
@@ -82,11 +83,12 @@ function work(draft: Draft, command: WorkCommand): Refusal | undefined {
 }
 
 function isDue(draft: Draft, command: WorkCommand): boolean {
-  const kind = command.type === 'claim' ? command.phase : command.type;
+  const kind = command.type === 'claim' ? command.phase : command.type === 'adopt' ? 'plan' : command.type;
   return draft.isCurrent(command.dispatch) && next(draft.task, draft.now).kind === kind;
 }
 
 function perform(draft: Draft, command: WorkCommand): void {
+  if (command.type === 'adopt') return adopt(draft, command.authored);
   if (command.type === 'plan') return buildPlan(draft, command.examined);
   const step = focusOf(draft.task);
   if (!step) return;

@@ -43,6 +43,10 @@ export class Draft {
     if (patch.stage !== undefined) this.#revoked = true;
   }
 
+  append(step: Step): void {
+    this.#put(step);
+  }
+
   update({ index }: Place, patch: Partial<Omit<Step, 'state'>>): Step {
     return this.#put({ ...stepAt(this.task, index), ...patch });
   }

@@ -1,8 +1,9 @@
 // How a task comes to its end: no further step starts, and what is under way is still settled.
 import type { Draft } from './draft.ts';
-import { triesOf } from './focus.ts';
+import { rollsBackOnStop, triesOf } from './focus.ts';
 import { isBusy, isOpen, isUnsure } from './moves.ts';
 import { conclude } from './outcome.ts';
+import { planSignature } from './repeats.ts';
 import { closeRequest } from './requests.ts';
 import type { Ending, Step } from './types.ts';
 
@@ -13,6 +14,24 @@ export function end(draft: Draft, given: Pick<Ending, 'reason' | 'rollback'> & P
     if (step.state === 'cleared' && triesOf(step).length > 0) conclude(draft, step);
     else stopStep(draft, step, state, null);
   }
+}
+
+/** A rejection, a denial or a failure ends a task, unless its planner may try another way. */
+export function setBack(draft: Draft, given: Pick<Ending, 'reason' | 'rollback'> & Partial<Ending>): void {
+  const { authoring, stage, steps } = draft.task;
+  const cause = { step: null, by: null, note: null, ...given };
+  const own = { ending: cause, from: authoring?.first ?? 0, to: steps.length };
+  // A new plan that is denied as it is built was never seen, so what it was meant to replace still counts.
+  const held = (stage === 'planning' && authoring?.setback) || own;
+  if (!authoring || authoring.replansLeft === 0) {
+    return end(draft, { ...held.ending, ...(authoring?.first && { unplanned: 'The planner has no tries left.' }) });
+  }
+  // Approved or not, they never run now, and what they had reserved is free.
+  for (const step of steps.filter(isOpen)) stopStep(draft, step, 'skipped', 'Dropped when the plan was set back.');
+  const setback = { ...held, cause };
+  const replansLeft = authoring.replansLeft - 1;
+  draft.set({ stage: 'planning', authoring: { ...authoring, isOwed: true, replansLeft, setback } });
+  draft.emit('replan_started', { action: cause.reason });
 }
 
 export function stopStep(
@@ -40,11 +59,17 @@ export function refuseRequest(
   const needed = steps.find(({ optional }) => !optional);
   if (steps.length > 0 && !needed && rollback !== true) return;
   const step = (needed ?? steps[0])?.index ?? null;
-  end(draft, { reason, step, by, note, rollback: rollback ?? draft.task.onStop === 'rollback' });
+  const ending = { reason, step, by, note, rollback: rollback ?? rollsBackOnStop(draft.task) };
+  const { authoring } = draft.task;
+  // A no with no reason gives a planner nothing to go by, and one that asks for rollback wants no other plan.
+  if (!authoring || note === null || rollback === true) return end(draft, ending);
+  if (step === null)
+    draft.set({ authoring: { ...authoring, rejected: [...authoring.rejected, planSignature(draft.task)] } });
+  setBack(draft, ending);
 }
 
 export function cancel(draft: Draft, rollback: boolean | undefined): void {
-  const { ending, stage, steps, onStop } = draft.task;
+  const { ending, stage, steps } = draft.task;
   if (stage === 'ended') return;
   if (ending) {
     if (rollback && !ending.rollback && ending.reason !== 'completed') draft.set({ ending: { ...ending, rollback } });
@@ -53,7 +78,7 @@ export function cancel(draft: Draft, rollback: boolean | undefined): void {
   const outcome = steps.some(mayHaveEffect) ? 'too_late' : 'cancelled';
   draft.set({ cancel: outcome });
   draft.emit('task_cancelled', { action: outcome });
-  stop(draft, 'cancelled', rollback ?? onStop === 'rollback');
+  stop(draft, 'cancelled', rollback ?? rollsBackOnStop(draft.task));
 }
 
 /** Its workflow was terminated, which asks for nothing more to be done: not even a rollback. */

@@ -49,6 +49,16 @@ export function dependenciesOf({ needs, refers }: Step): string[] {
   return [...new Set([...needs, ...refers])];
 }
 
+/** A failure's rollback is only put off while a new plan is sought. */
+export function rollsBackOnStop({ onStop, authoring }: Task): boolean {
+  return onStop === 'rollback' || authoring?.setback?.ending.rollback === true;
+}
+
+/** A late result can reopen an earlier plan's step, which then comes first. */
+export function isPlanning(task: Task): boolean {
+  return task.stage === 'planning' && !task.request && !focusOf(task);
+}
+
 const END_STATUS = {
   completed: 'completed',
   rejected: 'stopped',
@@ -62,7 +72,7 @@ const END_STATUS = {
 export function statusOf(task: Task): TaskStatus {
   const { stage, request, ending } = task;
   if (stage === 'ended') return END_STATUS[ending?.reason ?? 'completed'];
-  if (stage === 'planning') return 'planning';
+  if (isPlanning(task)) return 'planning';
   if (request) return ['plan', 'confirm', 'question'].includes(request.kind) ? 'waiting' : 'needs_attention';
   if (stage === 'scheduled') return 'waiting';
   if (task.haltedBy !== null) return 'halted';

@@ -1,12 +1,13 @@
 // Puts a step's call to policy.
 import { highestTier, type Traits } from '../catalogue.ts';
 import { ASK } from '../plan/ask.ts';
-import { assess, NO_STANDING, plainVerdict } from '../policy/assess.ts';
+import { assess, denied, NO_STANDING, plainVerdict } from '../policy/assess.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { Charge, Proposal, Verdict } from '../policy/types.ts';
 import { levelFor } from '../policy/user.ts';
 import type { Situation } from './commands.ts';
 import type { Draft } from './draft.ts';
+import { refusedBefore } from './repeats.ts';
 import type { Call, Step, Task } from './types.ts';
 
 /** A step's call as it was just examined. With no `call`, its parameters wait for an earlier step. */
@@ -52,6 +53,8 @@ export class Judge {
   verdict(candidate: Candidate): Verdict {
     const { task, situation } = this.#draft;
     const { step } = candidate;
+    const refused = refusedBefore(task, step, candidate.call);
+    if (refused) return denied(step.verdict.tier, [refused]);
     if (step.tool === ASK) return plainVerdict(1);
     const standing = situation.standings.get(step.index) ?? NO_STANDING;
     const usage = new Map(standing.usage);

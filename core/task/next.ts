@@ -1,8 +1,9 @@
 // What the workflow should do now. Labels go into Temporal's history, so they hold ids, tools and tiers only.
 import type { Directive, WorkKind } from '../protocol.ts';
 import { followersOf } from './batch.ts';
-import { deadlineOf, focusOf, RECORDING_MS, statusOf, stepAt } from './focus.ts';
+import { deadlineOf, focusOf, isPlanning, RECORDING_MS, statusOf, stepAt } from './focus.ts';
 import { isBusy, isUnsure } from './moves.ts';
+import { currentSteps } from './repeats.ts';
 import type { Step, Task } from './types.ts';
 
 /** For the ledger, on top of the time that tools get. */
@@ -35,8 +36,13 @@ export function next(task: Task, now: number): Directive {
   if (stage === 'ended') {
     return { kind: 'finish', failed: statusOf(task) === 'failed', label: endLabel(task) };
   }
-  if (stage === 'planning') {
-    const spans = task.steps.map(previewMs);
+  if (isPlanning(task)) {
+    const { authoring } = task;
+    if (authoring?.isOwed) {
+      const label = authoring.setback ? 'Write a new plan' : 'Write the plan';
+      return work('plan', authoring.timeoutMs, label, 'recipe' in authoring.source);
+    }
+    const spans = currentSteps(task).map(previewMs);
     return work('plan', Math.ceil(sum(spans) / PREVIEWS_AT_ONCE) + Math.max(0, ...spans), 'Build the plan');
   }
   if (request) {

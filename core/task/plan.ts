@@ -4,10 +4,11 @@ import { levelFor } from '../policy/user.ts';
 import { followersOf, isBatchable } from './batch.ts';
 import type { Examined } from './commands.ts';
 import type { Draft } from './draft.ts';
-import { end } from './end.ts';
+import { setBack } from './end.ts';
 import { dependenciesOf, stepAt } from './focus.ts';
 import { deny } from './gate.ts';
 import { Judge } from './judge.ts';
+import { currentSteps, planRefusedBefore, repeatsRefusal } from './repeats.ts';
 import type { Step } from './types.ts';
 
 export function buildPlan(draft: Draft, examined: readonly Examined[]): void {
@@ -19,19 +20,24 @@ export function buildPlan(draft: Draft, examined: readonly Examined[]): void {
   let doomed: Step | undefined;
   for (const found of examined) {
     const step = preview(draft, judge, found);
-    if (step.optional || step.when || dependenciesOf(step).some((id) => doubtful.has(id))) doubtful.add(step.id);
+    if (repeatsRefusal(step)) doomed ??= step;
+    else if (step.optional || step.when || dependenciesOf(step).some((id) => doubtful.has(id))) doubtful.add(step.id);
     else if (step.verdict.outcome === 'deny') doomed ??= step;
     else judge.count(step.verdict.charges);
   }
   foreseeBatches(draft);
   draft.emit('plan_built');
+  const steps = currentSteps(draft.task);
+  const refused = planRefusedBefore(draft.task);
+  if (refused && steps[0]) doomed ??= { ...steps[0], verdict: denied(steps[0].verdict.tier, [refused]) };
   if (doomed) {
     deny(draft, doomed, doomed.verdict);
-    return end(draft, { reason: 'denied', step: doomed.index, rollback: false });
+    return setBack(draft, { reason: 'denied', step: doomed.index, rollback: false });
   }
-  const { steps, apply } = draft.task;
+  const { apply, byModel, authoring } = draft.task;
+  const isUnvouched = agent ? agent.planReview === 'require' : byModel;
   const needsReviewer =
-    agent?.planReview === 'require' && steps.length > 1 && steps.some(({ verdict }) => verdict.tier >= 3);
+    Boolean(authoring?.setback) || (isUnvouched && steps.length > 1 && steps.some(({ verdict }) => verdict.tier >= 3));
   draft.set({ needsReviewer, stage: apply && !needsReviewer ? 'scheduled' : 'review' });
 }
 
@@ -48,7 +54,7 @@ function preview(draft: Draft, judge: Judge, found: Examined): Step {
 function foreseeBatches(draft: Draft): void {
   const { task, situation } = draft;
   if (levelFor(situation.profile, task.level, task.agent !== null) === 'cautious') return;
-  for (const { index } of task.steps) {
+  for (const { index } of currentSteps(task)) {
     const first = stepAt(draft.task, index);
     if (first.batch !== null || !isBatchable(first.verdict)) continue;
     const followers = followersOf(task, first);

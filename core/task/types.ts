@@ -65,6 +65,10 @@ export interface Step extends CheckedStep {
   state: State;
   /** Plain data that stands in for `parameters`: a single call's, or the outcome of an edit. */
   literal: JsonObject | null;
+  /** Its call's parameters before a person first edited them. */
+  editedFrom: JsonObject | null;
+  /** Set if a recipe or a planner wrote it. See `signatureOf`. */
+  signature: string | null;
   /** What editors typed. */
   typed: string[];
   call: Call | null;
@@ -127,6 +131,30 @@ export interface Ending {
   /** A person's reason. */
   note: string | null;
   rollback: boolean;
+  /** Why the recipe or the planner gave no plan to go on with. */
+  unplanned?: string;
+}
+
+/** How a task that was not given a plan comes by one. A new plan's steps are added after those that it replaces. */
+export interface Authoring {
+  source: { goal: string } | { recipe: string; input: JsonObject };
+  timeoutMs: number;
+  replansLeft: number;
+  /** A plan has yet to be written. */
+  isOwed: boolean;
+  /** The position of the latest plan's first step. */
+  first: number;
+  /** The signatures of the plans that were rejected whole. */
+  rejected: string[];
+  /** From a setback until a new plan is approved. */
+  setback: {
+    cause: Ending;
+    /** How the task ends if no new plan is found. */
+    ending: Ending;
+    /** The positions of the plan that is being replaced. */
+    from: number;
+    to: number;
+  } | null;
 }
 
 export interface Task {
@@ -146,6 +174,9 @@ export interface Task {
   level: Level | null;
   /** The submitter skipped the plan's review. */
   apply: boolean;
+  /** A model wrote its plan: it came from a goal, or over MCP. */
+  byModel: boolean;
+  authoring: Authoring | null;
   /** Only a person can pass its review. */
   needsReviewer: boolean;
   description: string;

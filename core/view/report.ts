@@ -19,8 +19,7 @@ const listed = (ids: readonly string[]): string =>
 export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Report {
   const lists: Record<Fate, string[]> = { stands: [], undone: [], read: [], failed: [], not_run: [] };
   for (const step of task.steps) lists[fateOf(step)].push(step.id);
-  const cause = ending.step === null ? undefined : stepAt(task, ending.step);
-  const { message, instead } = explain(ending, cause, lists.stands.length > 0);
+  const { message, instead } = explain(task, ending, lists.stands.length > 0);
   const restedOn = pinnedSteps(task);
   const pinned = task.steps
     .filter((step) => ending.rollback && isUndoable(step) && restedOn.has(step.id))
@@ -28,6 +27,7 @@ export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Re
   const offered =
     undoIsOnOffer && ending.reason !== 'completed' ? task.steps.filter(isUndoable).map(({ id }) => id) : [];
   const more = [
+    ending.unplanned !== undefined && sentence(maskText(ending.unplanned)),
     lists.undone.length > 0 && `Undone: ${listed(lists.undone)}.`,
     pinned.length > 0 && `Left standing, because an irreversible step depends on it: ${listed(pinned)}.`,
   ];
@@ -42,11 +42,12 @@ export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Re
 
 const sentence = (text: string): string => text.trim().replace(/(?<![.!?])$/, '.');
 
-function explain(
-  { reason, by, note }: Ending,
-  step: Step | undefined,
+export function explain(
+  task: Task,
+  { reason, by, note, step: position }: Ending,
   someStands: boolean,
 ): Pick<Report, 'message' | 'instead'> {
+  const step = position === null ? undefined : stepAt(task, position);
   const what = step ? `the step ${step.id}` : 'the plan';
   const hide = step ? maskerOf(step) : maskText;
   const careful = someStands ? ' Leave what stands out of any new plan, or it happens twice.' : '';
@@ -67,6 +68,9 @@ function explain(
   if (reason === 'cancelled' || reason === 'terminated') {
     const message = reason === 'cancelled' ? `${by} cancelled the task.` : 'Its workflow was terminated in Temporal.';
     return { message, instead: `Go on only if a person asks for it.${careful}` };
+  }
+  if (task.steps.length === 0) {
+    return { message: 'No plan was made, and nothing was done.', instead: 'Mend the cause, or submit a plan.' };
   }
   if (step?.state !== 'failed' && step?.state !== 'denied') {
     const message = `The plan ended when ${what} was judged to have failed, but it had happened.`;

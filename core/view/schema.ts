@@ -80,6 +80,7 @@ export const stepViewSchema = z
     why: z.array(z.string()).describe('The reasons for its tier, and for asking alone within a group'),
     batch: stepIds.describe('The steps that are confirmed together with it, itself included; empty if none'),
     follow_up: text.describe('The id of the task that follows it up'),
+    superseded: z.boolean().describe('It came to nothing, and a later plan took its place'),
     attempts: z.int().describe('How many times the call went out'),
     result: jsonSchema,
     message: text,
@@ -111,6 +112,24 @@ export type RequestItem = z.output<typeof requestItemSchema>;
 const approversSchema = z.object({ role: text, quorum: z.int(), not_requester: z.boolean() });
 export type Approvers = z.output<typeof approversSchema>;
 
+const differenceSchema = z
+  .object({
+    cause: z.string().describe('What set the earlier plan back'),
+    steps: z.array(
+      z.object({
+        change: z.enum(['added', 'changed', 'unchanged', 'dropped']),
+        step: z.string(),
+        replaces: text.describe('The step of the earlier plan whose place it takes'),
+        tool: z.string(),
+        tier: tierSchema,
+        summary: z.string(),
+        changes: z.array(z.string()),
+      }),
+    ),
+  })
+  .meta({ id: 'Difference' });
+export type Difference = z.output<typeof differenceSchema>;
+
 export const requestViewSchema = z
   .object({
     id: z.string(),
@@ -124,6 +143,7 @@ export const requestViewSchema = z
     digest: z.string(),
     summary: z.string(),
     items: z.array(requestItemSchema),
+    difference: differenceSchema.nullable().describe('For a plan that replaces another: how they differ'),
     total_steps: z.int(),
     why: z.array(z.string()).describe('Why it needs a person'),
     if_later_failure: text.describe('What stands if a later step fails'),
@@ -173,6 +193,7 @@ export const taskViewSchema = z
     session: z.string(),
     requested_by: z.string(),
     agent: text,
+    goal: text,
     created_at: time,
     start_at: time.nullable(),
     halted_by: text.describe('The breaker that holds it'),

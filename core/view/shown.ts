@@ -9,6 +9,7 @@ import { maskText } from '../policy/mask.ts';
 import { whyAlone } from '../task/batch.ts';
 import { phaseOf } from '../task/moves.ts';
 import type { Shown, Step, Task } from '../task/types.ts';
+import { differenceOf } from './difference.ts';
 import type { RequestKind } from './schema.ts';
 import { itemOf, maskerOf } from './step.ts';
 
@@ -39,6 +40,7 @@ export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Sho
     digest: hashJson([kind, items, steps.map(({ call, traits }) => [call?.hash, traits.definition])]),
     summary: items.map(({ summary }) => summary).join('; '),
     items,
+    difference: null,
     total_steps: task.steps.length,
     why: [],
     if_later_failure: null,
@@ -75,6 +77,11 @@ function attemptsOf(step: Step): string[] {
 function particulars(task: Task, kind: RequestKind, steps: readonly Step[]): Partial<Shown> {
   const [step] = steps;
   if (kind === 'plan' || !step) {
+    const difference = differenceOf(task);
+    if (difference) {
+      const why = ['The planner has changed the plan. Nothing more runs until a person approves the change.'];
+      return { summary: `Review the new plan: ${maskText(task.description)}`, why, difference };
+    }
     const why = task.needsReviewer
       ? 'It was not written by a person, and has a step of tier 3 or 4.'
       : 'Nothing runs until the plan is approved.';

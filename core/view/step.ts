@@ -6,6 +6,7 @@ import { ASK } from '../plan/ask.ts';
 import { isSecretField, mask } from '../policy/mask.ts';
 import { whyAlone } from '../task/batch.ts';
 import { isBusy, isOpen, type State } from '../task/moves.ts';
+import { isSuperseded } from '../task/repeats.ts';
 import { blockerOf, knownAfter, secretsOf } from '../task/resolve.ts';
 import type { Step, Task } from '../task/types.ts';
 import { isUndoable } from '../task/undo.ts';
@@ -63,7 +64,7 @@ export function stepStatus({ state }: Step): StepStatus {
   return SHOWN_AS[state] ?? (state as StepStatus);
 }
 
-type OwnView = Omit<StepView, 'status' | 'known_after' | 'rollback_available' | 'batch'>;
+type OwnView = Omit<StepView, 'status' | 'known_after' | 'rollback_available' | 'batch' | 'superseded'>;
 
 const ownView = remembered((step): OwnView => {
   const { call, verdict, traits } = step;
@@ -117,5 +118,6 @@ export function stepView(task: Task, step: Step, batch: string[], undoIsOnOffer:
     rollback_available: isToCome || (undoIsOnOffer && isUndoable(step)),
     why: [...own.why, ...whyAlone(task, step)],
     batch,
+    superseded: isSuperseded(task, step),
   };
 }

@@ -1,7 +1,8 @@
 import { formatTotal } from '../money.ts';
 import { ASK } from '../plan/ask.ts';
 import { maskText } from '../policy/mask.ts';
-import { statusOf } from '../task/focus.ts';
+import { rollsBackOnStop, statusOf } from '../task/focus.ts';
+import { isSuperseded } from '../task/repeats.ts';
 import type { Request, Task } from '../task/types.ts';
 import { isUndoable } from '../task/undo.ts';
 import { reportOf } from './report.ts';
@@ -16,8 +17,10 @@ export function taskView(task: Task, now: number): TaskView {
   const undoIsOnOffer = stage !== 'ended' || now < (task.undoUntil ?? 0);
   const batches = new Map<string | null, string[]>();
   for (const { id, batch } of steps) if (batch !== null) batches.set(batch, [...(batches.get(batch) ?? []), id]);
-  const confirmed = steps.filter(({ tool, verdict }) => tool !== ASK && verdict.outcome === 'confirm');
-  const costs = steps.flatMap(({ call, verdict }) => (verdict.outcome === 'deny' ? [] : (call?.facts.amount ?? [])));
+  const counted = steps.filter((step) => !isSuperseded(task, step));
+  const source = task.authoring?.source;
+  const confirmed = counted.filter(({ tool, verdict }) => tool !== ASK && verdict.outcome === 'confirm');
+  const costs = counted.flatMap(({ call, verdict }) => (verdict.outcome === 'deny' ? [] : (call?.facts.amount ?? [])));
   return {
     id: task.id,
     version: task.version,
@@ -26,6 +29,7 @@ export function taskView(task: Task, now: number): TaskView {
     session: task.session,
     requested_by: task.requestedBy,
     agent: task.agent,
+    goal: source && 'goal' in source ? maskText(source.goal) : null,
     created_at: iso(task.createdAt),
     start_at: isoOrNull(task.startAt),
     halted_by: task.haltedBy,
@@ -36,7 +40,7 @@ export function taskView(task: Task, now: number): TaskView {
       plan_id: task.uuid,
       task_description: maskText(task.description),
       on_failure: task.onFailure,
-      on_stop: task.onStop,
+      on_stop: rollsBackOnStop(task) ? 'rollback' : 'keep',
       total_confirmations_needed: new Set(confirmed.map(({ id, batch }) => batch ?? id)).size,
       estimated_cost: formatTotal(costs),
       steps: steps.map((step) => stepView(task, step, batches.get(step.batch) ?? [], undoIsOnOffer)),

@@ -33,6 +33,13 @@ export function requestText(request: Omit<RequestView, 'text'>): string {
       visibleLine(request.summary),
       `For ${request.user}, requested by ${request.requested_by}, in the task ${request.task}.`,
     ],
+    [
+      ...each('Why it changed', [request.difference?.cause ?? null]),
+      ...(request.difference?.steps ?? []).flatMap(({ change, step, tool, summary, changes }) => [
+        visibleLine(`${change}: ${step}, ${tool}: ${summary}`),
+        ...changes.map((line) => `  ${visibleLine(line)}`),
+      ]),
+    ],
     labels?.map((label, index) => `  ${index + 1}. ${visibleLine(label)}`) ??
       request.items.flatMap((item) => describe(item, request)),
     [

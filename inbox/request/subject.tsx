@@ -6,6 +6,7 @@ import { Content } from '../parts/content.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { PlanTotals, Timeline } from '../task/timeline.tsx';
+import { PlanDifference } from './difference.tsx';
 
 function Stake({
   icon,
@@ -53,6 +54,7 @@ export function Subject({ request, task }: { request: RequestView; task: TaskVie
   if (kind === 'plan') {
     return (
       <>
+        {request.difference && <PlanDifference difference={request.difference} />}
         <PlanTotals task={task} />
         <Timeline task={task} isUnderReview />
       </>

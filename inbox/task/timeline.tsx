@@ -97,7 +97,7 @@ function Step({ step, isUnderReview }: { step: StepView; isUnderReview: boolean 
 }
 
 export function Timeline({ task, isUnderReview = false }: { task: TaskView; isUnderReview?: boolean }): VNode {
-  const { steps } = task.plan;
+  const steps = task.plan.steps.filter(({ superseded }) => !(isUnderReview && superseded));
   return (
     <section class="card stack" aria-label="Plan">
       <h2>Plan</h2>
@@ -114,14 +114,15 @@ export function Timeline({ task, isUnderReview = false }: { task: TaskView; isUn
 }
 
 export function PlanTotals({ task: { plan } }: { task: TaskView }): VNode {
-  const isPartial = plan.steps.some((step) => step.known_after.length > 0 && step.effect !== 'read');
+  const steps = plan.steps.filter(({ superseded }) => !superseded);
+  const isPartial = steps.some((step) => step.known_after.length > 0 && step.effect !== 'read');
   const soFar = isPartial ? ', from what is known so far' : '';
-  const lasting = plan.steps.filter(({ effect }) => effect === 'irreversible').length;
+  const lasting = steps.filter(({ effect }) => effect === 'irreversible').length;
   return (
     <div class="card">
       <Facts
         facts={[
-          ['Steps', `${plan.steps.length}${lasting > 0 ? `, of which ${lasting} cannot be undone` : ''}`],
+          ['Steps', `${steps.length}${lasting > 0 ? `, of which ${lasting} cannot be undone` : ''}`],
           ['Confirmations', `${plan.total_confirmations_needed}${soFar}`],
           ['Estimated cost', plan.estimated_cost && plan.estimated_cost + soFar],
           ['If a step fails', sentence(ON_FAILURE[plan.on_failure])],

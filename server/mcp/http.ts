@@ -38,7 +38,7 @@ export function mountMcp(app: Hono, options: AppOptions, authenticate: (c: Conte
     const caller: Caller = {
       routes: options.routesFor({ ...actor, via: 'mcp' }),
       secret: createHmac('sha256', options.secret).update(`mcp:${actor.id}`).digest(),
-      url: options.publicUrl?.replace(/\/+$/, '') ?? new URL(c.req.url).origin,
+      url: options.publicUrl ?? new URL(c.req.url).origin,
       terms,
       waitMs: wait,
       plainNames: names === 'plain',

@@ -1,0 +1,18 @@
+import type { Difference } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { heading, para, prose, type Line } from './layout.ts';
+import { bold, dim, green, red, yellow } from './paint.ts';
+
+const PAINTS = { added: green, changed: yellow, unchanged: dim, dropped: red };
+
+export function differenceLines(difference: Difference | null): Line[] {
+  if (difference === null) return [];
+  const steps = difference.steps.flatMap(({ change, step, replaces, tool, tier, summary, changes }) => {
+    const about = visibleLine(`${tool}, tier ${tier}${replaces === null ? '' : `, in place of ${replaces}`}`);
+    return [
+      para(`${bold(step)}  ${about}`, `  ${PAINTS[change](change.padEnd(11))}`),
+      ...[summary, ...changes].map((line) => para(visibleLine(line), ' '.repeat(13))),
+    ];
+  });
+  return [heading('What changed in the plan'), para(prose(difference.cause)), '', ...steps];
+}

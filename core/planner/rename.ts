@@ -1,0 +1,26 @@
+import type { CheckedStep } from '../plan/check.ts';
+import { redirect, renameReference } from '../plan/references.ts';
+import type { JsonObject } from '../json.ts';
+
+/** A new plan may use the id of a step that it replaces. Both stay in the task, so the new one gets a number. */
+export function withFreeIds<Step extends CheckedStep>(steps: readonly Step[], taken: readonly string[]): Step[] {
+  const earlier = new Set(taken);
+  const used = new Set([...taken, ...steps.map(({ id }) => id)]);
+  const renamed = new Map<string, string>();
+  for (const { id } of steps.filter((step) => earlier.has(step.id))) {
+    const numbered = (number: number): string => `${id.replace(/-\d$/, '').slice(0, 120)}-${number}`;
+    let number = 2;
+    while (used.has(numbered(number))) number += 1;
+    used.add(numbered(number));
+    renamed.set(id, numbered(number));
+  }
+  const to = (id: string): string => renamed.get(id) ?? id;
+  return steps.map((step) => ({
+    ...step,
+    id: to(step.id),
+    needs: step.needs.map(to),
+    refers: step.refers.map(to),
+    parameters: redirect(step.parameters, to) as JsonObject,
+    when: step.when && { ...step.when, ref: renameReference(step.when.ref, to) },
+  }));
+}

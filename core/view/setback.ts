@@ -1,0 +1,33 @@
+// What a planner is told when it plans again. It sees what a person would see, and so no secret.
+import type { PastStep, Setback } from '../planner/types.ts';
+import type { Step, Task } from '../task/types.ts';
+import { explain } from './report.ts';
+import { itemOf, maskerOf, stepStatus } from './step.ts';
+
+function pastStep(step: Step): PastStep {
+  const hide = maskerOf(step);
+  return {
+    id: step.id,
+    tool: step.tool,
+    parameters: itemOf(step).parameters,
+    edited_from: hide(step.editedFrom),
+    status: stepStatus(step),
+    result: hide(step.result ?? null),
+    untrusted: step.traits.untrusted,
+    message: hide(step.message),
+  };
+}
+
+export function setbackOf(task: Task): Setback | null {
+  const setback = task.authoring?.setback;
+  if (!setback) return null;
+  const { cause, ending } = setback;
+  const { message, instead } = explain(task, cause, false);
+  const first = explain(task, ending, false).message;
+  return {
+    reason: cause.reason === 'rejected' || cause.reason === 'denied' ? cause.reason : 'failed',
+    message: first === message ? message : `${first} Then: ${message}`,
+    instead,
+    steps: task.steps.map(pastStep),
+  };
+}

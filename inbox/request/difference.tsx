@@ -1,0 +1,29 @@
+import type { VNode } from 'preact';
+import type { Difference } from '../../core/view/schema.ts';
+import { visibleLine } from '../../core/view/visible.ts';
+import { Badge, TierBadge } from '../parts/badge.tsx';
+import { sentence } from '../parts/facts.tsx';
+
+const TONES = { added: 'warn', changed: 'warn', unchanged: 'plain', dropped: 'info' } as const;
+
+export function PlanDifference({ difference }: { difference: Difference }): VNode {
+  return (
+    <section class="card stack" aria-label="What changed in the plan">
+      <h2>What changed in the plan</h2>
+      <p class="text">{visibleLine(difference.cause)}</p>
+      {difference.steps.map(({ change, step, tool, tier, summary, changes }) => (
+        <div key={step} class="step">
+          <h3>{visibleLine(summary)}</h3>
+          <p class="row meta">
+            <Badge tone={TONES[change]}>{sentence(change)}</Badge>
+            <TierBadge tier={tier} />
+            <code>{tool}</code>
+          </p>
+          {changes.map((line) => (
+            <p class="text">{visibleLine(line)}</p>
+          ))}
+        </div>
+      ))}
+    </section>
+  );
+}
