@@ -46,7 +46,7 @@ export async function readSubmission(
   if ([path, goal, recipe].filter((given) => given !== undefined).length !== 1) {
     refuse('bad_request', 'A task is made from one plan file, goal or recipe.', 'Give a file, --goal or --recipe.');
   }
-  const input = objectOption('--input', options.input);
+  const input = options.input === undefined ? undefined : objectOption('--input', options.input);
   const terms = { start_at: options.startAt, confirmation_level: options.confirmationLevel };
   const submission = { id, user, session, agent, apply, ...terms, goal, recipe, input };
   if (path === undefined) return (client) => client.submit(submission);

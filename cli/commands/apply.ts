@@ -20,7 +20,8 @@ export const apply = delegateCommand('apply', {
     act(async (options: Options, id: string) => {
       const task = await withAnyBelayer(options, async (client) => {
         const { request } = await built(client, await client.task(id));
-        if (request?.kind === 'plan') {
+        // A plan that replaces another is not the one that was shown, so it is put to the person like any gate.
+        if (request?.kind === 'plan' && request.difference === null) {
           await client.decide(request.id, { action: 'approve', digest: request.digest, ...delegation(options) });
         }
         return follow(client, id, { json: options.json, wait: options.wait, hint: hintFor(options) });
