@@ -18,6 +18,8 @@ export interface Dependencies {
   publicUrl: string | undefined;
   searchable: boolean;
   wake(task: Task): void;
+  /** Aborts when the worker begins to stop. */
+  stopping: AbortSignal;
   /** Aborts once the worker has stopped. */
   stopped: AbortSignal;
 }

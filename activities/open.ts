@@ -23,10 +23,6 @@ export async function open(context: Context, input: unknown): Promise<Reply> {
       'Leave it out: the workflow id is the task id.',
     );
   }
-  await submit(
-    context.ledger,
-    await checkSubmission({ ...input, id: context.id }, context.ledger.settings.catalogue),
-    TEMPORAL,
-  );
+  await submit(context.ledger, await checkSubmission({ ...input, id: context.id }, context.ledger.settings), TEMPORAL);
   return sync(context);
 }

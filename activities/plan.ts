@@ -1,16 +1,20 @@
 import type { Reply } from '../core/protocol.ts';
 import type { Examined } from '../core/task/commands.ts';
 import { PREVIEWS_AT_ONCE } from '../core/task/next.ts';
+import { currentSteps } from '../core/task/repeats.ts';
+import { author } from './author.ts';
 import { command, ifDue, reply, type Context } from './context.ts';
 import { examine } from './examine.ts';
 
 export function plan(context: Context): Promise<Reply> {
-  return ifDue(context, 'plan', async (task) => {
+  return ifDue(context, 'plan', async (task, now) => {
+    if (task.authoring?.isOwed) return author(context, task, task.authoring, now);
     const profile = await context.ledger.settings.user(task.user);
     const examined: Examined[] = [];
-    const waiting = task.steps.values();
+    const first = task.authoring?.first ?? 0;
+    const waiting = currentSteps(task).values();
     const lane = async (): Promise<void> => {
-      for (const step of waiting) examined[step.index] = await examine(context, task, step);
+      for (const step of waiting) examined[step.index - first] = await examine(context, task, step);
     };
     await Promise.all(Array.from({ length: PREVIEWS_AT_ONCE }, lane));
     return reply(context, await command(context, { type: 'plan', dispatch: context.dispatch, examined }, { profile }));

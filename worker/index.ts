@@ -42,7 +42,12 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
     namespace,
     taskQueue,
     workflowBundle: bundle,
-    activities: createActivities({ ...options, wake: (task) => workflows.wakeSoon(task), stopped: stopped.signal }),
+    activities: createActivities({
+      ...options,
+      wake: (task) => workflows.wakeSoon(task),
+      stopping: stopping.signal,
+      stopped: stopped.signal,
+    }),
     shutdownGraceTime: graceMs,
     maxHeartbeatThrottleInterval: HEARTBEAT_MS,
     // Waiting tasks cost no memory beyond these, and a dead worker's tasks move on after a second.

@@ -104,7 +104,10 @@ export function decisionLines(request: RequestView, hint: Hint): Line[] {
   ];
   const approve = hint('approve', id, ...proofs);
   const known: Record<string, [string, string]> = {
-    approve: request.kind === 'plan' && request.difference === null ? ['To start it', hint('apply', request.task)] : ['To approve', approve],
+    approve:
+      request.kind === 'plan' && request.difference === null
+        ? ['To start it', hint('apply', request.task)]
+        : ['To approve', approve],
     reject: ['To reject', hint('reject', id)],
     edit: ['To change it', hint('edit', id, 'NAME=VALUE', ...(items.length > 1 ? ['--step', 'STEP'] : []))],
     answer: ['To answer', hint('answer', id, '--option', 'NUMBER')],

@@ -1,13 +1,16 @@
 // From what a caller sent to a new task, or to every problem with it.
 import type { Actor } from '../actor.ts';
 import { toolOf, traitsOf, type Catalogue } from '../catalogue.ts';
+import type { Settings } from '../config.ts';
 import type { Keyed } from '../hash.ts';
 import { isJsonObject } from '../json.ts';
 import { bounded } from '../plan/bounds.ts';
-import { checkPlan } from '../plan/check.ts';
+import { checkPlan, type CheckedPlan } from '../plan/check.ts';
 import { checkParameters } from '../plan/parameters.ts';
 import { callSchema, submissionSchema } from '../plan/schema.ts';
+import { checkSource, type Sources } from '../planner/source.ts';
 import { sessionOf, type Powers } from '../policy/agents.ts';
+import { maskText } from '../policy/mask.ts';
 import { check, problem, quote, strictObject, suggest } from '../problem.ts';
 import { BelayerError, invalid, orRefuse, refuse } from '../refusal.ts';
 import { loneStep, type NewTask } from './create.ts';
@@ -18,34 +21,53 @@ type Claims = Record<'id' | 'user' | 'session' | 'agent', string | undefined>;
 /** A checked submission, before it is known whose it is. */
 export interface Submitted {
   claims: Partial<Claims>;
-  content: Pick<NewTask, 'level' | 'apply' | 'description' | 'onFailure' | 'onStop' | 'startAt' | 'steps'>;
+  content: Pick<
+    NewTask,
+    'level' | 'apply' | 'description' | 'onFailure' | 'onStop' | 'startAt' | 'steps' | 'authoring'
+  >;
 }
 
 const envelopeSchema = strictObject({ ...submissionSchema.shape, plan: z.unknown().optional() });
 
-export async function checkSubmission(input: unknown, catalogue: Catalogue): Promise<Submitted> {
-  const body = bounded(input);
-  const envelope = check(envelopeSchema, body);
-  const plan = await checkPlan(isJsonObject(body) ? body.plan : undefined, catalogue);
-  if (!envelope.ok || !plan.ok) {
-    const problems = [envelope, plan].flatMap((checked) => (checked.ok ? [] : checked.problems));
-    throw new BelayerError(invalid('invalid_plan', 'The plan', problems));
-  }
-  const { id, user, session, agent, apply, start_at, confirmation_level } = envelope.value;
-  const steps = plan.value.steps.flatMap((step) => {
+type PlanContent = Pick<NewTask, 'description' | 'onFailure' | 'onStop' | 'steps'>;
+
+export function contentOf(plan: CheckedPlan, catalogue: Catalogue): PlanContent {
+  const steps = plan.steps.flatMap((step) => {
     const tool = toolOf(catalogue, step.tool);
     return tool ? [{ ...step, traits: traitsOf(tool), literal: null }] : [];
   });
+  return { description: plan.task_description, onFailure: plan.on_failure, onStop: plan.on_stop, steps };
+}
+
+/** What a task holds until its recipe or its planner has written the plan. */
+function unwritten({ goal, recipe }: Sources): PlanContent {
+  const description = goal === undefined ? `Run ${recipe}` : maskText(goal.trim()).replace(/^(.{300}).+/su, '$1…');
+  return { description, onFailure: 'rollback', onStop: 'keep', steps: [] };
+}
+
+export async function checkSubmission(
+  input: unknown,
+  settings: Pick<Settings, 'catalogue' | 'recipes' | 'planner'>,
+): Promise<Submitted> {
+  const body = bounded(input);
+  const given = isJsonObject(body) ? body : {};
+  const envelope = check(envelopeSchema, body);
+  const source = envelope.ok ? await checkSource(envelope.value, settings) : undefined;
+  const isWritten = given.goal === undefined && given.recipe === undefined;
+  const plan = isWritten ? await checkPlan(given.plan, settings.catalogue) : undefined;
+  if (!envelope.ok || !source?.ok || plan?.ok === false) {
+    const problems = [envelope, source, plan].flatMap((checked) => (checked?.ok === false ? checked.problems : []));
+    throw new BelayerError(invalid('invalid_plan', isWritten ? 'The plan' : 'The submission', problems));
+  }
+  const { id, user, session, agent, apply, start_at, confirmation_level } = envelope.value;
   return {
     claims: { id, user, session, agent },
     content: {
+      ...(plan ? contentOf(plan.value, settings.catalogue) : unwritten(envelope.value)),
       level: confirmation_level ?? null,
       apply,
-      description: plan.value.task_description,
-      onFailure: plan.value.on_failure,
-      onStop: plan.value.on_stop,
       startAt: start_at === undefined ? null : Date.parse(start_at),
-      steps,
+      authoring: source.value,
     },
   };
 }
@@ -91,8 +113,21 @@ export function assign(
   }
   // A service vouches for its agent's session. An agent itself could choose a new one to step around a limit.
   const chosen = actor.kind === 'agent' ? undefined : claims.session;
-  const session = chosen ?? (agent ? sessionOf(agent.id, user, now) : id);
+  const overMcp = actor.via === 'mcp';
+  const session = chosen ?? (agent || overMcp ? sessionOf(agent?.id ?? 'mcp', user, now) : id);
+  const source = content.authoring?.source;
+  const byModel = overMcp || (source !== undefined && 'goal' in source);
   const steps = content.steps.map(({ traits: _traits, ...step }) => step);
-  const fingerprint = keyed([actor.id, user, chosen, agent?.id, { ...content, steps }]);
-  return { ...content, id, fingerprint, user, session, requestedBy: actor.id, agent: agent?.id ?? null, follows: null };
+  const fingerprint = keyed([actor.id, user, chosen, agent?.id, { ...content, steps, authoring: source }]);
+  return {
+    ...content,
+    id,
+    fingerprint,
+    byModel,
+    user,
+    session,
+    requestedBy: actor.id,
+    agent: agent?.id ?? null,
+    follows: null,
+  };
 }

@@ -32,7 +32,7 @@ export function taskRoutes(caller: Caller): TaskRoutes {
   }
 
   const store: TaskRoutes['store'] = async (submission) => {
-    const { task, created, now } = await begin(await checkSubmission(submission, catalogue));
+    const { task, created, now } = await begin(await checkSubmission(submission, ledger.settings));
     return { task: taskView(task, now), created };
   };
 

@@ -1,0 +1,96 @@
+// Has a recipe or the planner write the plan, with no transaction open. Only the plan that is stored ever counts.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { checkPlan } from '../core/plan/check.ts';
+import { boundsOf } from '../core/planner/define.ts';
+import { draftPlan, type Draft } from '../core/planner/draft.ts';
+import { usableTools } from '../core/planner/tools.ts';
+import type { Planning, RecipeContext } from '../core/planner/types.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { Reply } from '../core/protocol.ts';
+import { refuse } from '../core/refusal.ts';
+import type { Authored } from '../core/task/commands.ts';
+import { contentOf } from '../core/task/submission.ts';
+import type { Authoring, Task } from '../core/task/types.ts';
+import { messageOf } from '../core/tool/examine.ts';
+import { setbackOf } from '../core/view/setback.ts';
+import { iso } from '../core/view/step.ts';
+import { toolView } from '../core/view/tool.ts';
+import { powersIn } from '../ledger/agents.ts';
+import { command, reply, taskOf, type Context } from './context.ts';
+import { withinTime } from './tool-call.ts';
+
+const LOOK_EVERY_MS = 1000;
+
+type Write = (given: RecipeContext) => Promise<Draft>;
+
+export async function author(context: Context, task: Task, authoring: Authoring, now: number): Promise<Reply> {
+  const { source, timeoutMs } = authoring;
+  const write = 'goal' in source ? await fromGoal(context, task, source.goal, now) : fromRecipe(context, source);
+  const over = new AbortController();
+  const draft = await withinTime(timeoutMs, (timeUp) => {
+    const signal = AbortSignal.any([timeUp, over.signal]);
+    return Promise.race([
+      write({ task: task.id, user: task.user, session: task.session, signal }),
+      needless(context, signal),
+    ]);
+  })
+    .catch((error: unknown): Draft => ({ outcome: 'broken', message: messageOf(error), repairs: 0 }))
+    .finally(() => over.abort());
+  if (!draft && context.stopping.aborted)
+    refuse('unavailable', 'The worker stopped while planning.', 'Another goes on.');
+  const { dispatch } = context;
+  const who = 'goal' in source ? 'The planner' : `The recipe ${source.recipe}`;
+  const given = draft
+    ? { type: 'adopt' as const, authored: authoredBy(context, who, draft) }
+    : { type: 'sync' as const };
+  return reply(context, await command(context, { ...given, dispatch }));
+}
+
+/** Resolves once the task has moved on, as by a cancel, or the worker is stopping. Planning is safe to give up. */
+async function needless(context: Context, signal: AbortSignal): Promise<undefined> {
+  while (!context.stopping.aborted) {
+    await sleep(LOOK_EVERY_MS, undefined, { signal });
+    const found = await taskOf(context).catch(() => undefined);
+    if (found && found.task.dispatch !== context.dispatch) return;
+  }
+}
+
+function authoredBy({ ledger }: Context, who: string, draft: Draft): Authored {
+  if (draft.outcome === 'planned') return contentOf(draft.plan, ledger.settings.catalogue);
+  const what = { cannot: 'found no way to serve the goal', invalid: 'gave no valid plan', broken: 'failed' };
+  return { unplanned: `${who} ${what[draft.outcome]}: ${draft.message}` };
+}
+
+function missing(): never {
+  throw new Error('This worker does not have it. Give every process the same config.');
+}
+
+function fromRecipe({ ledger }: Context, { recipe: name, input }: { recipe: string; input: JsonObject }): Write {
+  const { recipes, catalogue } = ledger.settings;
+  return async (given) => {
+    const recipe = recipes.get(name) ?? missing();
+    const propose = async (): Promise<unknown> => ({
+      plan: await recipe.plan(await recipe.input.parseAsync(structuredClone(input)), given),
+    });
+    return draftPlan(propose, (plan) => checkPlan(plan, catalogue), 0);
+  };
+}
+
+async function fromGoal({ ledger }: Context, task: Task, goal: string, now: number): Promise<Write> {
+  const { settings, database } = ledger;
+  const { agent: agentId } = task;
+  const agent = agentId === null ? null : await database.read(({ db }) => powersIn(ledger, db, agentId));
+  const profile = await settings.user(task.user);
+  const usable = usableTools(settings.catalogue, task, { policy: settings.policy, profile, agent });
+  const planning = { goal, now: iso(now), tools: [...usable.values()].map(toolView), setback: setbackOf(task) };
+  // Only a step that is done can be referred to, or keeps its id from being used again.
+  const earlier = task.steps.map(({ id, tool, state }) => ({ id: state === 'done' ? id : '', tool }));
+  return async (given) => {
+    const planner = settings.planner ?? missing();
+    const propose = (mistakes: Planning['mistakes']): unknown => {
+      given.signal.throwIfAborted();
+      return planner.plan({ ...structuredClone(planning), ...given, mistakes });
+    };
+    return draftPlan(propose, (plan) => checkPlan(plan, usable, earlier), boundsOf(planner).repairs);
+  };
+}
