@@ -54,6 +54,7 @@ export async function noteBreakers(
   events: readonly TaskEvent[],
   now: number,
 ): Promise<void> {
+  const over: Breaker[] = [];
   for (const breaker of ledger.settings.policy.breakers) {
     const { id, max_failures } = breaker;
     const hasFailed = events.some(
@@ -65,7 +66,12 @@ export async function noteBreakers(
       (hasFailed &&
         max_failures !== undefined &&
         (await countOf(transaction.db, breaker, 'failures', now)) >= max_failures);
-    if (!isOver || !(await flip(ledger, transaction, id, true, SYSTEM))) continue;
+    if (isOver) over.push(breaker);
+  }
+  // All before the first takes the policy's chain.
+  await transaction.lock(over.map(({ id }) => breakerLock(id)));
+  for (const breaker of over) {
+    if (!(await flip(ledger, transaction, breaker.id, true, SYSTEM))) continue;
     // Only so that staged tasks show it soon. Each finds the breaker tripped at its claim anyway.
     transaction.afterCommit(() => void nudge(ledger, toolsUnder(ledger.settings, breaker)).catch(() => {}));
   }

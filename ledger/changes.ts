@@ -1,4 +1,4 @@
-// Tells this process which tasks have changed: its own changes at once, and other processes' by looking.
+// Tells this process which tasks have changed: its own changes at once, and other processes' by relay and by looking.
 import type { Database } from './database.ts';
 
 export interface Change {
@@ -18,6 +18,8 @@ export interface Changes {
 }
 
 const POLL_MS = 100;
+/** With a relay, looking only makes up for lost messages. */
+const POLL_BESIDE_RELAY_MS = 1000;
 /** A change carries the time at which it was decided, and becomes visible only at its commit. */
 const LOOK_BACK_MS = 3000;
 
@@ -26,8 +28,11 @@ export function createChanges(database: Database): Changes {
   const told = new Map<string, Change>();
   let lookedAt: number | undefined;
   let timer: NodeJS.Timeout | undefined;
+  let isListening = false;
+  const { relay } = database;
+  const pollMs = relay ? POLL_BESIDE_RELAY_MS : POLL_MS;
 
-  function publish(change: Change): void {
+  function tell(change: Change): void {
     if (listeners.size === 0 || change.version <= (told.get(change.id)?.version ?? 0)) return;
     told.set(change.id, change);
     for (const listener of listeners) listener(change);
@@ -46,7 +51,16 @@ export function createChanges(database: Database): Changes {
       lookedAt = now;
       return found;
     });
-    for (const row of rows) publish(row);
+    for (const row of rows) tell(row);
+  }
+
+  function hear(message: string): void {
+    try {
+      const change = JSON.parse(message) as Change;
+      if (typeof change.id === 'string' && typeof change.version === 'number') tell(change);
+    } catch {
+      // Something else uses the channel's name.
+    }
   }
 
   function lookSoon(): void {
@@ -55,13 +69,18 @@ export function createChanges(database: Database): Changes {
       return told.clear();
     }
     // While the ledger is away the look fails, and the next one covers the gap.
-    timer = setTimeout(() => void look().then(lookSoon, lookSoon), POLL_MS).unref();
+    timer = setTimeout(() => void look().then(lookSoon, lookSoon), pollMs).unref();
   }
 
   return {
-    publish,
+    publish(change) {
+      tell(change);
+      relay?.send(JSON.stringify(change));
+    },
     subscribe(listener) {
       listeners.add(listener);
+      if (!isListening) relay?.listen(hear);
+      isListening = true;
       if (!timer) lookSoon();
       return () => listeners.delete(listener);
     },

@@ -1,4 +1,4 @@
-import type { Kysely } from 'kysely';
+import type { Kysely, SelectQueryBuilder } from 'kysely';
 import { BelayerError, refusal } from '../core/refusal.ts';
 import type { Tables } from './tables.ts';
 
@@ -12,18 +12,36 @@ export interface Snapshot {
 }
 
 export interface Transaction extends Snapshot {
-  /** Held to the end. Lock a task first, and then all other keys in one call, so that no two transactions deadlock. */
+  /**
+   * Held to the end. So that no two transactions deadlock, the order is: a task, its follow-ups, all other keys in one
+   * call, and the policy's chain.
+   */
   lock(keys: readonly string[]): Promise<void>;
   afterCommit(action: () => void): void;
+}
+
+/** Short messages between the processes of one ledger. Any of them may be lost. */
+export interface Relay {
+  send(message: string): void;
+  listen(listener: (message: string) => void): void;
 }
 
 /** What a driver gives the ledger. Its own failures are thrown as `unavailable`. */
 export interface Database {
   readonly dialect: 'sqlite' | 'postgres';
   read<T>(work: (snapshot: Snapshot) => Promise<T>): Promise<T>;
-  /** Durable once it resolves. No tool's code may run inside. */
+  /** Durable once it resolves. No tool's code may run inside, and `work` may be run again after a rollback. */
   write<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
+  readonly relay?: Relay;
   close(): Promise<void>;
+}
+
+/** Locks the rows, and leaves out those that another transaction is writing. Work on many tasks so never waits for one. */
+export function unlessBusy<Schema, Table extends keyof Schema, Row>(
+  { dialect }: Database,
+  query: SelectQueryBuilder<Schema, Table, Row>,
+): SelectQueryBuilder<Schema, Table, Row> {
+  return dialect === 'postgres' ? query.forUpdate().skipLocked() : query;
 }
 
 export function unavailable(cause: string): BelayerError {

@@ -1,6 +1,10 @@
 // A task is due when its workflow should have been heard from. The sweep wakes those that are overdue.
-import type { Db } from './database.ts';
+import type { SelectQueryBuilder } from 'kysely';
+import { unlessBusy, type Db } from './database.ts';
 import type { Ledger } from './ledger.ts';
+import type { Tables } from './tables.ts';
+
+type Ids = SelectQueryBuilder<Tables, 'tasks', { id: string }>;
 
 /** A due time that the next sweep will act on. */
 export const OVERDUE = 0;
@@ -15,40 +19,47 @@ export async function setDue(db: Db, id: string, due: number | null): Promise<vo
 }
 
 export async function takeOverdue({ database }: Ledger, count: number): Promise<string[]> {
-  const overdue = await database.read(async (snapshot) =>
-    snapshot.db
+  const overdue = (db: Db, now: number): Ids =>
+    db
       .selectFrom('tasks')
-      .select(['id', 'due_at'])
-      .where('due_at', '<', (await snapshot.now()) - GRACE_MS)
-      .orderBy('due_at')
-      .limit(count)
-      .execute(),
+      .select('id')
+      .where('due_at', '<', now - GRACE_MS)
+      .orderBy('due_at');
+  // Looked for first, since a write would hold up all other processes on SQLite.
+  const any = await database.read(async (snapshot) =>
+    overdue(snapshot.db, await snapshot.now())
+      .limit(1)
+      .executeTakeFirst(),
   );
-  if (overdue.length === 0) return [];
+  if (!any) return [];
   return database.write(async (transaction) => {
-    const due_at = (await transaction.now()) + LEASE_MS;
-    const taken: string[] = [];
-    for (const row of overdue.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
-      const query = transaction.db
-        .updateTable('tasks')
-        .set({ due_at })
-        .where('id', '=', row.id)
-        .where('due_at', '=', row.due_at);
-      if ((await query.executeTakeFirst()).numUpdatedRows > 0) taken.push(row.id);
-    }
-    return taken;
+    const now = await transaction.now();
+    const rows = await unlessBusy(database, overdue(transaction.db, now).limit(count)).execute();
+    return setAllDue(transaction.db, rows, now + LEASE_MS);
   });
 }
 
 /** Has the sweep wake the tasks whose next step calls one of these tools. */
 export async function nudge({ database }: Ledger, tools: readonly string[]): Promise<void> {
   if (tools.length === 0) return;
-  await database.write(({ db }) =>
+  const waiting = (db: Db): Ids =>
     db
-      .updateTable('tasks')
-      .set({ due_at: OVERDUE })
+      .selectFrom('tasks')
+      .select('id')
       .where('status', 'in', ['staged', 'halted'])
       .where('tool', 'in', tools)
-      .execute(),
-  );
+      .where('due_at', '>', OVERDUE);
+  const busy = await database.write(async ({ db }) => {
+    const free = unlessBusy(database, waiting(db));
+    await db.updateTable('tasks').set({ due_at: OVERDUE }).where('id', 'in', free).execute();
+    return waiting(db).execute();
+  });
+  // Waiting for one row while holding another could deadlock with a task and its follow-up.
+  for (const { id } of busy) await database.write(({ db }) => setDue(db, id, OVERDUE));
+}
+
+async function setAllDue(db: Db, rows: readonly { id: string }[], due: number): Promise<string[]> {
+  const ids = rows.map(({ id }) => id);
+  if (ids.length > 0) await db.updateTable('tasks').set({ due_at: due }).where('id', 'in', ids).execute();
+  return ids;
 }

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { refuse } from '../core/refusal.ts';
 import type { Database } from './database.ts';
+import { closeFence } from './fence.ts';
 import { getMeta, setMeta } from './meta.ts';
 
 const SERIAL = {
@@ -72,6 +73,7 @@ export async function migrate(database: Database): Promise<void> {
       refuse('cannot_start', message, 'Upgrade Belayer. The ledger was not changed.');
     }
     if (found === FORMAT_VERSION) return;
+    await closeFence(database, db);
     for (const statement of MIGRATIONS.slice(found).flatMap((steps) => steps(SERIAL[database.dialect]))) {
       await sql.raw(statement).execute(db);
     }

@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { SYSTEM } from '../core/actor.ts';
 import { entry } from '../core/audit/records.ts';
 import type { Settings } from '../core/config.ts';
@@ -7,23 +7,25 @@ import type { Log } from '../core/tool/types.ts';
 import { registerManifests } from './agents.ts';
 import { appendToPolicyChain } from './audit.ts';
 import { createChanges } from './changes.ts';
-import { plainCodec } from './codec.ts';
 import type { Database, Transaction } from './database.ts';
+import { fenced, refuseIfMoved } from './fence.ts';
+import { unlock, type Keys } from './keys.ts';
 import type { Ledger } from './ledger.ts';
 import { getMeta, setMeta } from './meta.ts';
-import { migrate } from './migrate.ts';
+import { FORMAT_VERSION, migrate } from './migrate.ts';
 import { createCache } from './tasks.ts';
 
-export async function openLedger(database: Database, settings: Settings, log: Log): Promise<Ledger> {
+export async function openLedger(database: Database, settings: Settings, log: Log, keys: Keys): Promise<Ledger> {
   await migrate(database);
   return database.write(async (transaction) => {
     await transaction.lock(['opening']);
-    const key = await hashKey(transaction);
+    refuseIfMoved(await getMeta(transaction.db, 'moved'), 'cannot_start');
+    const { codec, hashKey } = await unlock(transaction.db, keys);
     const ledger: Ledger = {
-      database,
+      database: fenced(database, codec, FORMAT_VERSION),
       settings,
-      codec: plainCodec,
-      keyed: (value) => createHmac('sha256', key).update(canonicalJson(value)).digest('hex'),
+      codec,
+      keyed: (value) => createHmac('sha256', hashKey).update(canonicalJson(value)).digest('hex'),
       changes: createChanges(database),
       cache: createCache(),
       log,
@@ -32,13 +34,6 @@ export async function openLedger(database: Database, settings: Settings, log: Lo
     await notePolicy(ledger, transaction);
     return ledger;
   });
-}
-
-async function hashKey({ db }: Transaction): Promise<Buffer> {
-  const stored = await getMeta(db, 'hash_key');
-  const key = stored ?? randomBytes(32).toString('hex');
-  if (stored === undefined) await setMeta(db, 'hash_key', key);
-  return Buffer.from(key, 'hex');
 }
 
 async function notePolicy(ledger: Ledger, transaction: Transaction): Promise<void> {

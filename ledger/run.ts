@@ -58,6 +58,12 @@ async function runIn(
   await transaction.lock([taskLock(id)]);
   const before = await loadTask(ledger, transaction.db, id);
   if (!before) throw new BelayerError(NO_TASK);
+  // An undo cancels its step's follow-up, whose own commands may be waiting for a key that is about to be locked.
+  await transaction.lock(
+    before.steps.flatMap(({ followUp: later, state }) =>
+      later === null || state === 'done' || state === 'undone' ? [] : [taskLock(later)],
+    ),
+  );
   const situation = await situationFor(ledger, transaction, before, command, profile);
   const { now } = situation;
   const decided = decide(before, command, actor, situation);

@@ -84,6 +84,8 @@ async function startParts(options: DevOptions, defer: Defer): Promise<DevAddress
 
   const belayer = await start(isLocal ? withLocalPerson(config, token) : config, {
     data,
+    // On a developer's machine DATABASE_URL is usually the application's.
+    database: false,
     worker: options.worker ?? true,
     server: { host: LOOPBACK, port },
     temporal: { address: temporal.address, namespace: 'default' },

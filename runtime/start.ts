@@ -1,6 +1,5 @@
 // Composes the ledger, the worker and the server in one process.
 import { setMaxListeners } from 'node:events';
-import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Client } from '../client/client.ts';
 import { createWorkflows } from '../client/temporal.ts';
@@ -11,19 +10,17 @@ import { quote, suggest } from '../core/problem.ts';
 import { refuse } from '../core/refusal.ts';
 import { openLedger } from '../ledger/open.ts';
 import { run } from '../ledger/run.ts';
-import { openSqlite } from '../ledger/sqlite.ts';
 import { directRoutes } from '../server/direct/index.ts';
 import type { ServedRoutes } from '../server/http/options.ts';
 import type { RunningWorker } from '../worker/index.ts';
 import { ensureSearchAttributes } from '../worker/search-attributes.ts';
+import { keysFor, openDatabase, type LedgerPlace } from './ledger-place.ts';
 import { createLog } from './log.ts';
 import { loadSettings } from './settings.ts';
 import { connectTemporal, type TemporalPlace } from './temporal.ts';
 import { startAll, type Defer } from './unwind.ts';
 
-export interface StartOptions {
-  /** The folder of the SQLite ledger. Default `.belayer`. */
-  data?: string | undefined;
+export interface StartOptions extends LedgerPlace {
   /** Default true. */
   worker?: boolean | undefined;
   /** The HTTP API and the inbox; `true` is 127.0.0.1:7411. Default false. */
@@ -52,7 +49,7 @@ export function start(config: Config, options: StartOptions = {}): Promise<Belay
 }
 
 async function startParts(config: Config, options: StartOptions, defer: Defer): Promise<Omit<Belayer, 'stop'>> {
-  const { data = '.belayer', log = createLog() } = options;
+  const { log = createLog() } = options;
   const settings = await loadSettings(config);
   defer(() => Promise.allSettled([...settings.catalogue.values()].map(async (tool) => tool.close?.())));
   if (options.server && !settings.oidc && settings.principals.every(({ tokenHash }) => tokenHash === null)) {
@@ -62,11 +59,12 @@ async function startParts(config: Config, options: StartOptions, defer: Defer): 
       'Add principals with tokens, or oidc, to the config.',
     );
   }
+  const keys = keysFor(options);
   const temporal = await connectTemporal(options.temporal);
   defer(() => temporal.connection.close());
-  const database = await openSqlite(join(data, 'ledger.db'));
+  const database = await openDatabase(options);
   defer(() => database.close());
-  const ledger = await openLedger(database, settings, log);
+  const ledger = await openLedger(database, settings, log, keys);
   const workflows = createWorkflows({
     ...temporal,
     log,
@@ -90,7 +88,7 @@ async function startParts(config: Config, options: StartOptions, defer: Defer): 
       settings,
       routesFor,
       async ready() {
-        await Promise.all([temporal.check(), database.write(async () => {})]);
+        await Promise.all([temporal.check(), ledger.database.write(async () => {})]);
         if (options.worker !== false && !worker?.isRunning())
           refuse('unavailable', 'The worker is not running.', 'See the log.');
       },

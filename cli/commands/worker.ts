@@ -12,6 +12,7 @@ async function startWorker(options: TemporalOptions): Promise<Service> {
   const dev = address === undefined ? await findDev(data) : undefined;
   const started = await start(await (dev ? joinDev(dev, options.config) : loadConfig(options.config)), {
     data,
+    database: dev ? false : undefined,
     worker: true,
     server: false,
     temporal: dev

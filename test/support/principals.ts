@@ -11,3 +11,6 @@ export const PRINCIPALS = (
 ).map((principal) => ({ ...principal, roles: [...principal.roles] as string[], token: `token-of-${principal.id}` }));
 
 export const NO_WINDOWS = { soft_window: '0s', cancel_window: '0s', cooling_off: '0s' };
+
+/** For a ledger in PostgreSQL. */
+export const KEY = 'a-key-that-is-good-for-tests-only';

@@ -12,7 +12,8 @@ import { connect } from '../../client/index.ts';
 import type { Policy, Tool } from '../../index.ts';
 import { startTemporal } from '../../runtime/embedded-temporal.ts';
 import type { StartOptions } from '../../runtime/start.ts';
-import { NO_WINDOWS } from './principals.ts';
+import { startPostgres } from './postgres.ts';
+import { KEY, NO_WINDOWS } from './principals.ts';
 import { createWorld } from './world.ts';
 
 export interface ProcessOptions {
@@ -27,7 +28,9 @@ export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 export type Member = Awaited<ReturnType<Cluster['worker']>>;
 
 /** Temporal and a provider that counts effects, around workers and servers that are real processes on one ledger. */
-export async function startCluster(shared: ProcessOptions & { temporalArgs?: string[] } = {}) {
+export async function startCluster(shared: ProcessOptions & { temporalArgs?: string[]; ledger?: string } = {}) {
+  const postgres =
+    (shared.ledger ?? process.env.BELAYER_TEST_LEDGER) === 'postgres' ? await startPostgres() : undefined;
   const data = mkdtempSync(join(tmpdir(), 'belayer-'));
   const world = createWorld();
   const provider = createServer((request, response) => {
@@ -60,7 +63,7 @@ export async function startCluster(shared: ProcessOptions & { temporalArgs?: str
     };
     const child = fork(fileURLToPath(new URL('process-main.ts', import.meta.url)), [JSON.stringify(given)], {
       execArgv: ['--import', 'tsx'],
-      env: { ...process.env, DATABASE_URL: '', ...env },
+      env: { ...process.env, DATABASE_URL: postgres?.url ?? '', BELAYER_KEY: postgres ? KEY : '', ...env },
       silent: true,
     });
     child.stderr?.setEncoding('utf8').on('data', (text: string) => logs.push(text));
@@ -85,6 +88,8 @@ export async function startCluster(shared: ProcessOptions & { temporalArgs?: str
 
   return {
     data,
+    /** With `ledger: 'postgres'`. */
+    postgres,
     world,
     logs,
     temporalAddress: address,
@@ -106,6 +111,7 @@ export async function startCluster(shared: ProcessOptions & { temporalArgs?: str
       provider.close().closeAllConnections();
       await connection.close();
       await temporal.stop();
+      await postgres?.stop();
       rmSync(data, { recursive: true, force: true });
     },
   };
