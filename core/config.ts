@@ -4,6 +4,8 @@ import type { Catalogue } from './catalogue.ts';
 import { sha256 } from './hash.ts';
 import { idSchema } from './ids.ts';
 import { isObject } from './json.ts';
+import { channelSchema, chasingSchema, noticeProblems, type Chasing } from './notice/schema.ts';
+import type { Channel } from './notice/types.ts';
 import { plannerSchema, recipeSchema } from './planner/define.ts';
 import type { Planner, Recipe } from './planner/types.ts';
 import { oidcProblems, oidcSchema, type Oidc, type OidcInput } from './oidc.ts';
@@ -39,6 +41,10 @@ export interface Config {
   recipes?: readonly Recipe[];
   /** Turns a `goal` into a plan. */
   planner?: Planner | undefined;
+  /** Where people are told of requests, cancel windows and trouble. */
+  channels?: readonly Channel[];
+  /** When an unanswered request is reminded of, and escalated. */
+  notices?: z.input<typeof chasingSchema>;
   principals?: readonly z.input<typeof principalSchema>[];
   /** An identity provider, for sign-in and for JWT bearer tokens. */
   oidc?: OidcInput;
@@ -61,6 +67,8 @@ export interface Settings {
   catalogue: Catalogue;
   recipes: ReadonlyMap<string, Recipe>;
   planner: Planner | null;
+  channels: readonly Channel[];
+  chasing: Chasing;
   policy: Policy;
   principals: Principal[];
   oidc: Oidc | null;
@@ -73,6 +81,8 @@ const configSchema = strictObject({
   tools: z.array(z.unknown()).default([]),
   recipes: z.array(recipeSchema).default([]),
   planner: plannerSchema.optional(),
+  channels: z.array(channelSchema).default([]),
+  notices: chasingSchema.prefault({}),
   principals: z.array(principalSchema).default([]),
   oidc: oidcSchema.optional(),
   users: z.unknown().optional(),
@@ -91,6 +101,7 @@ export function checkConfig(config: unknown): Settings {
   const sound = tools.filter((tool): tool is Tool => toolProblems(tool).length === 0);
   const catalogue = new Map(sound.map((tool) => [tool.name, tool]));
   const recipes = Array.isArray(raw.recipes) ? (raw.recipes as Recipe[]) : [];
+  const channels = Array.isArray(raw.channels) ? (raw.channels as Channel[]) : [];
   const lookUp = typeof raw.users === 'function' ? (raw.users as (id: string) => unknown) : undefined;
 
   const form = check(configSchema, config);
@@ -102,8 +113,12 @@ export function checkConfig(config: unknown): Settings {
     ...tools.flatMap((tool, index) => toolProblems(tool, ['tools', index])),
     ...repeats(tools, 'tools', 'name'),
     ...repeats(recipes, 'recipes', 'name'),
+    ...repeats(channels, 'channels', 'name'),
     ...[form, users, policy].flatMap((checked: Checked<unknown>) => (checked.ok ? [] : checked.problems)),
     ...principalProblems(Array.isArray(raw.principals) ? raw.principals : []),
+    ...(form.ok && policy.ok
+      ? noticeProblems(channels, form.value.notices, { roles: knownRoles, expiryMs: policy.value.requests_expire })
+      : []),
     ...(form.ok && policy.ok && form.value.oidc
       ? oidcProblems(form.value.oidc, knownRoles, form.value.principals)
       : []),
@@ -117,6 +132,8 @@ export function checkConfig(config: unknown): Settings {
     catalogue,
     recipes: new Map(recipes.map((recipe) => [recipe.name, recipe])),
     planner: (raw.planner as Planner | undefined) ?? null,
+    channels,
+    chasing: form.value.notices,
     policy: policy.value,
     roles: knownRoles,
     oidc: form.value.oidc ?? null,

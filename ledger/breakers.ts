@@ -3,6 +3,7 @@ import { entry } from '../core/audit/records.ts';
 import { traitsOf } from '../core/catalogue.ts';
 import type { Settings } from '../core/config.ts';
 import { formatDuration } from '../core/duration.ts';
+import { breakerNotice, breakerTopic } from '../core/notice/compose.ts';
 import { selects } from '../core/policy/match.ts';
 import type { Breaker } from '../core/policy/schema.ts';
 import type { TaskEvent } from '../core/task/commands.ts';
@@ -13,6 +14,7 @@ import { appendToPolicyChain } from './audit.ts';
 import type { Db, Transaction } from './database.ts';
 import { nudge } from './due.ts';
 import type { Ledger } from './ledger.ts';
+import { dropNotices, queueNotices } from './notices.ts';
 import type { Tables } from './tables.ts';
 import { totalOf } from './tallies.ts';
 
@@ -110,6 +112,8 @@ async function flip(
     .values(state)
     .onConflict((conflict) => conflict.column('id').doUpdateSet(state))
     .execute();
+  if (tripped) await queueNotices(ledger, transaction.db, [breakerNotice(id, actor === SYSTEM ? null : actor.id, now)]);
+  else await dropNotices(transaction.db, breakerTopic(id));
   await appendToPolicyChain(
     ledger,
     transaction,

@@ -46,6 +46,12 @@ const MIGRATIONS: readonly ((serial: string) => string[])[] = [
       tool text not null, active_until bigint not null, body text not null)`,
     'create index grants_active on grants (user_id, tool, active_until)',
 
+    `create table notices (id text primary key, channel text not null, topic text, due_at bigint not null,
+      give_up_at bigint not null, tries integer not null, body text not null)`,
+    'create index notices_due on notices (channel, due_at)',
+    'create index notices_topic on notices (topic) where topic is not null',
+    'create index notices_give_up on notices (give_up_at)',
+
     'create table breakers (id text primary key, tripped_at bigint, tripped_by text, reset_at bigint not null)',
     'create table agents (id text primary key, manifest text not null, accepted_by text)',
     'create table codes (principal text primary key, counter bigint not null, tries integer not null, tried_at bigint not null)',

@@ -14,6 +14,7 @@ import { noteBreakers } from './breakers.ts';
 import type { Transaction } from './database.ts';
 import { OVERDUE, setDue } from './due.ts';
 import type { Ledger } from './ledger.ts';
+import { storeNotices } from './notices.ts';
 import { storeRequests } from './requests.ts';
 import { situationFor } from './situation.ts';
 import { loadTask, storeTask } from './tasks.ts';
@@ -76,6 +77,7 @@ async function runIn(
   else if (due !== undefined) await setDue(transaction.db, id, due);
   await storeRequests(ledger, transaction.db, task, events, now);
   await audit(ledger, transaction, task, events, now);
+  await storeNotices(ledger, transaction.db, { before, task, events, now });
   await noteBreakers(ledger, transaction, events, now);
   await followUp(ledger, transaction, before, task, now);
   return { ...decided, now, mustWake: hasMoved && !isDriving };

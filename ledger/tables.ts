@@ -55,6 +55,17 @@ export interface Tables {
     active_until: number;
     body: Sealed;
   };
+  /** What has yet to be sent. */
+  notices: {
+    id: string;
+    channel: string;
+    /** The request or breaker whose settling makes it needless. */
+    topic: string | null;
+    due_at: number;
+    give_up_at: number;
+    tries: number;
+    body: Sealed;
+  };
   breakers: { id: string; tripped_at: number | null; tripped_by: string | null; reset_at: number };
   /** The last manifest that was accepted. */
   agents: { id: string; manifest: string; accepted_by: string | null };

@@ -6,6 +6,7 @@ import { traitsOf } from '../core/catalogue.ts';
 import { HEARTBEAT_MS } from '../core/protocol.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { workflowBundle } from './bundle.ts';
+import { sendNotices } from './notices.ts';
 import { installRuntime, sdkLogger } from './sdk-log.ts';
 import { sweep } from './sweep.ts';
 
@@ -61,6 +62,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
     .run()
     .catch((error: unknown) => log.error({ cause: String(error) }, 'The worker has stopped.'));
   const sweeping = sweep(ledger, workflows, log, stopping.signal);
+  const telling = sendNotices(ledger, options.publicUrl, stopping.signal);
 
   return {
     isRunning: () => worker.getState() === 'RUNNING',
@@ -68,7 +70,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
       stopping.abort();
       if (worker.getState() === 'RUNNING') worker.shutdown();
       const giveUp = setTimeout(() => stopped.abort(), graceMs);
-      await Promise.all([running, sweeping]);
+      await Promise.all([running, telling, sweeping]);
       clearTimeout(giveUp);
       stopped.abort();
       await connection.close();

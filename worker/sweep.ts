@@ -1,10 +1,10 @@
 // The one safety net: a lost start, a lost wake, a reset and a breaker's reset all leave a task overdue.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Workflows } from '../client/temporal.ts';
 import { takeOverdue } from '../ledger/due.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { readTask } from '../ledger/tasks.ts';
+import { repeat } from './repeat.ts';
 
 const EVERY_MS = 500;
 const AT_ONCE = 50;
@@ -19,30 +19,16 @@ export async function sweep(ledger: Ledger, workflows: Workflows, log: Logger, s
     if (task && !(onlyIfLive && task.stage === 'ended')) await workflows.wake(task);
   }
 
-  async function repeat(everyMs: number, round: () => Promise<boolean>): Promise<void> {
-    let isFailing = false;
-    while (!signal.aborted) {
-      let hasMore = false;
-      try {
-        hasMore = await round();
-        isFailing = false;
-      } catch (error) {
-        if (!isFailing && !signal.aborted) log.warn({ cause: String(error) }, 'The sweep failed, and goes on trying.');
-        isFailing = true;
-      }
-      if (!hasMore) await sleep(everyMs, undefined, { signal }).catch(() => {});
-    }
-  }
-
+  const loop = { name: 'The sweep', log, signal };
   let since = 0;
   let handled = new Set<string>();
   await Promise.all([
-    repeat(EVERY_MS, async () => {
+    repeat(loop, EVERY_MS, async () => {
       const ids = await takeOverdue(ledger, AT_ONCE);
       await Promise.all(ids.map((id) => wake(id, false)));
       return ids.length === AT_ONCE;
     }),
-    repeat(TERMINATIONS_EVERY_MS, async () => {
+    repeat(loop, TERMINATIONS_EVERY_MS, async () => {
       const startedAt = Date.now();
       const runs = await workflows.terminatedSince(since);
       for (const { id, run } of runs) if (!handled.has(run)) await wake(id, true);

@@ -1,0 +1,151 @@
+// Which notices follow from what a command did, and when each is due.
+import { formatDuration } from '../duration.ts';
+import type { Policy } from '../policy/schema.ts';
+import type { TaskEvent } from '../task/commands.ts';
+import { triesOf } from '../task/focus.ts';
+import type { Request, Step, Task } from '../task/types.ts';
+import type { RequestKind } from '../view/schema.ts';
+import { iso, itemOf, maskerOf } from '../view/step.ts';
+import { visibleLine } from '../view/visible.ts';
+import { REQUEST_TITLES } from '../view/words.ts';
+import type { Chasing } from './schema.ts';
+import type { ChannelFilter, Notice } from './types.ts';
+
+/** A notice without what its sender adds. */
+export type Composed = Omit<Notice, 'id' | 'url' | 'text'>;
+
+export interface Scheduled {
+  notice: Composed;
+  dueAt: number;
+  /** Once this is over, the notice is of no use. */
+  topic: string | null;
+}
+
+export const requestTopic = (id: string): string => `request/${id}`;
+export const breakerTopic = (id: string): string => `breaker/${id}`;
+
+const LONGEST_LINE = 500;
+const MOST_WARNINGS = 5;
+const TROUBLES = new Set<RequestKind>(['failure', 'unknown_outcome', 'undo_failed']);
+const BLANK = { warnings: [], task: null, request: null, breaker: null, tier: null, expires_at: null, runs_at: null };
+
+export function wants({ kinds, roles }: ChannelFilter, { kind, audience }: Composed): boolean {
+  const isOfKind = kinds?.includes(kind) ?? kind !== 'announced';
+  return isOfKind && (roles?.some((role) => audience.roles.includes(role)) ?? true);
+}
+
+function line(text: string): string {
+  const shown = visibleLine(text.slice(0, LONGEST_LINE + 1));
+  const cut = shown.length > LONGEST_LINE ? `${shown.slice(0, LONGEST_LINE - 1)}…` : shown;
+  return cut.replace(/\p{Cs}/gu, '\ufffd');
+}
+
+function warningsOf(messages: readonly string[]): string[] {
+  const more = messages.length - MOST_WARNINGS;
+  return [...messages.slice(0, MOST_WARNINGS).map(line), ...(more > 0 ? [`And ${more} more.`] : [])];
+}
+
+export function noticesOf(
+  { before, task, events, now }: { before: Task; task: Task; events: readonly TaskEvent[]; now: number },
+  policy: Policy,
+  chasing: Chasing,
+): Scheduled[] {
+  const stepsOf = (name: TaskEvent['name']): Step[] =>
+    events.flatMap((event) => (event.name === name && event.step ? [event.step] : []));
+  const staged = stepsOf('step_staged');
+  // With no window it is told of as it is made.
+  const unannounced = stepsOf('call_claimed').filter((step) => {
+    const was = before.steps[step.index];
+    const wasTold = was?.state === 'staged' && isFlaggedWrite(was);
+    return isFlaggedWrite(step) && triesOf(step).length === 1 && !wasTold;
+  });
+  const opened = task.request?.id === before.request?.id ? null : task.request;
+  return [
+    ...[staged, unannounced].flatMap((steps) => aboutSteps(task, steps, now)),
+    ...(opened ? aboutRequest(opened, policy, chasing) : []),
+  ];
+}
+
+function isFlaggedWrite({ verdict, approval }: Step): boolean {
+  return verdict.tier === 2 && verdict.flags.length > 0 && approval === null;
+}
+
+/** A batch shares its window, and so its notice. */
+function aboutSteps(task: Task, steps: readonly Step[], now: number): Scheduled[] {
+  const [first] = steps;
+  if (!first) return [];
+  const { tier, approvers } = first.verdict;
+  const kind = isFlaggedWrite(first) ? 'flagged' : tier === 2 ? 'announced' : 'staged';
+  const notice: Composed = {
+    ...BLANK,
+    kind,
+    title: `${kind === 'flagged' ? 'Flagged write' : 'About to run'}: ${toolsOf(steps)}, in the task ${task.id}`,
+    summary: line(steps.map((step) => itemOf(step).summary).join('; ')),
+    warnings: warningsOf(steps.flatMap((step) => step.verdict.flags.map(({ message }) => maskerOf(step)(message)))),
+    audience: { users: [task.user], roles: [...new Set(['approver', ...approvers.flatMap(({ role }) => role ?? [])])] },
+    task: task.id,
+    tier,
+    created_at: iso(now),
+    runs_at: first.state === 'staged' ? iso(first.runsAt) : null,
+  };
+  return [{ notice, dueAt: now, topic: null }];
+}
+
+function toolsOf(steps: readonly { tool: string }[]): string {
+  const [first, ...others] = new Set(steps.map(({ tool }) => tool));
+  return others.length > 0 ? `${first} and ${others.length} more` : (first ?? 'no steps');
+}
+
+function audienceOf({ kind, shown: { user, approvers } }: Request): Notice['audience'] {
+  if (kind === 'unknown_outcome') return { users: [], roles: ['operator'] };
+  if (TROUBLES.has(kind)) return { users: [user], roles: ['approver', 'operator'] };
+  if (approvers.length === 0) return { users: [user], roles: ['approver'] };
+  const userCounts = approvers.some(({ role }) => role === null) && approvers.every((each) => !each.not_requester);
+  return { users: userCounts ? [user] : [], roles: [...new Set(approvers.map(({ role }) => role ?? 'approver'))] };
+}
+
+function aboutRequest(request: Request, { requests_expire: span }: Policy, chasing: Chasing): Scheduled[] {
+  const { id, kind, shown, createdAt, expiresAt } = request;
+  const { remind_after = [span / 2], escalate_after = span * 0.75, escalate_to } = chasing;
+  const first: Composed = {
+    ...BLANK,
+    kind: TROUBLES.has(kind) ? 'attention' : 'request',
+    title: `${REQUEST_TITLES[kind]}: ${toolsOf(shown.items)}, in the task ${shown.task}`,
+    summary: line(shown.summary),
+    warnings: warningsOf(shown.flags.map(({ message }) => message)),
+    audience: audienceOf(request),
+    task: shown.task,
+    request: id,
+    tier: shown.tier,
+    created_at: iso(createdAt),
+    expires_at: expiresAt === null ? null : iso(expiresAt),
+  };
+  const after = (ms: number, changes: Partial<Composed>): Scheduled => {
+    const dueAt = createdAt + Math.round(ms);
+    return { notice: { ...first, ...changes, created_at: iso(dueAt) }, dueAt, topic: requestTopic(id) };
+  };
+  const escalation = (role: string): Scheduled =>
+    after(escalate_after, {
+      kind: 'escalation',
+      title: `Unanswered for ${formatDuration(escalate_after)}. ${first.title}`,
+      audience: { users: [], roles: [role] },
+    });
+  return [
+    after(0, {}),
+    ...[...new Set(remind_after)].map((ms) => after(ms, { kind: 'reminder', title: `Reminder. ${first.title}` })),
+    ...(escalate_to === null ? [] : [escalation(escalate_to)]),
+  ];
+}
+
+export function breakerNotice(id: string, by: string | null, now: number): Scheduled {
+  const notice: Composed = {
+    ...BLANK,
+    kind: 'breaker',
+    title: `Breaker tripped: ${id}`,
+    summary: line(`${by === null ? 'A spike' : by} tripped it. Its tools are halted until an operator resets it.`),
+    audience: { users: [], roles: ['operator'] },
+    breaker: id,
+    created_at: iso(now),
+  };
+  return { notice, dueAt: now, topic: breakerTopic(id) };
+}

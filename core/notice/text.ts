@@ -1,0 +1,33 @@
+import { absolute } from '../view/time.ts';
+import type { Composed } from './compose.ts';
+import type { Notice } from './types.ts';
+
+/** The place is in the fragment, which no server is sent. Whoever fetches the link gets the inbox's empty shell. */
+function pageOf({ request, task }: Composed): string {
+  if (request !== null) return `requests/${encodeURIComponent(request)}`;
+  return task === null ? 'breakers' : `tasks/${encodeURIComponent(task)}`;
+}
+
+/** The tier and the times, in fixed words. */
+export function factsOf({ tier, expires_at, runs_at }: Composed): string {
+  return [
+    tier !== null && `Tier ${tier}.`,
+    expires_at !== null && `It expires at ${absolute(expires_at)}.`,
+    runs_at !== null && `It runs at ${absolute(runs_at)}, unless someone cancels.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function complete(id: string, notice: Composed, publicUrl: string | undefined): Notice {
+  const url = publicUrl === undefined ? null : `${publicUrl.replace(/\/+$/, '')}/#/${pageOf(notice)}`;
+  // A bar sets content off, so that it cannot pass for a line of the notice.
+  const content = [notice.summary, ...notice.warnings.map((warning) => `Warning: ${warning}`)];
+  const blocks = [
+    notice.title,
+    content.map((each) => `| ${each}`).join('\n'),
+    factsOf(notice),
+    url === null ? 'Look at it in the inbox, or with the belayer command.' : `Open it in the inbox:\n${url}`,
+  ];
+  return { id, ...notice, url, text: blocks.filter(Boolean).join('\n\n') };
+}
