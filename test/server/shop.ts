@@ -65,7 +65,7 @@ export async function startShop(more: Config = {}) {
     stack,
     effects,
     waiting,
-    async staged() {
+    staged: async () => {
       const { task, request } = await waiting('ship');
       await uma.decide(request, { action: 'approve' });
       for await (const { status } of uma.watch(task)) if (status === 'staged') break;

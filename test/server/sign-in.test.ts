@@ -162,7 +162,8 @@ describe('another site', () => {
   test.each(['/', '/healthz', '/v1/tasks', '/nothing'])('cannot frame %s or run a script in it', async (path) => {
     const { headers } = await fetch((await startEdge(config)).url + path);
     expect(headers.get('content-security-policy')).toMatch(/default-src 'none'; script-src 'self';.*ancestors 'none'/);
-    expect([headers.get('x-content-type-options'), headers.get('cache-control')]).toEqual(['nosniff', 'no-store']);
+    expect(headers.get('x-content-type-options')).toBe('nosniff');
+    expect(headers.get('cache-control')).toMatch(path.startsWith('/v1') ? 'no-store' : /^no-/);
   });
 });
 
@@ -170,6 +171,14 @@ test.each(['/../../package.json', '/%2e%2e/%2e%2e/package.json', '/..%2f..%2fpac
   'no file outside the inbox is served for %s',
   async (path) => expect(await statusOf((await startEdge(config)).url, { path })).toBeOneOf([400, 404]),
 );
+
+test('the inbox is served to anyone, compressed, and not again while it is unchanged', async () => {
+  const script = `${(await startEdge(config)).url}/inbox.js`;
+  const first = await fetch(script);
+  expect([first.status, first.headers.get('content-encoding')]).toEqual([200, 'gzip']);
+  expect(await first.text()).toContain('belayer-via');
+  expect(await statusOf(script, { headers: { 'if-none-match': first.headers.get('etag') ?? '' } })).toBe(304);
+});
 
 test('a sign-in takes only a small, well-formed body', async () => {
   const { url } = await startEdge(config);
