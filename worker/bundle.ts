@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
-import { extname } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, type BundleOptions, type Logger, type WorkflowBundleOption } from '@temporalio/worker';
+import { hashJson } from '../core/hash.ts';
 
 const beside = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const extension = extname(beside(import.meta.url));
@@ -11,10 +13,21 @@ export const bundleOptions: BundleOptions = {
   payloadConverterPath: beside(`../workflows/payload-converter${extension}`),
 };
 
-let bundled: Promise<WorkflowBundleOption> | undefined;
-
-/** The bundle that the build made. From source there is none, so one is made. */
+/** The bundle that the build made. From source there is none, so one is made, and kept until its sources change. */
 export async function workflowBundle(logger: Logger): Promise<WorkflowBundleOption> {
-  const codePath = beside('workflow-bundle.js');
-  return existsSync(codePath) ? { codePath } : (bundled ??= bundleWorkflowCode({ ...bundleOptions, logger }));
+  const built = beside('workflow-bundle.js');
+  if (existsSync(built)) return { codePath: built };
+  const workflows = readdirSync(beside('../workflows')).map((name) => `workflows/${name}`);
+  const sources = [...workflows, `core/protocol${extension}`, 'package.json'].map((path) =>
+    readFileSync(beside(`../${path}`), 'utf8'),
+  );
+  const codePath = beside(`../node_modules/.cache/belayer/${hashJson(sources)}.js`);
+  if (!existsSync(codePath)) {
+    const { code } = await bundleWorkflowCode({ ...bundleOptions, logger });
+    const partial = `${codePath}.${randomUUID()}`;
+    mkdirSync(dirname(codePath), { recursive: true });
+    writeFileSync(partial, code);
+    renameSync(partial, codePath);
+  }
+  return { codePath };
 }

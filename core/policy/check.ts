@@ -37,7 +37,10 @@ function meaning(policy: Raw, catalogue: Catalogue, base: Path): Problem[] {
         return [problem([...at, 'id'], `There is no default ${quote(id)}.`, suggest(id, defaults, 'defaults'))];
       }
       if (kind === 'rules') return ruleProblems(entry, at, catalogue);
-      return [...(kind === 'limits' ? limitProblems(entry, at) : []), ...unknownTools(entry, at, catalogue)];
+      return [
+        ...(kind === 'limits' ? limitProblems : breakerProblems)(entry, at),
+        ...unknownTools(entry, at, catalogue),
+      ];
     });
   });
   const agents = entriesOf(policy.agents, [...base, 'agents']);
@@ -63,6 +66,12 @@ function ruleProblems(rule: Raw, at: Path, catalogue: Catalogue): Problem[] {
 function limitProblems(limit: Raw, at: Path): Problem[] {
   if ((limit.max_calls === undefined) !== (limit.max_amount === undefined)) return [];
   return [problem(at, 'A limit has either max_calls or max_amount.', 'Give one of them; for both, write two limits.')];
+}
+
+function breakerProblems(breaker: Raw, at: Path): Problem[] {
+  // With neither maximum it is one that only an operator trips, but then a window would be a slip.
+  if (breaker.window === undefined || breaker.max_calls !== undefined || breaker.max_failures !== undefined) return [];
+  return [problem(at, 'This breaker has a window, but nothing to count in it.', 'Add max_calls or max_failures.')];
 }
 
 function thresholdProblems(threshold: Raw, at: Path): Problem[] {

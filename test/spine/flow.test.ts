@@ -1,7 +1,7 @@
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
-import type { TaskView } from '../../client/index.ts';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startStack, type Stack } from '../support/stack.ts';
 import { createWorld, step } from '../support/world.ts';
+import { driving, statuses } from './driving.ts';
 
 const world = createWorld();
 let stack: Stack;
@@ -10,16 +10,7 @@ beforeAll(async () => {
 });
 afterAll(() => stack.stop());
 
-const statuses = ({ plan }: TaskView) => plan.steps.map(({ status }) => status);
-const begin = (id: string, steps: ReturnType<typeof step>[], more = {}) =>
-  stack.as('uma').submit({ id, apply: true, plan: { steps, ...more } });
-const asked = async (id: string) => (await stack.as('ann').waitForRequest(id))!;
-const answer = async (
-  id: string,
-  action: 'approve' | 'reject' | 'retry' | 'rollback' | 'keep' | 'fixed' | 'applied' | 'not_applied',
-  more = {},
-) => stack.as('ann').decide((await asked(id)).id, { action, ...more });
-const ended = (id: string) => stack.as('ann').waitForEnd(id);
+const { begin, asked, answer, ended, reaches } = driving((principal) => stack.as(principal));
 
 describe.concurrent('a plan', () => {
   it('is reviewed, asks its question, passes values on, and is confirmed', async () => {
@@ -208,7 +199,7 @@ describe.concurrent('a call that goes wrong', () => {
     await answer('ghost', 'approve');
     expect((await ended('ghost')).report?.failed).toEqual(['a']);
     (await world.hanging('traced ghost.a'))();
-    await vi.waitUntil(async () => (await stack.as('ann').task('ghost')).status === 'needs_attention', 30_000);
+    await reaches('ghost', 'needs_attention');
     await answer('ghost', 'applied');
     expect((await ended('ghost')).report).toMatchObject({ stands: ['a'], failed: [] });
   });
