@@ -55,12 +55,22 @@ export function Empty({ title, children }: { title: string; children: ComponentC
 
 interface LoadedProps<Value> {
   from: Loading<Value>;
+  /** The page's heading if nothing can be loaded, where the heading itself is loaded. */
+  title?: string;
   children: (value: Value) => ComponentChildren;
 }
 
 /** A fault in a later fetch is told of over the page, so that nothing on it moves. */
-export function Loaded<Value>({ from: { value, failure }, children }: LoadedProps<Value>): VNode {
-  if (value === undefined) return failure ? <Failure refusal={failure} /> : <p class="loading">Loading…</p>;
+export function Loaded<Value>({ from: { value, failure }, title, children }: LoadedProps<Value>): VNode {
+  if (value === undefined) {
+    if (!failure) return <p class="loading">Loading…</p>;
+    return (
+      <div class="page">
+        {title && <h1>{title}</h1>}
+        <Failure refusal={failure} />
+      </div>
+    );
+  }
   return (
     <>
       {children(value)}

@@ -73,5 +73,9 @@ function Watched({ first }: { first: RequestView }): VNode {
 /** Shows one request for as long as it is on screen. The task's next one is only ever a link. */
 export function RequestPage({ id }: { id: string }): VNode {
   useTitle('Request');
-  return <Loaded from={useLoad(() => client.request(id), id)}>{(first) => <Watched first={first} />}</Loaded>;
+  return (
+    <Loaded from={useLoad(() => client.request(id), id)} title="This request cannot be shown">
+      {(first) => <Watched first={first} />}
+    </Loaded>
+  );
 }

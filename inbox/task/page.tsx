@@ -111,5 +111,9 @@ function Task({ task, reload }: { task: TaskView; reload: () => void }): VNode {
 export function TaskPage({ id }: { id: string }): VNode {
   useTitle(`Task ${id}`);
   const loading = useLoad(() => client.task(id), id, oneTask(id));
-  return <Loaded from={loading}>{(task) => <Task task={task} reload={loading.reload} />}</Loaded>;
+  return (
+    <Loaded from={loading} title="This task cannot be shown">
+      {(task) => <Task task={task} reload={loading.reload} />}
+    </Loaded>
+  );
 }

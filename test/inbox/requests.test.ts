@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { step } from './shop.ts';
-import { button, heading, says, useWorld } from './world.ts';
+import { button, go, heading, says, useWorld } from './world.ts';
 
 const world = useWorld();
 const ended = (id: string) => world.as('ann').waitForEnd(id);
@@ -188,11 +188,10 @@ test('markup, escapes and direction overrides show as text', async () => {
   ];
   const { id } = await world.gate('odd', { task_description: raw, steps });
   const page = await world.open('/');
-  for (const hash of ['/', '/tasks', '/tasks/odd', `/requests/${id}`]) {
-    await page.goto(`${world.dev().url}/#${hash}`);
-    await page.reload();
+  for (const route of ['', 'tasks', 'tasks/odd', `requests/${id}`]) {
+    await go(page, route);
     await says(page, shown);
-    if (hash === '/tasks/odd') await page.getByText('Details of').click();
+    if (route === 'tasks/odd') await page.getByText('Details of').click();
     expect(await page.locator('main :is(img, b)').count()).toBe(0);
     for (const hidden of ['\u001b', '\u202e']) expect(await page.content()).not.toContain(hidden);
   }

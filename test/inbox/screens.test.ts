@@ -5,7 +5,7 @@ import axe from 'axe-core';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { step } from './shop.ts';
-import { button, says, useWorld } from './world.ts';
+import { button, go, says, useWorld } from './world.ts';
 
 const world = useWorld();
 const PICTURES = process.env.INBOX_PICTURES;
@@ -40,8 +40,7 @@ async function faultsOf(page: Page, name: string): Promise<string[]> {
 }
 
 async function visit(page: Page, name: string, hash: string, press?: string): Promise<string[]> {
-  await page.goto(`${world.dev().url}/#/${hash}`);
-  await page.reload();
+  await go(page, hash);
   if (press) await button(page, press).click();
   return faultsOf(page, name);
 }
@@ -55,7 +54,8 @@ test('with nothing in it', async () => {
   expect(faults).toEqual([]);
 });
 
-test('with every kind of request, task and policy', async () => {
+// It visits some thirty screens.
+test('with every kind of request, task and policy', { timeout: 480_000 }, async () => {
   const ann = world.as('ann');
   mkdirSync(join(world.files, 'deploy'));
   writeFileSync(join(world.files, 'deploy/web.yaml'), 'service: web\nreplicas: 3\nimage: shop/web:1.4\nport: 8080\n');

@@ -89,3 +89,12 @@ export async function says(page: Page, text: string, region?: string): Promise<v
   const where = region ? page.getByRole('region', { name: region, exact: true }) : page.locator('body');
   await expect.poll(() => where.innerText()).toContain(text);
 }
+
+/** By way of a page that does not exist, so that nothing of the last one is left to be mistaken for it. */
+export async function go(page: Page, route: string): Promise<void> {
+  const lost = page.getByText('Nothing is at this address');
+  await page.evaluate("location.hash = '#/nowhere'");
+  await lost.waitFor();
+  await page.evaluate(`location.hash = ${JSON.stringify(`#/${route}`)}`);
+  await lost.waitFor({ state: 'detached' });
+}
