@@ -2,6 +2,7 @@ import type { Config } from '../core/config.ts';
 import { email } from '../plugins/tools/email/index.ts';
 import type { DevAddresses } from './dev-file.ts';
 import { loadConfig } from './load-config.ts';
+import { loadSettings } from './settings.ts';
 
 /** The config as `dev` and its workers see it. With no file at all, there is at least e-mail to try. */
 export async function loadDevConfig(file: string | undefined): Promise<Config> {
@@ -16,7 +17,7 @@ export async function joinDev(dev: DevAddresses, file?: string): Promise<Config>
 }
 
 /** Adds the person `local`, who has every role: the built-in ones, and any that the policy's rules name. */
-export function withLocalPerson(config: Config, token: string): Config {
-  const roles = ['approver', 'operator', 'auditor', 'delegate'];
-  return { ...config, principals: [{ id: 'local', kind: 'person', roles, token }] };
+export async function withLocalPerson(config: Config, token: string): Promise<Config> {
+  const { roles } = await loadSettings(config);
+  return { ...config, principals: [...(config.principals ?? []), { id: 'local', kind: 'person', roles, token }] };
 }

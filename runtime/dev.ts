@@ -82,7 +82,7 @@ async function startParts(options: DevOptions, defer: Defer): Promise<DevAddress
   });
   defer(() => temporal.stop());
 
-  const belayer = await start(isLocal ? withLocalPerson(config, token) : config, {
+  const belayer = await start(isLocal ? await withLocalPerson(config, token) : config, {
     data,
     // On a developer's machine DATABASE_URL is usually the application's.
     database: false,

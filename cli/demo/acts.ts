@@ -20,8 +20,8 @@ export const ACTS: Act[] = [
   {
     title: 'dinner for two',
     about:
-      'The search just runs. The booking and the e-mail reach other people, so each waits for a yes. ' +
-      'An e-mail cannot be undone, so it also waits out a cancel window.',
+      'The search just runs. The booking and the e-mail reach other people, so they wait for a yes: one for both. ' +
+      'An e-mail cannot be undone, so a cancel window follows.',
     file: planFile('dinner'),
     wentAsMeant: ({ status }) => status === 'completed',
   },

@@ -18,6 +18,8 @@ const RESTAURANTS = [
 ];
 const IN_STOCK = ['tiramisu', 'panna cotta'];
 
+const DAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+
 const bookingSchema = z.object({ restaurant: z.string(), time: z.string(), people: z.int().positive() });
 const orderSchema = z.object({ booking: z.string(), dish: z.string() });
 
@@ -36,7 +38,9 @@ export async function startRestaurants(port = 0): Promise<RestaurantService> {
     const restaurant = RESTAURANTS.find(({ name }) => name === wanted.restaurant);
     if (!restaurant) return no(404, `There is no restaurant called ${wanted.restaurant}.`);
     if (wanted.people > restaurant.seats) return no(409, `The largest table seats ${restaurant.seats}.`);
-    return add(bookings, { id: `B${bookings.length + 1}`, key, ...wanted, address: restaurant.address });
+    const start = nextTime(wanted.time);
+    if (start === undefined) return no(400, 'Give the time as a day and an hour, such as Friday 19:30.');
+    return add(bookings, { id: `B${bookings.length + 1}`, key, ...wanted, start, address: restaurant.address });
   }
 
   function order(body: unknown, key: string): Answer {
@@ -85,6 +89,16 @@ export async function startRestaurants(port = 0): Promise<RestaurantService> {
       await once(server, 'close');
     },
   };
+}
+
+/** `Friday 19:30` is on the first Friday after today, in this machine's time zone. */
+function nextTime(text: string): string | undefined {
+  const [, day = '', hour, minute] = /^(\w+) ([01]?\d|2[0-3]):([0-5]\d)$/.exec(text) ?? [];
+  if (!DAYS.includes(day)) return undefined;
+  const time = new Date();
+  time.setDate(time.getDate() + ((DAYS.indexOf(day) - time.getDay() + 6) % 7) + 1);
+  time.setHours(Number(hour), Number(minute), 0, 0);
+  return time.toISOString().replace('.000', '');
 }
 
 function add<Fields extends Omit<Entry, 'status'>>(entries: Entry[], fields: Fields): Answer {

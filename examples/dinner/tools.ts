@@ -4,7 +4,8 @@ import { restaurantApi } from './api.ts';
 
 const people = z.int().positive();
 const restaurant = z.object({ name: z.string(), address: z.string() });
-const booking = z.object({ id: z.string(), restaurant: z.string(), address: z.string(), time: z.string(), people });
+const wanted = z.object({ restaurant: z.string(), time: z.string().describe('Such as Friday 19:30'), people });
+const booking = wanted.extend({ id: z.string(), address: z.string(), start: z.string() });
 const order = z.object({ id: z.string(), booking: z.string(), dish: z.string() });
 
 export function restaurantTools(url: string): Tool[] {
@@ -34,7 +35,7 @@ export function restaurantTools(url: string): Tool[] {
     description: 'Book a table',
     effect: 'write',
     category: 'booking',
-    input: z.object({ restaurant: z.string(), time: z.string(), people }),
+    input: wanted,
     output: booking,
     // It can be undone, but it reaches other people. That makes it tier 3, so someone must say yes.
     facts: () => ({ external: true }),

@@ -1,7 +1,7 @@
 import { request as plainRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import { NotApplied } from '../../core/tool/not-applied.ts';
-import { reasonOf } from './before-effect.ts';
+import { reasonOf } from './reason.ts';
 
 export interface Outgoing {
   method: string;

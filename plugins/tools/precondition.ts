@@ -1,7 +1,8 @@
 import { hashJson } from '../../core/hash.ts';
 import type { Json } from '../../core/json.ts';
-import { NotApplied } from '../../core/tool/not-applied.ts';
+import { isNotApplied, NotApplied } from '../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../core/tool/types.ts';
+import { reasonOf } from './reason.ts';
 
 /** The engine compares preconditions before the claim. This covers the time from the claim to the effect. */
 export function requireUnchanged({ precondition }: ToolContext, now: Json, subject: string): void {
@@ -10,10 +11,10 @@ export function requireUnchanged({ precondition }: ToolContext, now: Json, subje
 }
 
 /** For the work that comes before an effect: whatever goes wrong there, nothing has happened. */
-export async function beforeEffect<T>(work: () => T | Promise<T>): Promise<T> {
+export async function beforeEffect<T>(work: () => T | Promise<T>, options: { retryable?: boolean } = {}): Promise<T> {
   try {
     return await work();
   } catch (cause) {
-    throw cause instanceof NotApplied ? cause : new NotApplied((cause as Error).message, { cause });
+    throw isNotApplied(cause) ? cause : new NotApplied(reasonOf(cause), { ...options, cause });
   }
 }

@@ -18,8 +18,8 @@ test('with no terminal the demo plays the approver through both acts, and leaves
 
   const [opening, dinner = '', birthday = ''] = stdout.split(/^Act \d/m);
   expect(opening).toContain('the demo is playing the approver');
-  // The plan, the booking and the e-mail.
-  expect(dinner.match(/Playing the approver: approved/g)).toHaveLength(3);
+  // The plan, then the booking with the e-mail.
+  expect(dinner.match(/Playing the approver: approved/g)).toHaveLength(2);
   expect(dinner).toMatch(/B1 +Trattoria Verde +Friday 19:30 +confirmed/);
   expect(dinner).toMatch(/New in the mail catcher\n.*\n +To +sam@example.com\n.*\n.*Trattoria Verde, 12 Mill Lane/);
   expect(birthday).toContain('The kitchen has run out of birthday cake');

@@ -68,7 +68,7 @@ test("a person's edit is sent only once it has been previewed", async () => {
   const step = send(id);
   await step.preview();
   writeFileSync(path, '\uFEFFTo: jo@example.com\r\nFrom: boss@example.com\r\nSubject: New\r\n\r\nÀ neuf heures.\r\n');
-  await expect(step.apply()).rejects.toThrow('edited after the preview');
+  await expect(step.apply()).rejects.toThrow('changed after the preview');
   await send(id).apply();
   expect(smtp.messages).toMatchObject([
     { recipients: ['jo@example.com'], from: { text: 'shop@example.com' }, text: 'À neuf heures.\n' },

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Facts, Preview, Tool, ToolContext } from '../../../core/tool/types.ts';
+import { requireUnchanged } from '../precondition.ts';
 import { bounded } from './bounded.ts';
 import { collectionOf, type Collection, type Stored } from './dav.ts';
 import { parseEvent, peopleOf, sameEvent, supersede, viewOf, type EventFile } from './event.ts';
@@ -95,9 +96,7 @@ export function eventChange<
       const calendar = collectionOf(settings, context.signal);
       const change = await changeOf(call, calendar, context);
       const etag = change.before?.etag ?? null;
-      if (context.precondition !== undefined && context.precondition !== etag) {
-        throw new NotApplied('Someone changed the event after the preview, and their version was kept.');
-      }
+      requireUnchanged(context, etag, 'The event');
       await context.save(change);
       return { id: change.id, etag: await calendar.write(change.id, etag, change.after) };
     },

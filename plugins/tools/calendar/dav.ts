@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { isObject } from '../../../core/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import { beforeEffect } from '../before-effect.ts';
+import { beforeEffect } from '../precondition.ts';
 import { exchange, fetchOnce } from '../exchange.ts';
 import { davRequest } from './libraries.ts';
 import { isCalendarUrl, URL_FORM, type Settings } from './options.ts';
@@ -48,8 +48,9 @@ export function collectionOf(settings: Settings, signal: AbortSignal): Collectio
 
   async function ask(method: 'PROPFIND' | 'REPORT', depth: string, body: string): ReturnType<typeof davRequest> {
     const init = { method, headers: { ...auth, depth }, body };
-    const found = await beforeEffect(() =>
-      davRequest({ url: base, init, convertIncoming: false, fetch: fetchOnce(signal) }),
+    const found = await beforeEffect(
+      () => davRequest({ url: base, init, convertIncoming: false, fetch: fetchOnce(signal) }),
+      { retryable: true },
     );
     // The library answers an error, and a body that it cannot parse, with one entry that holds the raw text.
     const failed = found.find(({ raw }) => typeof raw === 'string');
@@ -95,7 +96,9 @@ export function collectionOf(settings: Settings, signal: AbortSignal): Collectio
       });
     },
     async read(id) {
-      const reply = await beforeEffect(() => exchange(urlOf(id), { method: 'GET', headers: auth, signal }));
+      const reply = await beforeEffect(() => exchange(urlOf(id), { method: 'GET', headers: auth, signal }), {
+        retryable: true,
+      });
       if (reply.status === 404 || reply.status === 410) return null;
       if (reply.status !== 200) throw refusal(reply.status);
       if (reply.truncated) throw new NotApplied('The event is too large to change.');

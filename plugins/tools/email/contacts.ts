@@ -4,7 +4,7 @@ import { strictObject } from '../../../core/problem.ts';
 import { refuse } from '../../../core/refusal.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
-import { reasonOf } from '../before-effect.ts';
+import { reasonOf } from '../reason.ts';
 import { formatMailbox, parseMailbox, type Mailbox } from './address.ts';
 import { readCsv } from './csv.ts';
 import { decodeText, type Entry } from './entry.ts';

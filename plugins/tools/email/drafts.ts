@@ -7,7 +7,7 @@ import { strictObject } from '../../../core/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool, ToolContext } from '../../../core/tool/types.ts';
-import { beforeEffect } from '../before-effect.ts';
+import { beforeEffect, requireUnchanged } from '../precondition.ts';
 import { readEml, writeEml } from './eml.ts';
 import { messageSchema, previewOf, recipientsOf } from './message.ts';
 import { mailOf, send, SENDING, type Sender } from './send.ts';
@@ -106,9 +106,7 @@ export function draftTools(sender: Sender, folder: string): Tool[] {
       const [path, sent] = [pathOf(id, context), pathOf(id, context, 'sent')];
       const message = await beforeEffect(async () => {
         const bytes = await open(id, context);
-        if (context.precondition !== undefined && context.precondition !== hashOf(bytes)) {
-          throw new NotApplied('The draft was edited after the preview. Nothing was sent.');
-        }
+        requireUnchanged(context, hashOf(bytes), 'The draft');
         const read = await readEml(bytes);
         // Moved first: of two tasks that send one draft, only one can move it.
         await mkdir(dirname(sent), { recursive: true });

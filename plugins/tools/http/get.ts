@@ -3,7 +3,7 @@ import { quote, strictObject } from '../../../core/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
-import { beforeEffect } from '../before-effect.ts';
+import { beforeEffect } from '../precondition.ts';
 import { exchange } from '../exchange.ts';
 import { allowedList, hostFor, planHeadersSchema, urlSchema } from './hosts.ts';
 import { describeReply, replySchema, resultOf } from './reply.ts';
@@ -34,7 +34,9 @@ export function getTool({ name, hosts, maxBytes, timeout }: Settings): Tool {
           );
         }
         const headers = { ...(url.origin === first.origin && call.headers), ...host.headers };
-        const reply = await beforeEffect(() => exchange(url, { method: 'GET', headers, signal, maxBytes }));
+        const reply = await beforeEffect(() => exchange(url, { method: 'GET', headers, signal, maxBytes }), {
+          retryable: true,
+        });
         const {
           status,
           headers: { location },

@@ -2,7 +2,7 @@ import { check, problem, quote, suggest } from '../../../core/problem.ts';
 import { BelayerError, invalid, orRefuse, refuse } from '../../../core/refusal.ts';
 import { toolProblems } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
-import { reasonOf } from '../before-effect.ts';
+import { reasonOf } from '../reason.ts';
 import { linkTo } from './link.ts';
 import { optionsSchema, type Classification, type McpOptions, type Settings } from './options.ts';
 import { importTool } from './tool.ts';

@@ -1,7 +1,7 @@
 // The connection to one server. It is made when it is first needed, and again after the server has died.
 import type { CallToolResult, Client, Tool as Definition, Transport } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../../core/json.ts';
-import { reasonOf } from '../before-effect.ts';
+import { reasonOf } from '../reason.ts';
 import { loadPeers } from '../peer.ts';
 import type { Settings } from './options.ts';
 

@@ -3,10 +3,12 @@ import { hashJson } from '../../../core/hash.ts';
 import { toJson, type JsonObject } from '../../../core/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Preview, Tool, ToolContext } from '../../../core/tool/types.ts';
-import { beforeEffect } from '../before-effect.ts';
+import { beforeEffect } from '../precondition.ts';
 import { inputOf } from './input.ts';
 import type { Link } from './link.ts';
 import type { Classification, McpContext, McpResult, Settings } from './options.ts';
+
+const PASSING = { retryable: true };
 
 function versionOf({ name, title, description, inputSchema, outputSchema, annotations }: Definition): string {
   return hashJson([name, title, description, inputSchema, outputSchema, annotations]);
@@ -28,7 +30,7 @@ export function importTool(
       const found = (await link.list(signal)).find((each) => each.name === name);
       if (found) return found;
       throw new NotApplied(`The MCP server ${settings.name} has no tool ${name} now.`);
-    });
+    }, PASSING);
 
   async function send(tool: Definition, parameters: JsonObject, signal: AbortSignal): Promise<McpResult> {
     const { content, structuredContent, isError } = await link.call(tool, parameters, signal);
@@ -72,7 +74,7 @@ export function importTool(
       };
     },
     async apply(parameters, context) {
-      if (before) await context.save(await beforeEffect(async () => before(parameters, withCall(context))));
+      if (before) await context.save(await beforeEffect(async () => before(parameters, withCall(context)), PASSING));
       const now = await lookUp(imported.name, context.signal);
       if (versionOf(now) !== ((context.precondition as JsonObject | undefined)?.definition ?? version)) {
         throw new NotApplied(`The server changed its definition of ${imported.name} just before the call.`);

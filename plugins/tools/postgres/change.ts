@@ -3,6 +3,7 @@ import { hashJson } from '../../../core/hash.ts';
 import { sameJson } from '../../../core/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
+import { requireUnchanged } from '../precondition.ts';
 import type { Settings } from './options.ts';
 import { changeRows, currentRows, formatImage, restoreRows, type Edit, type Image, type RowChange } from './rows.ts';
 import { describeTable, type Table } from './table.ts';
@@ -96,9 +97,7 @@ export function rowChange<Call extends { table: string; where: Where }>(
     apply: (call, context) =>
       transaction(settings, 'commit', context.signal, async (database) => {
         const { rows, precondition } = await change(database, call);
-        if (context.precondition !== undefined && !sameJson(context.precondition, precondition)) {
-          throw new NotApplied(`The matching rows of ${call.table} changed after the preview. Nothing was written.`);
-        }
+        requireUnchanged(context, precondition, `What matches in ${call.table}`);
         const saved: Saved = {
           transaction: await transactionId(database),
           rows: rows.map(({ key, before, after }) => ({ key, before, after })),

@@ -6,7 +6,7 @@ import { quote, strictObject } from '../../../core/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
-import { reasonOf } from '../before-effect.ts';
+import { reasonOf } from '../reason.ts';
 import type { Settings } from './options.ts';
 import { fateOf, transaction, transactionId, type Database } from './transaction.ts';
 

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
-import { reasonOf } from '../before-effect.ts';
+import { reasonOf } from '../reason.ts';
 
 export type Database = pg.Client;
 

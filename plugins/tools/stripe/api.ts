@@ -2,7 +2,7 @@ import type { Stripe } from 'stripe';
 import { hashJson } from '../../../core/hash.ts';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../../core/tool/types.ts';
-import { reasonOf } from '../before-effect.ts';
+import { reasonOf } from '../reason.ts';
 import { fetchOnce } from '../exchange.ts';
 import { loadPeers } from '../peer.ts';
 

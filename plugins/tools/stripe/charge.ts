@@ -4,6 +4,7 @@ import { strictObject } from '../../../core/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import { requireUnchanged } from '../precondition.ts';
 import { amountFields, checkAmount, formatAmount, fromStripe, moneyOf, toStripe } from './amount.ts';
 import { ask, clientFor, create, createTraced, findByKey, keyOf, notFound, type Settings, type Trace } from './api.ts';
 import { chargeOf, describeMethod, idOf, idSchema, modeOf, requireRefunded } from './payment.ts';
@@ -77,9 +78,7 @@ export function chargeTool(settings: Settings): Tool {
     async apply(call, context) {
       const api = clientFor(settings, context);
       const { method } = await payerOf(api, call);
-      if (context.precondition !== undefined && context.precondition !== method.id) {
-        throw new NotApplied("The customer's default payment method changed after the preview. Nothing was charged.");
-      }
+      requireUnchanged(context, method.id, "The customer's default payment method");
       const intent = await createTraced(context, (metadata, options) =>
         api.paymentIntents.create(
           {

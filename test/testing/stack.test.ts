@@ -1,0 +1,39 @@
+import { beforeAll, expect, test } from 'vitest';
+import { connect } from '../../client/index.ts';
+import { startTestStack, type TestStack } from '../../runtime/testing/index.ts';
+import { createWorld, step } from '../support/world.ts';
+
+const world = createWorld();
+let stack: TestStack;
+beforeAll(async () => {
+  stack = await startTestStack({
+    tools: world.tools,
+    principals: [{ id: 'uma', kind: 'person', token: 'a-token-that-is-long-enough-for-uma' }],
+    policy: { rules: [{ id: 'money', match: { tools: ['pay'] }, approvers: { role: 'finance' } }] },
+  });
+  return () => stack.stop();
+});
+
+test("it runs a plan under the config's own policy, typing the phrase and cutting the windows short", async () => {
+  const steps = [step('write', 'a.note'), step('pay', 'a.pay', { parameters: { cents: 9000 } })];
+  const { task, requests } = await stack.run({ steps }, 'approve');
+
+  expect(requests).toMatchObject([{ tier: 4, phrase: '90.00 USD', cancel_window: '5m' }]);
+  expect(task.status).toBe('completed');
+  expect(world.effects('a.')).toEqual(['write a.note', 'pay a.pay']);
+});
+
+test('a request with no answer is left open, for any principal to try, over HTTP too', async () => {
+  const plan = { steps: [step('pay', 'b.pay', { parameters: { cents: 100 } })] };
+  const { id } = await stack.client('uma').submit({ plan, apply: true });
+  const request = (await stack.follow(id)).task.request?.id ?? '';
+
+  await expect(stack.client('uma').decide(request, { action: 'approve' })).rejects.toMatchObject({ code: 'forbidden' });
+  await connect(stack).decide(request, { action: 'reject' });
+  expect((await stack.follow(id)).task.status).toBe('stopped');
+  expect(world.effects('b.')).toEqual([]);
+});
+
+test('a gate that was expected and never came fails the test', async () => {
+  await expect(stack.run({ steps: [step('write', 'c.note')] }, 'approve')).rejects.toThrow('asked 0 of the 1 times');
+});
