@@ -15,7 +15,10 @@ beforeAll(async () => {
   database = await startPostgres();
   const roles = ['support', 'short', 'across', 'long', 'undone', HOSTILE];
   await sql(database.url, roles.map((role) => `CREATE ROLE ${pg.escapeIdentifier(role)}`).join(';'));
-  await sql(database.url, 'CREATE ROLE reader LOGIN; CREATE TABLE visits (id int PRIMARY KEY, note text); INSERT INTO visits VALUES (1)');
+  await sql(
+    database.url,
+    'CREATE ROLE reader LOGIN; CREATE TABLE visits (id int PRIMARY KEY, note text); INSERT INTO visits VALUES (1)',
+  );
   const queryUrl = database.url.replace('postgres@', 'reader@');
   const tools = postgres({ url: database.url, queryUrl, tables: { visits: {} }, grants: { roles: ['support'] } });
   stack = await startTestStack({ tools });
