@@ -38,11 +38,11 @@ export async function aiTools(client: Pick<Routes, 'tools' | 'call'>, options: A
     const id = waiting.get(same) ?? (await taskIdOf(conversation === undefined ? callId : `${conversation}:${callId}`));
     try {
       const called = await client.call({ ...terms, id, tool, parameters: parameters as JsonObject }, signal);
-      if (called.status === 'pending' || called.status === 'unknown') waiting.set(same, id);
+      const { status, result, message, instead } = called;
+      if (status === 'pending' || status === 'unknown') waiting.set(same, id);
       else waiting.delete(same);
-      if (called.status !== 'pending') return { ...called, task: id };
-      await onPending?.(called);
-      return { ...called, task: id, instead: GO_ON };
+      if (status === 'pending') await onPending?.(called);
+      return { status, task: id, result, message, instead: status === 'pending' ? GO_ON : instead };
     } catch (error) {
       if (error instanceof BelayerError && error.status === 422) {
         return { status: 'refused', task: null, result: null, message: error.message, instead: error.remedy };

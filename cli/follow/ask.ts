@@ -3,7 +3,7 @@ import type { Action, Decision } from '../../core/inputs.ts';
 import { jsonIn, patchOf, valueAt } from '../../core/json.ts';
 import type { RequestView, TaskView } from '../../core/view/schema.ts';
 import { visible, visibleLine } from '../../core/view/visible.ts';
-import { defaultOf, labelsOf, meaningOf } from '../../core/view/words.ts';
+import { defaultOf, labelsOf, meaningOf, REPLANS } from '../../core/view/words.ts';
 import { Unanswered, type Choice, type Prompts } from './prompts.ts';
 
 type Form = () => Decision | Promise<Decision>;
@@ -26,7 +26,7 @@ export async function askCode({ write }: Prompts): Promise<string | undefined> {
 }
 
 async function rejection(task: TaskView, { write, choose }: Prompts): Promise<Decision> {
-  const reason = await write('Why? (optional)');
+  const reason = await write(task.goal === null ? 'Why? (optional)' : `Why? ${REPLANS}`);
   const decision: Decision = { action: 'reject', ...(reason.trim() !== '' && { reason }) };
   if (!task.plan.steps.some((step) => step.status === 'done' && step.rollback_available)) return decision;
   const choices = [

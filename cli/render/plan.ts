@@ -28,14 +28,14 @@ export function unverified(reason: string | null): string | null {
   return reason && `"${prose(reason)}" ${dim("(the requester's words, unverified)")}`;
 }
 
-function title(step: StepView): string {
+function title(step: StepView, isReplan: boolean): string {
   const gate = gateOf(step);
   const name = `${bold(step.id)}  ${visibleLine(step.tool)}`;
-  if (step.status === 'done') return `${name}  ${green('done')}`;
+  if (isReplan && step.status === 'done') return `${name}  ${green('done')}`;
   return kindOf(step) === 'question' ? name : `${name}  ${step.tier >= 3 ? yellow(gate) : dim(gate)}`;
 }
 
-function stepLines(step: StepView, numbered: (ids: string[]) => string, digits: number): Line[] {
+function stepLines(step: StepView, numbered: (ids: string[]) => string, digits: number, isReplan: boolean): Line[] {
   const { symbol, paint } = KINDS[kindOf(step)];
   const { when, verdict } = step;
   const parameters = step.resolved_parameters ?? step.parameters;
@@ -65,7 +65,7 @@ function stepLines(step: StepView, numbered: (ids: string[]) => string, digits: 
     ...diffLines(step.diff),
   ];
   return [
-    para(title(step), `  ${paint(symbol)} ${String(step.step).padStart(digits)}. `),
+    para(title(step, isReplan), `  ${paint(symbol)} ${String(step.step).padStart(digits)}. `),
     ...indent(' '.repeat(digits + 6), [para(prose(step.summary)), ...indent('  ', content), ...facts]),
   ];
 }
@@ -88,7 +88,7 @@ export function planLines({ id, user, plan: whole, start_at: startAt }: TaskView
     used.map(({ kind, symbol, paint, meaning }) => `  ${paint(symbol)} ${kind.padEnd(14)}${dim(meaning)}`),
     plan.steps.flatMap((step, i) => [
       ...(i === 0 ? [] : ['']),
-      ...stepLines(step, numbered, String(whole.steps.length).length),
+      ...stepLines(step, numbered, String(whole.steps.length).length, plan.steps.length < whole.steps.length),
     ]),
     [
       para(`${bold(`Plan: ${count(plan.steps.length, 'step')}.`)} ${totals}.`),

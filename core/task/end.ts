@@ -27,7 +27,8 @@ export function setBack(draft: Draft, given: Pick<Ending, 'reason' | 'rollback'>
     return end(draft, { ...held.ending, ...(authoring?.first && { unplanned: 'The planner has no tries left.' }) });
   }
   // Approved or not, they never run now, and what they had reserved is free.
-  for (const step of steps.filter(isOpen)) stopStep(draft, step, 'skipped', 'Dropped when the plan was set back.');
+  for (const step of steps.filter(isOpen))
+    stopStep(draft, step, 'skipped', 'Dropped, so that the rest can be planned again.');
   const setback = { ...held, cause };
   const replansLeft = authoring.replansLeft - 1;
   draft.set({ stage: 'planning', authoring: { ...authoring, isOwed: true, replansLeft, setback } });

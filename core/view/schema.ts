@@ -60,6 +60,7 @@ export const stepViewSchema = z
     summary: z.string(),
     parameters: jsonObjectSchema.describe('As submitted, or as last edited; references stay references'),
     resolved_parameters: jsonObjectSchema.nullable().describe('The real values, once all are known'),
+    edited_from: jsonObjectSchema.nullable().describe('The real values before a person edited them'),
     known_after: stepIds.describe('Steps whose results the parameters still wait for'),
     reason: text,
     needs: stepIds,

@@ -81,6 +81,7 @@ const ownView = remembered((step): OwnView => {
     summary,
     parameters: hide(step.literal ?? step.parameters),
     resolved_parameters: call ? parameters : null,
+    edited_from: hide(step.editedFrom),
     reason: hide(step.reason ?? null),
     needs: step.needs,
     optional: step.optional,

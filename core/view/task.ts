@@ -1,3 +1,4 @@
+import { asText } from '../json.ts';
 import { formatTotal } from '../money.ts';
 import { ASK } from '../plan/ask.ts';
 import { maskText } from '../policy/mask.ts';
@@ -71,7 +72,11 @@ export function requestView(request: Request, now: number): RequestView {
 export function callResult(task: TaskView): CallResult {
   const [step] = task.plan.steps;
   const answer = { task, result: null, message: step?.message ?? null, instead: null };
-  if (step?.status === 'done') return { ...answer, status: 'done', result: step.result };
+  if (step?.status === 'done') {
+    const edited = step.edited_from && `A person edited the call. It was made with ${asText(step.parameters)}.`;
+    const message = [edited, step.message].filter(Boolean).join(' ') || null;
+    return { ...answer, status: 'done', result: step.result, message };
+  }
   if (step?.status === 'unknown') {
     const instead = `Do not repeat the call: it may have happened. Ask again with the id ${task.id} to learn its outcome.`;
     return { ...answer, status: 'unknown', instead };

@@ -95,3 +95,5 @@ export function repeats({ label, value }: RequestItem['details'][number], name: 
   const spellings = [asText(parameter), [parameter].flat().map(asText).join(', ')];
   return label.toLowerCase() === name.toLowerCase() && spellings.includes(value);
 }
+
+export const REPLANS = 'With a reason and no rollback, the planner may propose another way. Otherwise the task ends.';

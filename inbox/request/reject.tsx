@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { REPLANS } from '../../core/view/words.ts';
 import { Button } from '../parts/button.tsx';
 import { Field } from '../parts/field.tsx';
 import { useRollback } from '../task/rollback.tsx';
@@ -12,7 +13,7 @@ export function Reject({ task, decide, isBusy, go }: ModeProps): VNode {
     <>
       <Field
         label="Reason (optional)"
-        hint="The requester is told, so say what would be right instead."
+        hint={task.goal === null ? 'The requester is told, so say what would be right instead.' : REPLANS}
         rows={3}
         value={reason}
         onValue={setReason}

@@ -36,7 +36,7 @@ export function callResult(caller: Caller, called: CallResult, wasOver: boolean)
   if (status !== 'done') return answer(data);
   const notes = [
     wasOver &&
-      `This is the outcome of your earlier, equal call, which ended at ${task.ended_at}. Nothing new was done.`,
+      `This is the outcome of your earlier, equal call, which ended at ${task.ended_at}. Nothing new was done. Call again only if you want it done once more.`,
     message,
   ];
   return {

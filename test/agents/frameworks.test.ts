@@ -1,0 +1,69 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import { generateText, stepCountIs } from 'ai';
+import { aiTools } from 'belayer/ai-sdk';
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
+import { startModel, type Asked } from '../support/model.ts';
+import { startStack, type Stack } from '../support/stack.ts';
+import { effects, requestOf, tools } from './shop.ts';
+
+let stack: Stack;
+beforeAll(async () => {
+  stack = await startStack({ tools, policy: { agents: { bot: { tools: ['orders.*'], user: 'ann' } } } });
+});
+afterAll(() => stack.stop());
+beforeEach(() => void effects.splice(0));
+
+const credit = (cents: number, id?: string) => ({ call: 'orders_credit', input: { order: 'O1', cents }, id });
+const lastSaid = ({ messages }: Asked) => JSON.stringify(messages.at(-1)?.content);
+
+test.each(['ai-sdk', 'langchain', 'openai-agents'])(
+  'the %s example waits at each gate, and tells its model the outcome',
+  async (name) => {
+    const model = await startModel(credit(900), credit(100), 'Credited.');
+    const env = { BELAYER_URL: stack.url, BELAYER_TOKEN: 'token-of-bot', MODEL_URL: model.url, MODEL: 'scripted' };
+    const example = promisify(execFile)(
+      process.execPath,
+      ['--import', 'tsx', `examples/agents/${name}.ts`, 'Credit O1'],
+      { env },
+    );
+    const ann = stack.as('ann');
+    for (const decision of [{ action: 'reject', reason: 'Too generous' }, { action: 'approve' }] as const) {
+      const opened = vi.waitUntil(async () => (await ann.requests({ status: 'open' })).items[0], { timeout: 90_000 });
+      const request = await Promise.race([opened, example.then(({ stdout }) => Promise.reject(new Error(stdout)))]);
+      expect(effects).toEqual([]);
+      await ann.decide(request.id, decision);
+    }
+    expect([(await example).stdout, effects]).toEqual(['Credited.\n', ['credit O1 100']]);
+    expect(model.asked[0]?.tools?.map((tool) => tool.function.name)).not.toContain('mail_send');
+    expect(model.asked.slice(1).map(lastSaid)).toEqual([
+      expect.stringMatching(/refused.*Too generous/),
+      expect.stringContaining('done'),
+    ]);
+  },
+);
+
+test("the AI SDK adapter keys a task by the tool call's id, so neither a repeat nor a replay acts twice", async () => {
+  const ann = stack.as('ann');
+  async function converse(...script: Parameters<typeof startModel>) {
+    const model = await startModel(...script);
+    const provider = createOpenAICompatible({ name: 'scripted', baseURL: model.url });
+    const offered = await aiTools(stack.as('bot'), { wait: '0s' });
+    await generateText({ model: provider('m'), tools: offered, stopWhen: stepCountIs(5), prompt: 'Credit O1' });
+    return model.asked.slice(1).map(lastSaid);
+  }
+  const approveThenRepeat = async () => {
+    await ann.decide((await requestOf(ann, 'call_a', 'confirm')).id, { action: 'approve' });
+    await ann.waitForEnd('call_a');
+    return credit(100, 'call_b');
+  };
+  const wrong = { call: 'orders_credit', input: { order: 'O1' } };
+  expect(await converse(wrong, credit(100, 'call_a'), approveThenRepeat, 'Done.')).toEqual([
+    expect.stringContaining('parameters.cents: This is required'),
+    expect.stringContaining('pending'),
+    expect.stringMatching(/done.*call_a/),
+  ]);
+  expect(await converse(credit(100, 'call_a'), 'Done.')).toEqual([expect.stringMatching(/done.*call_a/)]);
+  expect(effects).toEqual(['credit O1 100']);
+});
