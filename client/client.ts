@@ -39,7 +39,7 @@ export interface Routes {
   request(id: string): Promise<RequestView>;
   decide(request: string, decision: Decision): Promise<TaskView>;
   tools(): Promise<Page<ToolView>>;
-  /** Oldest first. */
+  /** Oldest first, unless `order` says otherwise. */
   audit(filter?: AuditFilter): Promise<Page<AuditRecord>>;
   /** Looks for audit records that were changed or removed. Needs the role `auditor` or `operator`. */
   verifyAudit(filter?: VerifyFilter): Promise<AuditVerification>;

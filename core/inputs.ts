@@ -140,6 +140,7 @@ export const auditFilterSchema = strictObject({
       error: 'This is not a time.\nWrite ISO 8601, such as 2026-01-31 or 2026-01-31T09:00:00Z.',
     })
     .optional(),
+  order: z.enum(['oldest', 'newest']).optional().describe('Which come first. Default: `oldest`'),
   on_behalf_of: delegation.on_behalf_of,
   ...paging,
 });

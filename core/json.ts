@@ -53,13 +53,13 @@ export function jsonIn(text: string): Json | undefined {
   }
 }
 
-/** The patch that replaces `old` with `wanted`. Objects merge, so each key that is to go must be named. */
+/** The least patch that replaces `old` with `wanted`. Objects merge, so each key that is to go must be named. */
 export function patchOf(old: Json | undefined, wanted: Json): Json {
   if (!isJsonObject(old) || !isJsonObject(wanted)) return wanted;
-  return Object.fromEntries([
-    ...Object.keys(old).map((key): [string, Json] => [key, null]),
-    ...Object.entries(wanted).map(([key, value]): [string, Json] => [key, patchOf(valueAt(old, [key]), value)]),
-  ]);
+  const changed = Object.keys({ ...old, ...wanted }).filter(
+    (key) => !sameJson(valueAt(old, [key]), valueAt(wanted, [key])),
+  );
+  return Object.fromEntries(changed.map((key) => [key, patchOf(valueAt(old, [key]), valueAt(wanted, [key]) ?? null)]));
 }
 
 /** A string as it is, and anything else as JSON. */

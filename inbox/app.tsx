@@ -66,6 +66,8 @@ export function App(): VNode | null {
     };
     addEventListener(SIGNED_OUT, reload);
     addEventListener('hashchange', onLink);
+    // Another tab may have signed out, or in as someone else.
+    addEventListener('focus', reload);
   }, []);
 
   if (!value && !failure) return null;

@@ -59,9 +59,9 @@ export function takeLinkToken(): string | null {
   return token;
 }
 
-/** Leads to the identity provider, and back to this page. */
-export function providerLink({ again }: { again: boolean }): string {
-  const query = new URLSearchParams({ return_to: location.hash || '#/', ...(again && { reauth: '1' }) });
+/** Leads to the identity provider, and back to a route of this application. */
+export function providerLink({ again, returnTo }: { again: boolean; returnTo: string }): string {
+  const query = new URLSearchParams({ return_to: returnTo, ...(again && { reauth: '1' }) });
   return `${BASE}auth/oidc?${query.toString()}`;
 }
 

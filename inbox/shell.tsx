@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { hasRole } from '../core/actor.ts';
 import { useAct } from './act.ts';
 import { Button } from './parts/button.tsx';
 import { Icon, type IconName } from './parts/icon.tsx';
@@ -33,6 +34,7 @@ export function Shell({ route, onSignedOut, children }: Props): VNode {
   const [isOpen, setOpen] = useState(false);
   const act = useAct(onSignedOut);
   const main = useRef<HTMLElement>(null);
+  const seesGates = hasRole(principal, 'approver', 'operator', 'auditor');
   const current = route.page === 'requests' ? '' : route.page;
 
   useEffect(() => {
@@ -56,14 +58,16 @@ export function Shell({ route, onSignedOut, children }: Props): VNode {
         <nav aria-label="Pages">
           {MENU.map((group) => (
             <ul>
-              {group.map(([page, label, icon]) => (
-                <li>
-                  <a href={`#/${page}`} aria-current={page === current && 'page'} onClick={() => setOpen(false)}>
-                    <Icon name={icon} />
-                    {label}
-                  </a>
-                </li>
-              ))}
+              {group
+                .filter(([page]) => page !== 'gate-health' || seesGates)
+                .map(([page, label, icon]) => (
+                  <li>
+                    <a href={`#/${page}`} aria-current={page === current && 'page'} onClick={() => setOpen(false)}>
+                      <Icon name={icon} />
+                      {label}
+                    </a>
+                  </li>
+                ))}
             </ul>
           ))}
         </nav>

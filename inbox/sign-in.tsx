@@ -28,7 +28,7 @@ export function SignInPage({ hasProvider, failure, onDone }: Props): VNode {
         <h1>Sign in to Belayer</h1>
         <p class="muted">Your decisions are recorded under the name that you sign in with.</p>
         {hasProvider && (
-          <a class="button strong" href={providerLink({ again: false })}>
+          <a class="button strong" href={providerLink({ again: false, returnTo: location.hash })}>
             Sign in with your organisation
           </a>
         )}

@@ -5,7 +5,7 @@ import type { AuditFilter } from '../core/inputs.ts';
 import type { Page } from '../core/view/schema.ts';
 import type { Db, Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';
-import { pageOf, positionOf, type Paging, type Visible } from './page.ts';
+import { NEWEST, pageOf, positionOf, type Paging, type Visible } from './page.ts';
 
 /** No task can have this id. */
 export const POLICY_CHAIN = '#policy';
@@ -77,6 +77,7 @@ export function listAudit(
   filter: Omit<AuditFilter, keyof Paging> & Paging & Visible,
 ): Promise<Page<AuditRecord>> {
   const { task, user, session, tool, since, owner, limit, cursor } = filter;
+  const isBackwards = filter.order === 'newest';
   return ledger.database.read(async ({ db }) => {
     const rows = await db
       .selectFrom('audit')
@@ -84,8 +85,8 @@ export function listAudit(
       .where((where) => where.and({ chain: task, user_id: user, session_id: session, tool }))
       .$if(since !== undefined, (query) => query.where('at', '>=', Date.parse(since ?? '')))
       .$if(owner !== undefined, (query) => query.where((where) => where.or({ user_id: owner, requested_by: owner })))
-      .where('seq', '>', positionOf(cursor, 0))
-      .orderBy('seq')
+      .where('seq', isBackwards ? '<' : '>', positionOf(cursor, isBackwards ? NEWEST : 0))
+      .orderBy('seq', isBackwards ? 'desc' : 'asc')
       .limit(limit + 1)
       .execute();
     const page = pageOf(rows, limit);

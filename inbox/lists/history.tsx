@@ -70,14 +70,17 @@ export function HistoryPage({ query }: { query: Query }): VNode {
   const act = useAct();
   const [found, setFound] = useState<AuditVerification>();
   const filter = { since: query.since, task: query.task, user: query.user, tool: query.tool };
-  const loading = useLoad(() => paging.load((page) => client.audit({ ...filter, ...page })), [filter, paging.size]);
+  const loading = useLoad(
+    () => paging.load((page) => client.audit({ ...filter, ...page, order: 'newest' })),
+    [filter, paging.size],
+  );
   const button = (label: string, work: () => Promise<unknown>): VNode => (
     <Button disabled={act.isBusy} onPress={() => act.run(work)}>
       {label}
     </Button>
   );
   return (
-    <Page title="History" lead="Who did what, when and by which route, oldest first. Records hold no content.">
+    <Page title="History" lead="Who did what, when and by which route, newest first. Records hold no content.">
       <Filters page="history" query={query} fields={FIELDS}>
         {button('Export CSV', () => exportHistory(filter, 'csv'))}
         {button('Export JSON Lines', () => exportHistory(filter, 'jsonl'))}

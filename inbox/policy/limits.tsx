@@ -25,11 +25,31 @@ function Limit({ limit }: { limit: LimitView }): VNode {
       <Facts
         facts={[
           ['Used', used === null ? unknown : used + (owner === null ? '' : `, by the ${per} ${owner}`)],
-          ['Tools', limit.tools.join(', ') || 'None'],
+          ['Tools', limit.tools.join(', ')],
           ['Past it', limit.on_exceed === 'deny' ? 'Calls are denied' : 'Calls are flagged, and raised to tier 4'],
         ]}
       />
     </PolicyCard>
+  );
+}
+
+/** The fullest first. */
+function Limits({ limits }: { limits: LimitView[] }): VNode {
+  const inUse = limits.filter(({ tools }) => tools.length > 0).toSorted((a, b) => (b.share ?? -1) - (a.share ?? -1));
+  const idle = limits.filter(({ tools }) => tools.length === 0).map(({ id }) => id);
+  return (
+    <>
+      {inUse.length === 0 ? (
+        <Empty title="No limits in use">The policy sets none on these tools.</Empty>
+      ) : (
+        <ul class="cards">
+          {inUse.map((limit) => (
+            <Limit key={limit.id} limit={limit} />
+          ))}
+        </ul>
+      )}
+      {idle.length > 0 && <p class="muted">These count none of the configured tools: {idle.join(', ')}.</p>}
+    </>
   );
 }
 
@@ -39,19 +59,7 @@ export function LimitsPage({ query }: { query: Query }): VNode {
   return (
     <Page title="Limits" lead="What is spent or reserved: your own, unless you filter by someone else.">
       <Filters page="limits" query={query} fields={FIELDS} />
-      <Loaded from={loading}>
-        {({ items }) =>
-          items.length === 0 ? (
-            <Empty title="No limits">The policy sets none.</Empty>
-          ) : (
-            <ul class="cards">
-              {items.map((limit) => (
-                <Limit key={limit.id} limit={limit} />
-              ))}
-            </ul>
-          )
-        }
-      </Loaded>
+      <Loaded from={loading}>{({ items }) => <Limits limits={items} />}</Loaded>
     </Page>
   );
 }

@@ -3,9 +3,11 @@ import type { RequestView, TaskView } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { demandsOf } from '../../core/view/words.ts';
 import { Facts, sentence } from '../parts/facts.tsx';
-import { Moment } from '../parts/time.tsx';
+import { localTime, Moment } from '../parts/time.tsx';
 import { taskLink } from '../route.ts';
 import { headlineOf } from './subject.tsx';
+
+const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z/;
 
 export function About({ request, task }: { request: RequestView; task: TaskView }): VNode {
   const { kind, items, expires_at: expires } = request;
@@ -20,11 +22,11 @@ export function About({ request, task }: { request: RequestView; task: TaskView 
         look="above"
         facts={[
           ['Why it needs a person', !headlineOf(request) && request.why],
-          ['Earlier attempts', request.earlier_attempts],
+          ['Earlier attempts', request.earlier_attempts.map((line) => line.replace(ISO_TIME, localTime))],
           ['If a later step fails', request.if_later_failure],
           ['Limits', request.limits],
           ['Approval by', demandsOf(request).map(sentence)],
-          ['Approved so far by', request.votes.join(', ')],
+          [request.status === 'open' ? 'Approved so far by' : 'Approved by', request.votes.join(', ')],
           ['Agent', task.agent],
           ['Task', [<a href={taskLink(task.id)}>{visibleLine(task.plan.task_description) || task.id}</a>, ...places]],
           request.status === 'open'

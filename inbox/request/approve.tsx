@@ -7,7 +7,8 @@ import { visibleLine } from '../../core/view/visible.ts';
 import { Button } from '../parts/button.tsx';
 import { Field } from '../parts/field.tsx';
 import { Notice } from '../parts/notice.tsx';
-import { providerLink, useSession, type Principal } from '../session.ts';
+import { requestLink, useRoute } from '../route.ts';
+import { providerLink, serverNow, useSession, type Principal } from '../session.ts';
 import type { ModeProps } from './form.tsx';
 
 /** Spares a person a form that the server would refuse. */
@@ -17,13 +18,24 @@ function obstacleFor(principal: Principal, request: RequestView): string | undef
   return objectionTo(principal, request.approvers, { user: request.user, requestedBy: request.requested_by });
 }
 
-function Reauthenticate({ code, onCode }: { code: string; onCode: (code: string) => void }): VNode {
+const FRESH_MS = 5 * 60_000;
+
+function Reauthenticate({ id, code, onCode }: { id: string; code: string; onCode: (code: string) => void }): VNode {
   const { principal } = useSession();
+  // Only the wording rests on this mark in the address. The server keeps its own time.
+  const isBack = serverNow() - Number(useRoute().query.again) < FRESH_MS;
   if (principal.method === 'oidc') {
-    return (
-      <Notice tone="info" icon="key" title="To approve this, you must have signed in moments ago">
+    const link = providerLink({ again: true, returnTo: `${requestLink(id)}?again=${serverNow()}` });
+    return isBack ? (
+      <Notice tone="info" icon="key" title="You have signed in again">
         <p>
-          <a href={providerLink({ again: true })}>Sign in again</a>. You come back to this request.
+          That holds for a few minutes. After that, <a href={link}>sign in once more</a>.
+        </p>
+      </Notice>
+    ) : (
+      <Notice tone="info" icon="key" title="To approve this, first prove who you are again">
+        <p>
+          <a href={link}>Sign in again</a>. You come back to this request.
         </p>
       </Notice>
     );
@@ -59,9 +71,11 @@ export function Approve({ request, decide, isBusy, go }: ModeProps): VNode {
     decide({ action: 'approve', phrase: typed.trim() || undefined, code: code.replaceAll(/\s/g, '') || undefined });
   return (
     <>
-      {kind === 'plan' && <p class="muted">Starting it approves no step: each confirmation is still asked for.</p>}
+      {kind === 'plan' && (
+        <p class="muted">Steps that need no confirmation then run. Each confirmation is still asked for.</p>
+      )}
       {obstacle && <Notice tone="info" title={obstacle} />}
-      {!obstacle && needsProof && <Reauthenticate code={code} onCode={setCode} />}
+      {!obstacle && needsProof && <Reauthenticate id={request.id} code={code} onCode={setCode} />}
       {!obstacle && phrase !== null && (
         <Field
           label={

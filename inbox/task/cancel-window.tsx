@@ -36,7 +36,9 @@ export function CancelWindow({ task, reload, canRelease }: Props): VNode {
   const [outcome, setOutcome] = useState<CancelResult['outcome']>();
   const [held, setHeld] = useState<string>();
   const [rollback, rollbackChoice] = useRollback(task);
-  const step = task.plan.steps.find(({ status }) => status === 'staged');
+  // A batch shares one window.
+  const staged = task.plan.steps.filter(({ status }) => status === 'staged');
+  const [step] = staged;
   const cancel = async (): Promise<void> => setOutcome((await client.cancel(task.id, { rollback })).outcome);
   const release = async (id: string): Promise<void> => {
     const { plan } = await client.release(task.id, { step: id });
@@ -50,7 +52,8 @@ export function CancelWindow({ task, reload, canRelease }: Props): VNode {
           <div>
             <Countdown until={step.runs_at} />
             <p>
-              until this runs, unless it is cancelled: <strong>{visibleLine(step.summary)}</strong>
+              until this runs, unless it is cancelled:{' '}
+              <strong>{visibleLine(staged.map(({ summary }) => summary).join('; '))}</strong>
             </p>
           </div>
           {held === step.id && <p role="status">Released, but its cooling-off period cannot be shortened.</p>}

@@ -63,8 +63,8 @@ function StepDetails({ step }: { step: StepView }): VNode {
 }
 
 function Step({ step, isUnderReview }: { step: StepView; isUnderReview: boolean }): VNode {
-  // Under review, what would run with nobody asked again is open too.
-  const [isOpen, setOpen] = useState(isUnderReview && step.effect !== 'read');
+  // Under review, what would run with nobody asked again is open from the start.
+  const [isOpen, setOpen] = useState(isUnderReview && step.effect !== 'read' && step.verdict.outcome !== 'confirm');
   const [words, tone, icon] = LOOKS[step.status] ?? [`Waits for step ${step.status.replace(/\D+/, '')}`, 'plain'];
   const isAsk = step.tool === 'ask';
   const isAhead = !icon && step.status !== 'awaiting_confirmation';
@@ -80,7 +80,7 @@ function Step({ step, isUnderReview }: { step: StepView; isUnderReview: boolean 
           {!(isUnderReview && isAhead) && <strong class={`ink ${tone}`}>{words}</strong>}
           {isAhead && <span>{isAsk ? 'A person chooses' : sentence(gateOf(step).replace(/^tier \d,? /, ''))}</span>}
           {step.amount && <strong>{step.amount}</strong>}
-          {step.effect === 'irreversible' && <span>No undo</span>}
+          {step.effect === 'irreversible' && <span class="ink bad">No undo</span>}
           <code>{step.tool}</code>
         </p>
         {step.message && <p class="text">{step.message}</p>}

@@ -108,7 +108,7 @@ export const ROUTES: Record<keyof Routes, Route> = {
   tools: { at: 'GET /v1/tools', summary: 'List the tools', output: page(views.toolViewSchema) },
   audit: {
     at: 'GET /v1/audit',
-    summary: 'List audit records, oldest first',
+    summary: 'List audit records',
     input: inputs.auditFilterSchema,
     output: page(auditRecordSchema),
     refusals: ['forbidden'],

@@ -5,7 +5,7 @@ import { step, tokenOf, TOTP_SECRET } from './shop.ts';
 import { button, heading, says, useWorld } from './world.ts';
 
 const provider = await startOidc({ olga: { roles: ['approver'] } });
-afterAll(() => void provider.stop());
+afterAll(() => provider.stop());
 const world = useWorld({ oidc: provider.config });
 const refund = (order: string, cents: number) => world.gate(order, [step('refund', order, { cents })]);
 
@@ -62,6 +62,7 @@ test('the provider signs a person in, and asks again for a large refund', async 
     await button(page, 'Sign in').click();
     await says(page, 'Refund order fresh');
   }
+  await says(page, 'You have signed in again');
   expect(provider.logins).toEqual(['olga', 'olga']);
   await page.getByLabel('To approve, type').fill(phrase ?? '');
   await button(page, 'Approve').click();

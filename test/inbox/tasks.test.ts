@@ -99,6 +99,7 @@ test('history is paged, exported whole with no formula in it, and verified', asy
   await page.getByRole('link', { name: 'Its history' }).click();
   const rows = () => page.locator('tbody tr').count();
   await expect.poll(rows).toBe(50);
+  expect(await page.locator('tbody tr').first().innerText()).toContain('Task ended');
 
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export CSV').click()]);
   const exported = parse<Record<string, string>>(readFileSync(await download.path()), { columns: true });
@@ -120,4 +121,18 @@ test('trouble comes first in the inbox, even from beyond its first page', async 
   expect(await rows()).toBe(50);
   await button(page, 'Show more').click();
   await expect.poll(rows).toBe(52);
+});
+
+test('the page says when the server is away, and catches up with a manifest that widened meanwhile', async () => {
+  const page = await world.open('/');
+  await says(page, 'support-bot is overdue for review');
+  await world.dev().stop();
+  await says(page, 'This page may be out of date');
+  const agents = { 'support-bot': { autonomy: 'write' as const, tools: ['orders.*'], user: 'ann' } };
+  await world.start((config) => ({ ...config, policy: { agents } }));
+  await page.getByRole('link', { name: 'support-bot asks for more' }).click();
+  await says(page, 'Autonomy: draft');
+  await button(page, 'Accept the wider manifest').click();
+  await says(page, 'Autonomy: write');
+  expect((await world.as('ann').agents()).items).toMatchObject([{ autonomy: 'write', accepted_by: 'ann' }]);
 });

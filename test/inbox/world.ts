@@ -23,16 +23,7 @@ export function useWorld(more: Config = {}) {
   beforeAll(async () => {
     mkdirSync(world.files);
     smtp = await startSmtp();
-    const config = { ...shopConfig(effects, smtp.url, world.files), ...more };
-    [browser, dev] = await Promise.all([
-      launchBrowser(),
-      startDev({
-        config: () => config,
-        data: join(folder, 'data'),
-        port: 0,
-        log: pino({ level: 'silent' }),
-      }),
-    ]);
+    [browser] = await Promise.all([launchBrowser(), world.start()]);
   });
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()));
@@ -46,6 +37,11 @@ export function useWorld(more: Config = {}) {
   const world = {
     files: join(folder, 'files'),
     dev: () => dev,
+    /** After a stop, it comes back on the same ports. */
+    async start(change = (config: Config) => config) {
+      const config = () => change({ ...shopConfig(effects, smtp.url, world.files), ...more });
+      dev = await startDev({ config, data: join(folder, 'data'), port: 0, log: pino({ level: 'silent' }) });
+    },
     mails: () => smtp.messages,
     as: (id: string) => connect({ url: dev.url, token: tokenOf(id) }),
     /** What happened to this order, in order. */
