@@ -27,6 +27,7 @@ export const stepSchema = strictObject({
 }).meta({ id: 'PlanStep' });
 
 export const planSchema = strictObject({
+  $schema: z.string().optional(),
   task_description: z.string().default(''),
   on_failure: z.enum(['rollback', 'ask', 'keep']).default('rollback'),
   on_stop: z.enum(['keep', 'rollback']).default('keep'),
