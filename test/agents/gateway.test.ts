@@ -61,7 +61,7 @@ async function connected(transport: 'http' | 'stdio', era: 'current' | 'previous
     await client.connect(
       transport === 'http' ? new StreamableHTTPClientTransport(...http) : new StdioClientTransport(stdio),
     );
-    expect(client.getProtocolEra()).toBe('modern');
+    if (client.getProtocolEra() !== 'modern') throw new Error('It fell back on the previous protocol.');
   } else await client.connect(transport === 'http' ? new OldHttp(...http) : new OldStdio(stdio));
   onTestFinished(() => client.close());
   const call = async (name: string, input: Record<string, unknown> = {}) =>

@@ -107,6 +107,21 @@ test('a server that dies or complains leaves the outcome open; one that is down 
   expect(running(folder)).toEqual([]);
 });
 
+test('an error counts as nothing having happened where the operator says so, but not halfway through an undo', async () => {
+  const tools = await imported({
+    ...notesServer(folderWith()),
+    errors: 'not_applied',
+    tools: {
+      add: {
+        undo: (_p, _result, { call }) => call('add', { text: 'half' }).then(() => call('add', { text: 'complain' })),
+      },
+    },
+  });
+  const call = toolCall(toolNamed(tools, 'notes.add'), { text: 'complain' });
+  await expect(call.apply()).rejects.toBeInstanceOf(NotApplied);
+  await expect(call.undo()).rejects.toMatchObject({ name: 'Error', message: 'Added complain' });
+});
+
 test('a server that ignores the end of its input still ends with the process', async () => {
   const folder = folderWith();
   const script = `

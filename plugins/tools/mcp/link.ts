@@ -89,8 +89,9 @@ export function linkTo(settings: Settings): Link {
   async function retire(opening: Promise<Connection> | undefined): Promise<void> {
     if (current === opening) current = undefined;
     const connection = await opening?.catch(() => undefined);
-    await Promise.allSettled(connection?.calls ?? []);
-    await connection?.client.close().catch(() => {});
+    if (!connection) return;
+    await Promise.allSettled(connection.calls);
+    await connection.client.close().catch(() => {});
   }
 
   async function list(signal: AbortSignal): Promise<Definition[]> {

@@ -1,7 +1,7 @@
 import type { Tool as Definition } from '@modelcontextprotocol/client';
 import { hashJson } from '../../../core/hash.ts';
 import { toJson, type JsonObject } from '../../../core/json.ts';
-import { NotApplied } from '../../../core/tool/not-applied.ts';
+import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Preview, Tool, ToolContext } from '../../../core/tool/types.ts';
 import { beforeEffect } from '../precondition.ts';
 import { inputOf } from './input.ts';
@@ -40,10 +40,20 @@ export function importTool(
     throw errors === 'not_applied' || effect === 'read' ? new NotApplied(message) : new Error(message);
   }
 
-  const withCall = (context: ToolContext): McpContext => ({
-    ...context,
-    call: async (name, parameters) => send(await lookUp(name, context.signal), parameters, context.signal),
-  });
+  function withCall(context: ToolContext): McpContext {
+    let hasCalled = false;
+    const call: McpContext['call'] = async (name, parameters) => {
+      try {
+        const result = await send(await lookUp(name, context.signal), parameters, context.signal);
+        hasCalled = true;
+        return result;
+      } catch (error) {
+        // Once one call of an undo has gone through, the failure of the next does not mean that nothing happened.
+        throw hasCalled && isNotApplied(error) ? new Error(error.message, { cause: error }) : error;
+      }
+    };
+    return { ...context, call };
+  }
 
   const effect = traits.effect ?? (undo ? 'write' : hints.readOnlyHint === true ? 'read' : 'irreversible');
   return {
