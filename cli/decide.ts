@@ -34,9 +34,9 @@ export function decisionCommand(name: string, about: About): Command {
 }
 
 /** A task's id is never taken for its open request, which may have changed since the person looked. */
-export async function findRequest(client: Client, id: string, hint: Hint): Promise<RequestView> {
+export async function findRequest(client: Client, id: string, hint: Hint, user?: string): Promise<RequestView> {
   try {
-    return await client.request(id);
+    return await client.request(id, { on_behalf_of: user });
   } catch (error) {
     if (!(error instanceof BelayerError) || error.code !== 'not_found') throw error;
     const task = await client.task(id).catch(() => undefined);
@@ -63,7 +63,7 @@ export async function decide(
 ): Promise<number> {
   const hint = hintFor(options);
   const client = await clientFor(options);
-  const request = await findRequest(client, id, hint);
+  const request = await findRequest(client, id, hint, options.onBehalfOf);
   const decision = {
     ...(await make(request, client)),
     digest: options.digest ?? request.digest,

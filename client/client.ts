@@ -11,6 +11,7 @@ import type {
   CancelOptions,
   Decision,
   EventFilter,
+  Reader,
   ReleaseOptions,
   RequestFilter,
   TaskFilter,
@@ -36,7 +37,7 @@ export interface Routes {
   undo(id: string, options?: UndoOptions): Promise<TaskView>;
   /** Oldest first. */
   requests(filter?: RequestFilter): Promise<Page<RequestView>>;
-  request(id: string): Promise<RequestView>;
+  request(id: string, options?: Reader): Promise<RequestView>;
   decide(request: string, decision: Decision): Promise<TaskView>;
   tools(): Promise<Page<ToolView>>;
   /** Oldest first, unless `order` says otherwise. */

@@ -66,7 +66,7 @@ export function connect(options: ConnectOptions): Client {
     release: (id, body) => http.post(`/v1/tasks/${segment(id)}/release`, body),
     undo: (id, body) => http.post(`/v1/tasks/${segment(id)}/undo`, body),
     requests: (filter) => http.get('/v1/requests', filter),
-    request: (id) => http.get(`/v1/requests/${segment(id)}`),
+    request: (id, options) => http.get(`/v1/requests/${segment(id)}`, options),
     decide: (id, decision) => http.post(`/v1/requests/${segment(id)}/decision`, decision),
     tools: () => http.get('/v1/tools'),
     audit: (filter) => http.get('/v1/audit', filter),

@@ -41,6 +41,8 @@ export const grantSchema = strictObject({
 export type GrantOptions = z.input<typeof grantSchema>;
 
 export const delegationSchema = strictObject(delegation);
+export const readerSchema = strictObject({ on_behalf_of: delegation.on_behalf_of });
+export type Reader = z.input<typeof readerSchema>;
 
 /** Unknown fields are ignored, a `by` among them: identity comes from authentication alone. */
 export const decisionSchema = z

@@ -30,7 +30,7 @@ export interface DevOptions {
 }
 
 export interface Dev extends DevAddresses {
-  stop(): Promise<void>;
+  stop(this: void): Promise<void>;
 }
 
 /** What the next start takes over, so that workers, scripts and browser tabs find everything where it was. */
@@ -69,10 +69,7 @@ async function startParts(options: DevOptions, defer: Defer): Promise<DevAddress
 
   // An orphan would be holding the very ports that are about to be chosen.
   await endOrphan(data);
-  const port = await requirePort(
-    options.port === 0 ? await preferPort(ports.api) : (options.port ?? API_PORT),
-    'the API',
-  );
+  const fixedPort = options.port === 0 ? undefined : await requirePort(options.port ?? API_PORT, 'the API');
   const choose = async (usual: number, earlier: number | undefined): Promise<number> =>
     options.port === undefined ? usual : preferPort(earlier, options.port === 0 ? undefined : usual);
   const temporal = await startTemporal({
@@ -87,7 +84,8 @@ async function startParts(options: DevOptions, defer: Defer): Promise<DevAddress
     // On a developer's machine DATABASE_URL is usually the application's.
     database: false,
     worker: options.worker ?? true,
-    server: { host: LOOPBACK, port },
+    // A free port is left to the server to pick: one found earlier could be taken while Temporal starts.
+    server: { host: LOOPBACK, port: fixedPort ?? (await preferPort(ports.api)) },
     temporal: { address: temporal.address, namespace: 'default' },
     temporalUi: temporal.ui ?? undefined,
     log: options.log,
@@ -96,7 +94,7 @@ async function startParts(options: DevOptions, defer: Defer): Promise<DevAddress
 
   const { smtpUrl, mailUrl } = mail;
   const places = {
-    api: `http://${LOOPBACK}:${port}`,
+    api: belayer.url ?? '',
     temporal: temporal.address,
     ui: temporal.ui ?? '',
     smtp: smtpUrl,

@@ -6,7 +6,7 @@ import { built } from '../follow/changes.ts';
 import { closingLines } from '../follow/story.ts';
 import { hintFor, type Hint } from '../hint.ts';
 import { show } from '../output.ts';
-import { blocks, para, type Line } from '../render/layout.ts';
+import { blocks, type Line } from '../render/layout.ts';
 import { planLines } from '../render/plan.ts';
 import { decisionLines, reviewLines } from '../render/request.ts';
 import { readSubmission, submitCommand, type SubmitOptions } from '../submit.ts';
@@ -16,7 +16,7 @@ function lines(task: TaskView, hint: Hint): Line[] {
   if (request?.kind !== 'plan') {
     return blocks(task.status === 'planning' ? [] : planLines(task), closingLines(task, hint));
   }
-  return blocks(planLines(task), reviewLines(request), [para('Nothing has run yet.'), ...decisionLines(request, hint)]);
+  return blocks(planLines(task), reviewLines(request), decisionLines(request, hint));
 }
 
 export const plan = submitCommand('plan', {

@@ -2,7 +2,8 @@ import { fileURLToPath } from 'node:url';
 import type { Decision } from '../../core/inputs.ts';
 import { refuse } from '../../core/refusal.ts';
 import type { RequestView, TaskView } from '../../core/view/schema.ts';
-import { para, type Line } from '../render/layout.ts';
+import { print } from '../output.ts';
+import { para } from '../render/layout.ts';
 import { yellow } from '../render/paint.ts';
 
 interface Act {
@@ -34,8 +35,8 @@ export const ACTS: Act[] = [
 ];
 
 /** Says yes to everything, and picks the first of any options. */
-export function playApprover(say: (...lines: Line[]) => void): (request: RequestView) => Decision {
-  const tell = (what: string): void => say('', para(yellow(`Playing the approver: ${what}`)));
+export function playApprover(stream: NodeJS.WriteStream): (request: RequestView) => Decision {
+  const tell = (what: string): void => print(['', para(yellow(`Playing the approver: ${what}`))], stream);
   return ({ kind, labels, summary }) => {
     if (kind === 'question') {
       tell(`"${labels?.[0]}".`);

@@ -46,7 +46,8 @@ export async function runDemo({ json = false, data: kept }: { json?: boolean; da
 
 async function perform({ data, json, restaurants, interrupted }: Stage): Promise<number> {
   const attended = !json && isInteractive();
-  const say = (...lines: Line[]): void => print([...lines, ''], json ? process.stderr : process.stdout);
+  const stream = json ? process.stderr : process.stdout;
+  const say = (...lines: Line[]): void => print([...lines, ''], stream);
   const pause = async (message: string, label: string): Promise<boolean> => {
     try {
       return !attended || (await prompts(interrupted).choose(message, [{ label, value: true }]));
@@ -68,7 +69,7 @@ async function perform({ data, json, restaurants, interrupted }: Stage): Promise
   });
   try {
     const client = clientOfDev(dev, { data });
-    const answer = attended ? undefined : playApprover(say);
+    const answer = attended ? undefined : playApprover(stream);
     const places = fields([
       ['Temporal UI', dev.temporalUi],
       ['Caught mail', dev.mailUrl],

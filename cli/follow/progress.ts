@@ -25,7 +25,10 @@ export function progress(hint: Hint, live: boolean): (task: TaskView) => Line[] 
       .filter(({ status }) => !PASSING.test(status) && !(live && status === 'staged'))
       .flatMap((step) => [
         stepLine(step, steps.length),
-        ...(step.status === 'staged' && step.tier > 2 ? indent('    ', windowLines(task, step, hint)) : []),
+        // A batch shares one window.
+        ...(step === steps.findLast(({ status }) => status === 'staged') && step.tier > 2
+          ? indent('    ', windowLines(task, step, hint))
+          : []),
       ]);
   };
 }

@@ -38,7 +38,9 @@ function title(step: StepView, isReplan: boolean): string {
 function stepLines(step: StepView, numbered: (ids: string[]) => string, digits: number, isReplan: boolean): Line[] {
   const { symbol, paint } = KINDS[kindOf(step)];
   const { when, verdict } = step;
-  const parameters = step.resolved_parameters ?? step.parameters;
+  const given = Object.entries(step.resolved_parameters ?? step.parameters);
+  const isSaid = (name: string, value: unknown): boolean => name === 'question' && value === step.summary;
+  const parameters = Object.fromEntries(given.filter(([name, value]) => step.tool !== 'ask' || !isSaid(name, value)));
   const knownAfter = (ids: string[]): string => `known after ${numbered(ids)}`;
   const style = { brief: true, ...(step.resolved_parameters === null && { knownAfter }) };
   const rules = visibleLine(verdict.rules.join(', '));

@@ -1,3 +1,5 @@
+import { valueAt } from '../../core/json.ts';
+import { ASK, labelOf } from '../../core/plan/ask.ts';
 import type { Report, StepView, TaskStatus, TaskView } from '../../core/view/schema.ts';
 import { moment, relative } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
@@ -41,11 +43,18 @@ export function taskStatus(status: TaskStatus): string {
   return TASK_PAINTS[status](status);
 }
 
+function choiceOf({ result, parameters }: StepView): string {
+  const choice = valueAt(result, ['choice']);
+  const field = typeof parameters.label === 'string' ? parameters.label : undefined;
+  return choice === undefined ? '' : visibleLine(labelOf(choice, field).slice(0, 200));
+}
+
 /** One step as it is now, with the reason where there is one. */
 export function stepLine(step: StepView, total: number): Line {
   const [symbol, paint, word = step.status] = STEP_LOOKS[step.status] ?? ['·', dim, 'pending'];
   const position = dim(`${String(step.step).padStart(String(total).length)}/${total}`);
   const notes = [
+    step.status === 'done' && step.tool === ASK ? choiceOf(step) : '',
     step.status === 'staged' && step.runs_at !== null ? `Runs ${relative(step.runs_at)} unless it is cancelled.` : '',
     step.status.startsWith('blocked_') ? `Waits for step ${step.status.replace(/\D+/, '')}.` : '',
     prose(step.message ?? ''),
@@ -65,7 +74,11 @@ export function reportLines(task: TaskView, report: Report, hint: Hint): Line[] 
   const title = `${task.status.charAt(0).toUpperCase()}${task.status.slice(1)}.`;
   const undo = task.undo_until && `Undo is on offer until ${task.undo_until.slice(0, 10)}`;
   return blocks(
-    [para(`${bold(TASK_PAINTS[task.status](title))} ${prose(report.message)}`)],
+    [
+      para(
+        `${bold(TASK_PAINTS[task.status](title))} ${task.status === 'completed' && report.undone.length === 0 ? '' : prose(report.message)}`.trimEnd(),
+      ),
+    ],
     groups,
     report.instead === null ? [] : [para(prose(report.instead))],
     undo ? commands([[undo, hint('undo', task.id)]]) : [],

@@ -47,7 +47,8 @@ export function gateOf(step: StepView): string {
   const floor = step.known_after.length > 0 && step.tier < 4 && step.effect !== 'read' ? ' or higher' : '';
   const { outcome } = step.verdict;
   const asked = outcome === 'allow' && step.tier >= 3 ? 'allowed by a rule or grant' : CONFIRMATIONS[step.confirmation];
-  return `tier ${step.tier}${floor}, ${outcome === 'deny' ? 'denied' : asked}`;
+  const gate = floor !== '' && step.tier < 3 ? 'may need a yes' : asked;
+  return `tier ${step.tier}${floor}, ${outcome === 'deny' ? 'denied' : gate}`;
 }
 
 /** What an action that settles a failure, an unknown outcome or a failed undo means for this request. */

@@ -37,7 +37,9 @@ export function restaurantTools(url: string): Tool[] {
     category: 'booking',
     input: wanted,
     output: booking,
-    // It can be undone, but it reaches other people. That makes it tier 3, so someone must say yes.
+    // It can be undone, but it reaches other people, so someone must say yes. `facts` needs the parameters;
+    // `tier` lets the plan say so before they are known.
+    tier: 3,
     facts: () => ({ external: true }),
     preview: (p) => ({
       summary: `Book ${p.restaurant} for ${p.people}, ${p.time}`,
@@ -55,6 +57,7 @@ export function restaurantTools(url: string): Tool[] {
     effect: 'write',
     input: z.object({ booking: z.string(), dish: z.string() }),
     output: order,
+    tier: 3,
     facts: () => ({ external: true }),
     preview: (p) => ({
       summary: `Order ${p.dish} for booking ${p.booking}`,

@@ -1,7 +1,7 @@
 import { Secret, TOTP } from 'otpauth';
 import type { Routes } from '../../client/client.ts';
 import { canSee } from '../../core/actor.ts';
-import { decisionSchema, requestFilterSchema } from '../../core/inputs.ts';
+import { decisionSchema, readerSchema, requestFilterSchema } from '../../core/inputs.ts';
 import { BelayerError, refuse } from '../../core/refusal.ts';
 import type { DecideCommand } from '../../core/task/commands.ts';
 import { NO_REQUEST } from '../../core/task/decision.ts';
@@ -22,8 +22,8 @@ export function requestRoutes(caller: Caller): Pick<Routes, 'requests' | 'reques
   const { ledger } = caller;
   return {
     requests: async (filter) => listRequests(ledger, { ...read(requestFilterSchema, filter), owner: ownerOf(caller) }),
-    async request(id) {
-      const { request, now } = await visibleRequest(caller, id);
+    async request(id, options) {
+      const { request, now } = await visibleRequest(await actingAs(caller, read(readerSchema, options)), id);
       return requestView(request, now);
     },
     async decide(id, body) {

@@ -87,7 +87,12 @@ export const ROUTES: Record<keyof Routes, Route> = {
     input: inputs.requestFilterSchema,
     output: page(views.requestViewSchema),
   },
-  request: { at: 'GET /v1/requests/{id}', summary: 'Read a request', output: views.requestViewSchema },
+  request: {
+    at: 'GET /v1/requests/{id}',
+    summary: 'Read a request',
+    input: inputs.readerSchema,
+    output: views.requestViewSchema,
+  },
   decide: {
     at: 'POST /v1/requests/{id}/decision',
     summary: 'Decide a request',

@@ -37,11 +37,31 @@ test('with no terminal, run decides nothing, whatever is piped to it', async () 
   expect(effects('B')).toEqual([]);
 });
 
-test('an invalid plan is placed in its file, and is not stored', async () => {
-  const input = 'steps:\n  - tool: orders.gett\n';
+test('an invalid plan gets all its problems, each placed in its file, and is not stored', async () => {
+  const input = `steps:
+  - { id: a, tool: orders.gett }
+  - { id: b, tool: orders.hold, parameters: { order: 7 } }
+  - { id: c, tool: orders.refund, parameters: { order: X, cents: { $ref: d.cents } } }
+  - { id: d, tool: orders.get, parameters: { order: X } }
+  - { id: d, tool: orders.get, parameters: { order: X } }
+`;
   const { code, json } = await belayer(['plan', '-', '--id', 'bad', '--json'], { cwd: shop.cwd, input });
   expect(code).toBe(2);
-  expect(json()).toMatchObject({ code: 'invalid_plan', problems: [{ file: '<stdin>', line: 2 }] });
+  const at = (line: number, column: number, words: string) => ({
+    file: '<stdin>',
+    line,
+    column,
+    message: expect.stringContaining(words),
+  });
+  expect(json()).toMatchObject({
+    code: 'invalid_plan',
+    problems: [
+      at(2, 14, 'Unknown tool'),
+      at(3, 47, 'Expected text'),
+      at(4, 59, 'forward reference'),
+      at(6, 7, 'duplicate'),
+    ],
+  });
   await expect(shop.client.task('bad')).rejects.toMatchObject({ code: 'not_found' });
 });
 

@@ -1,13 +1,11 @@
 // The CLI as its user meets it: a process, with pipes or a terminal.
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import { vi } from 'vitest';
 
-const TSX = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
-const BELAYER = [process.execPath, '--import', TSX, fileURLToPath(new URL('../../cli/main.ts', import.meta.url))];
+const BELAYER = [process.execPath, fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url))];
 // Node cannot open a pseudo-terminal.
 const PTY = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
 const IN_TERMINAL = ['python3', '-c', PTY, 'sh', '-c', 'stty cols 100 rows 50; exec "$@"', 'sh'];

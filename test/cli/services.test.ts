@@ -13,7 +13,9 @@ const ANN = "principals: [{ id: 'ann', kind: 'person', token: 'ann-0123456789abc
 
 async function started(args: string[], options: Options) {
   const found = await service(args, options);
-  onTestFinished(async () => void (await found.running.stop()));
+  onTestFinished(async () => {
+    await found.running.stop();
+  });
   return found;
 }
 
@@ -54,22 +56,22 @@ test("a worker in another folder joins a dev with that dev's config and mail cat
   expect(await requirePort(temporalPort, 'the test')).toBe(temporalPort);
 });
 
-test('a start that cannot work says why in a few lines', async () => {
+test.each([
+  ['dev --port TAKEN', shopConfig(), 'Port TAKEN, for the API, is in use'],
+  ['dev --port 0', 'export default {\n  tools: [,\n', 'belayer.config.ts:'],
+  ['worker --temporal-address NOWHERE', shopConfig(), 'NOWHERE'],
+  ['serve --port 0 --temporal-address NOWHERE', shopConfig(ANN), 'NOWHERE'],
+  ['serve --temporal-address NOWHERE', shopConfig(), 'principals'],
+])('a start that cannot work says why in two lines: %s', async (line, config, cause) => {
   const taken = createServer().listen(0, '127.0.0.1');
   await once(taken, 'listening');
   onTestFinished(() => void taken.close());
-  const port = String((taken.address() as AddressInfo).port);
   const nowhere = `127.0.0.1:${await requirePort(0, 'the test')}`;
-  const cases: [string[], string, RegExp][] = [
-    [['dev', '--port', port], shopConfig(), new RegExp(`Port ${port}.*in use`)],
-    [['dev', '--port', '0'], 'export default {\n  tools: [,\n', /belayer\.config\.ts:\d+/],
-    [['worker', '--temporal-address', nowhere], shopConfig(), new RegExp(nowhere)],
-    [['serve', '--port', '0', '--temporal-address', nowhere], shopConfig(ANN), new RegExp(nowhere)],
-    [['serve', '--port', '0', '--temporal-address', nowhere], shopConfig(), /principal/],
-  ];
-  for (const [args, config, cause] of cases) {
-    const { code, stderr } = await belayer(args, { cwd: folderWith({ 'belayer.config.ts': config }) });
-    expect({ args, code, stderr }).toEqual({ args, code: 1, stderr: expect.stringMatching(/^Error: .+\n.+\n$/) });
-    expect(stderr).toMatch(cause);
-  }
+  const fill = (text: string) =>
+    text.replace('TAKEN', String((taken.address() as AddressInfo).port)).replace('NOWHERE', nowhere);
+
+  const { code, stderr } = await belayer(fill(line).split(' '), { cwd: folderWith({ 'belayer.config.ts': config }) });
+
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/^Error: .+\n.+\n$/) });
+  expect(stderr).toContain(fill(cause));
 });

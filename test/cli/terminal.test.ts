@@ -7,7 +7,9 @@ const { down, enter, interrupt } = KEYS;
 
 function terminal(args: string[], env: Options['env'] = {}) {
   const running = launch(args, { cwd: shop.cwd, env, terminal: true });
-  onTestFinished(async () => void (await running.stop()));
+  onTestFinished(async () => {
+    await running.stop();
+  });
   return running;
 }
 

@@ -16,7 +16,7 @@ beforeAll(async () => {
   stack = await startTestStack(({ smtpUrl }) =>
     dinnerConfig({ restaurants: service.url, smtp: smtpUrl, caldav: calendar.url, cancelWindow: '1h' }),
   );
-  return async () => void (await Promise.all([stack.stop(), service.stop(), radicale.stop()]));
+  return () => Promise.all([stack.stop(), service.stop(), radicale.stop()]);
 });
 
 const plan = (name: string): Plan =>

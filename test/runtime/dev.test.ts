@@ -92,7 +92,9 @@ test('after kill -9 in a cancel window, the next dev sends the mail once', async
 
 test('with port 0 two folders run side by side, but a second dev on one folder is refused', async () => {
   const data = folderWith();
-  const [one, other] = await Promise.all([started(data), started(folderWith())]);
+  // Here they share one process, and so one SMTP_URL.
+  const config = ({ smtpUrl }: { smtpUrl: string }) => ({ tools: email({ url: smtpUrl, from: 'shop@example.com' }) });
+  const [one, other] = await Promise.all([started(data, { config }), started(folderWith(), { config })]);
 
   await expect(started(data)).rejects.toThrow(`Another belayer dev is running at ${one.url} with the data folder`);
 
@@ -136,4 +138,15 @@ test("a config's own principals and SMTP_URL replace the local person and the ca
 
   expect(dev.token).toBeNull();
   expect([smtp.messages.length, await subjects(dev)]).toEqual([1, []]);
+});
+
+test('the local person has the roles that rules name', async () => {
+  const rules = [{ id: 'mail', match: { tools: ['email.send'] }, approvers: { role: 'press-office' } }];
+  const config = () => ({ tools: email({ from: 'shop@example.com' }), policy: { rules } });
+  const dev = await started(folderWith(), { config });
+
+  await stage(clientOf(dev), 'role', await submitMail(clientOf(dev), 'role'));
+  await release(clientOf(dev), 'role');
+
+  expect(await subjects(dev)).toEqual(['role']);
 });
