@@ -30,8 +30,16 @@ const code = (text: string): string => `\`${text}\``;
 
 export function details(progress: Progress, place: Place): string {
   const { status, user, link, refused, runs_at } = progress;
-  const send = (name: string, input: object): string =>
-    `\`\`\`\ntemporal workflow signal --namespace ${place.namespace} --workflow-id ${place.workflowId} \\\n  --name ${name} --input '${JSON.stringify(input)}'\n\`\`\``;
+  // The UI's column is narrow, and cuts long lines off.
+  const send = (name: string, input: object): string => {
+    const lines = [
+      'temporal workflow signal',
+      `--namespace ${place.namespace}`,
+      `--workflow-id ${place.workflowId}`,
+      `--name ${name} --input '${JSON.stringify(input, null, 4).replace(/\n}$/, '}')}'`,
+    ];
+    return ['```', lines.join(' \\\n  '), '```'].join('\n');
+  };
   const isLive = !['completed', 'stopped', 'failed'].includes(status);
   return [
     `**${status.replace('_', ' ')}**, for ${code(user)}${link === null ? '' : `. [Open it in the inbox](<${link}>)`}`,
@@ -41,7 +49,7 @@ export function details(progress: Progress, place: Place): string {
     refused &&
       `The last signal, ${refused.signal}, was refused: ${code(`${refused.message} ${refused.remedy}`.replaceAll('`', ''))}`,
     ...headline(progress),
-    table(progress.steps),
+    listing(progress.steps),
     ...commands(progress, send),
     ...(isLive ? ['To cancel the task:', send('cancel', { by: 'YOUR_NAME' })] : []),
   ]
@@ -68,26 +76,24 @@ function commands(
     const hasOwn = action === 'approve' || action === 'reject';
     const phrase = action === 'approve' && waiting.needs_phrase ? { phrase: 'PHRASE_FROM_THE_INBOX' } : {};
     const input = { request, by: 'YOUR_NAME', ...(!hasOwn && { action }), ...EXTRAS[action], ...phrase };
-    return [`${code(action)}:`, send(hasOwn ? action : 'decide', input)];
+    return [`To send ${code(action)}:`, send(hasOwn ? action : 'decide', input)];
   });
   return waiting.by_signal
     ? lines
     : ['Policy lets no signal approve this. Use the inbox or the `belayer` command.', ...lines];
 }
 
-/** A long plan is cut to the steps around the one whose turn it is. */
-function table(steps: readonly StepProgress[]): string {
-  const turn = steps.findLastIndex(
-    ({ status }) => status !== 'pending' && status !== 'skipped' && status !== 'cancelled',
-  );
+/** A list, since the UI gives a table's cells no room. A long plan is cut to the steps around the present one. */
+function listing(steps: readonly StepProgress[]): string {
+  const turn = steps.findLastIndex(({ status }) => !['pending', 'skipped', 'cancelled'].includes(status));
   const from = Math.max(0, Math.min(turn - MOST_ROWS / 2, steps.length - MOST_ROWS));
   const rows = steps
     .slice(from, from + MOST_ROWS)
     .map(
       ({ step, id, tool, tier, status }) =>
-        `| ${step} | ${code(id)} | ${code(tool)} | ${tier} | ${status.replace('_', ' ')} |`,
+        `${step}\\. ${code(id)} · ${code(tool)} · tier ${tier} · **${status.replace('_', ' ')}**`,
     );
   const note =
-    steps.length > MOST_ROWS ? `\n\nOf ${steps.length} steps. The ${code('progress')} query gives them all.` : '';
-  return ['| # | Step | Tool | Tier | Status |', '|--:|---|---|--:|---|', ...rows].join('\n') + note;
+    steps.length > MOST_ROWS ? [`Of ${steps.length} steps. The ${code('progress')} query gives them all.`] : [];
+  return [...rows, ...note].join('  \n');
 }

@@ -15,13 +15,11 @@ afterAll(() => cluster.stop());
 
 async function race(tool: string, session: string, count: number) {
   const submit = (_: unknown, i: number) =>
-    server
-      .as('uma')
-      .submit({
-        session,
-        apply: true,
-        plan: { steps: [step(tool, `${session}.n${i}`, { parameters: { note: 'x' } })] },
-      });
+    server.as('uma').submit({
+      session,
+      apply: true,
+      plan: { steps: [step(tool, `${session}.n${i}`, { parameters: { note: 'x' } })] },
+    });
   await Promise.all(Array.from({ length: count }, submit));
   return until(async () => {
     const found = (await server.as('uma').tasks({ session })).items.map(({ status }) => status);

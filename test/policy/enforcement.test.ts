@@ -121,14 +121,12 @@ describe.concurrent('who decides', () => {
       );
     await expect(stack.as('bob').decide(id, { action: 'approve', phrase, code })).rejects.toThrow('Too many');
     const attest = (agoMs: number) =>
-      stack
-        .as('chat')
-        .decide(id, {
-          action: 'approve',
-          phrase,
-          on_behalf_of: 'cat',
-          authenticated_at: new Date(Date.now() - agoMs).toISOString(),
-        });
+      stack.as('chat').decide(id, {
+        action: 'approve',
+        phrase,
+        on_behalf_of: 'cat',
+        authenticated_at: new Date(Date.now() - agoMs).toISOString(),
+      });
     expect([await codeOf(attest(600_000)), await codeOf(attest(1000))]).toEqual(['reauth_required', 'ok']);
   });
 

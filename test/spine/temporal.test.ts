@@ -47,7 +47,7 @@ describe.concurrent('with the temporal command', () => {
       JSON.stringify(input),
     );
     await until(async () => (await progress('raw')).request);
-    const [, name = '', shown = ''] = /--name (approve) --input '(.*)'/.exec(await detailsOf('raw')) ?? [];
+    const [, name = '', shown = ''] = /--name (approve) --input '([^']*)'/.exec(await detailsOf('raw')) ?? [];
     await until(
       async () =>
         (await stack.temporal.workflow.count("BelayerStatus = 'waiting' AND BelayerTier = 3 AND WorkflowId = 'raw'"))
