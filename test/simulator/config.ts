@@ -1,0 +1,53 @@
+// A history's policy and plans, as a user would write them.
+import type { Policy } from '../../index.ts';
+import { LIMITED, SPANS, userOf, type History, type Rules, type TaskSpec } from './history.ts';
+
+export const AGENTS = { bot: { autonomy: 'read', user: 'uma' }, aide: { autonomy: 'write', user: 'uma' } } as const;
+
+const RULES: Record<keyof Rules, Omit<NonNullable<Policy['rules']>[0], 'id'>> = {
+  fourEyes: { match: { tools: ['pay'], amount_over: '20.00 USD' }, approvers: { quorum: 2, not_requester: true } },
+  allowSmall: { match: { tools: ['pay'], amount_up_to: '10.00 USD' }, action: 'allow' },
+  raiseWrite: { match: { tools: ['write'] }, tier: 3 },
+  denyY: { match: { tools: ['write', 'send'], parameters: { name: 'y' } }, action: 'deny' },
+};
+
+export function policyOf({ windows, expiryMinutes, calls, cents, breaker }: History['policy'], rules: Rules): Policy {
+  const scope = ({ per, hourly }: NonNullable<typeof calls>) => ({
+    tools: LIMITED,
+    per,
+    ...(hourly && { window: '1h' }),
+  });
+  return {
+    soft_window: windows ? '5s' : '0s',
+    cancel_window: `${windows ? SPANS.cancel : 0}ms`,
+    cooling_off: `${windows ? SPANS.cooling : 0}ms`,
+    requests_expire: `${expiryMinutes}m`,
+    agents: AGENTS,
+    rules: Object.entries(RULES).flatMap(([id, rule]) => (rules[id as keyof Rules] ? [{ id, ...rule }] : [])),
+    limits: [
+      ...(calls ? [{ id: 'calls', ...scope(calls), max_calls: calls.max }] : []),
+      ...(cents ? [{ id: 'cents', ...scope(cents), max_amount: `${cents.max / 100}.00 USD` }] : []),
+    ],
+    breakers: [{ id: 'fuse', tools: LIMITED, window: '1h', [`max_${breaker ?? 'calls'}`]: breaker ? 2 : 1000 }],
+  };
+}
+
+export function submissionOf(id: string, task: TaskSpec) {
+  const steps = task.steps.map(({ tool, name, cents, optional, tie }, index) => {
+    const before = task.steps[index - 1];
+    const refers = tie === 'refers' && before && before.tool !== 'ask';
+    return {
+      id: `s${index}`,
+      tool,
+      optional,
+      parameters:
+        tool === 'ask'
+          ? { question: 'Which?', options: ['x', 'y'] }
+          : { name: refers ? { $ref: `s${index - 1}.name` } : name, ...(tool === 'pay' && { cents }) },
+      ...(before && tie && { needs: [`s${index - 1}`] }),
+      ...(tie !== 'needs' && { group: 'together' }),
+    };
+  });
+  const plan = { steps, on_failure: task.onFailure, on_stop: task.onStop };
+  return { id, user: userOf(task), apply: !task.reviewed, plan };
+}

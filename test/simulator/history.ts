@@ -1,0 +1,109 @@
+// What a seed stands for: a policy, some plans, and what befalls them. Every part shrinks towards the plain case.
+import fc from 'fast-check';
+
+const oneIn = (n: number) => fc.nat(n - 1).map((drawn) => drawn === n - 1);
+const sometimes = <T>(arbitrary: fc.Arbitrary<T>) => fc.option(arbitrary, { nil: null, freq: 2 });
+
+/** The part of the policy that can change within a history. */
+const rules = fc.record({ fourEyes: oneIn(3), allowSmall: oneIn(3), raiseWrite: oneIn(3), denyY: oneIn(6) });
+
+const limit = (max: fc.Arbitrary<number>) =>
+  fc.record({ max, per: fc.constantFrom('global', 'user', 'task'), hourly: fc.boolean() });
+
+const policy = fc.record({
+  windows: fc.boolean(),
+  expiryMinutes: fc.constantFrom(1440, 30),
+  calls: sometimes(limit(fc.constantFrom(1, 2, 3, 4))),
+  cents: sometimes(limit(fc.constantFrom(3000, 10_000))),
+  breaker: fc.constantFrom(null, null, 'calls', 'failures'),
+});
+
+const step = fc.record({
+  tool: fc.constantFrom('read', 'write', 'write', 'put', 'book', 'book', 'send', 'traced', 'pay', 'pay', 'ask'),
+  name: fc.constantFrom('x', 'x', 'y'),
+  cents: fc.constantFrom(800, 800, 2500, 7500, 60_000),
+  optional: oneIn(5),
+  /** To the step before. */
+  tie: fc.constantFrom(null, null, 'needs', 'batch', 'batch', 'refers'),
+});
+
+const task = fc.record({
+  by: fc.constantFrom('uma', 'uma', 'bob', 'shop', 'bot', 'aide'),
+  reviewed: oneIn(6),
+  onFailure: fc.constantFrom('rollback', 'ask', 'keep'),
+  onStop: fc.constantFrom('keep', 'rollback'),
+  steps: fc.array(step, { minLength: 1, maxLength: 4 }),
+});
+
+const WEIGHTS = {
+  run: 16,
+  decide: 22,
+  inch: 3,
+  claim: 5,
+  jump: 4,
+  thaw: 5,
+  freeze: 5,
+  crash: 4,
+  replay: 3,
+  repeat: 2,
+  look: 1,
+  cancel: 2,
+  release: 2,
+  undo: 3,
+  submit: 1,
+  sweep: 2,
+  reprice: 1,
+  amend: 2,
+  grant: 1,
+  revoke: 1,
+  breaker: 1,
+  terminate: 1,
+  deafen: 1,
+  outage: 1,
+};
+export type MoveKind = keyof typeof WEIGHTS;
+const KINDS = Object.entries(WEIGHTS).flatMap(([kind, weight]) => Array<MoveKind>(weight).fill(kind as MoveKind));
+
+const move = fc.record({ kind: fc.constantFrom(...KINDS), task: fc.nat(5), dice: fc.nat(2 ** 31 - 1) });
+
+export const historyArbitrary = fc.record({
+  policy,
+  rules: fc.tuple(rules, rules),
+  tasks: fc.array(task, { minLength: 1, maxLength: 3 }),
+  moves: fc.array(move, { maxLength: 60, size: 'max' }),
+});
+
+export type History = typeof historyArbitrary extends fc.Arbitrary<infer T> ? T : never;
+export type Rules = History['rules'][0];
+export type TaskSpec = History['tasks'][0];
+
+/** Chooses among options. The first is the plain one. */
+export type Roll = <T>(...options: T[]) => T;
+
+/** A move's choices, all drawn from its dice. Zero gives the plain option every time. */
+export function rollerOf(dice: number): Roll {
+  let state = dice;
+  return (...options) => {
+    state = (state * 48_271) % 2_147_483_647;
+    return options[(state >> 7) % options.length]!;
+  };
+}
+
+export const MINUTE = 60_000;
+export const SPANS = { timeout: 30_000, settle: MINUTE, cancel: 5 * MINUTE, cooling: 10 * MINUTE };
+/** What both limits count. */
+export const LIMITED = ['write', 'book', 'send', 'traced', 'pay'];
+
+export const PEOPLE: Record<string, { kind: 'person' | 'service' | 'agent'; roles: string[] }> = {
+  ann: { kind: 'person', roles: ['approver', 'operator'] },
+  bob: { kind: 'person', roles: ['approver'] },
+  cat: { kind: 'person', roles: ['approver'] },
+  uma: { kind: 'person', roles: [] },
+  aud: { kind: 'person', roles: ['auditor'] },
+  vic: { kind: 'person', roles: [] },
+  shop: { kind: 'service', roles: [] },
+  bot: { kind: 'agent', roles: [] },
+  aide: { kind: 'agent', roles: [] },
+};
+
+export const userOf = ({ by }: TaskSpec) => (by === 'bob' ? 'bob' : 'uma');

@@ -1,0 +1,155 @@
+// What comes from outside, through the real routes and signals. The model is told only what each caller was told.
+import { signal } from '../../activities/signal.ts';
+import type { Decision } from '../../core/inputs.ts';
+import { BelayerError } from '../../core/refusal.ts';
+import type { RequestView } from '../../core/view/schema.ts';
+import { unavailable } from '../../ledger/database.ts';
+import type { Ledger } from '../../ledger/ledger.ts';
+import { directRoutes } from '../../server/direct/index.ts';
+import { submissionOf } from './config.ts';
+import type { Driver } from './driver.ts';
+import { MINUTE, PEOPLE, type Roll } from './history.ts';
+import { machine } from './machine.ts';
+import type { Answer, Sent } from './model/decisions.ts';
+import type { Model } from './model/index.ts';
+
+type Routes = ReturnType<typeof directRoutes>;
+
+const EVERYONE = Object.keys(PEOPLE);
+const LIKELY: Record<string, string[]> = {
+  confirm: ['approve', 'approve', 'approve', 'approve'],
+  plan: ['approve', 'approve'],
+};
+const stopping = AbortSignal.abort();
+
+export class People {
+  /** The next command finds that the ledger cannot be written. */
+  isCutOff = false;
+  /** Sends the last message once more. */
+  repeat: () => Promise<unknown> = async () => {};
+  readonly #ledger: Ledger;
+  readonly #model: Model;
+  readonly #drivers: Map<string, Driver>;
+  #signals = 0;
+
+  constructor(ledger: Ledger, model: Model, drivers: Map<string, Driver>) {
+    const write: Ledger['database']['write'] = (work) =>
+      ledger.database.write(async (transaction) => {
+        const result = await work(transaction);
+        if (!this.isCutOff) return result;
+        this.isCutOff = false;
+        throw unavailable('cut off');
+      });
+    this.#ledger = Object.create(ledger, { database: { value: { ...ledger.database, write } } });
+    [this.#model, this.#drivers] = [model, drivers];
+  }
+
+  as(id: string, authenticatedAt?: number): Routes {
+    const wakeSoon = (task: { id: string }) => this.#drivers.get(task.id)?.wake();
+    const workflows = { wakeSoon, startSoon: wakeSoon } as never;
+    const actor = { id, ...PEOPLE[id]!, via: 'direct', verified: true, authenticatedAt };
+    return directRoutes({ ledger: this.#ledger, workflows, actor, stopping });
+  }
+
+  async submit(id: string): Promise<void> {
+    const spec = this.#model.facts.task(id).spec;
+    await this.#send('submit', id, async () =>
+      this.#model.submitted(await this.as(spec.by).submit(submissionOf(id, spec))),
+    );
+  }
+
+  async look(id: string): Promise<RequestView | null> {
+    const { request } = await this.as('ann').task(id);
+    if (request) this.#model.shown(request);
+    return request;
+  }
+
+  /** Mostly a fitting answer to the open request; at times an old request, the wrong person or a wrong proof. */
+  async decideSomehow(id: string, roll: Roll): Promise<void> {
+    const open = await this.look(id);
+    const seen = [...this.#model.facts.requests.values()].map(({ view }) => view).filter(({ task }) => task === id);
+    if (seen.length === 0 || (!open && roll(true, true, false))) return;
+    const request = roll(open, open, open, open, open, open, null) ?? roll(...seen.toReversed());
+    const truth = this.#truthOf(request);
+    const action = roll(...(truth ? [truth, truth] : (LIKELY[request.kind] ?? [])), ...request.actions);
+    const decision = {
+      action: action as Decision['action'],
+      digest: roll(undefined, request.digest, request.digest, request.digest, undefined, seen[0]!.digest, 'another'),
+      phrase: roll(true, true, true, true, false) ? (request.phrase ?? undefined) : 'yes',
+      ...(action === 'reject' && { rollback: roll(undefined, true, false) }),
+      ...(action === 'answer' && { choice: roll('x', 'y') }),
+      ...(action === 'edit' && editOf(request, roll)),
+    };
+    const by = roll('ann', 'ann', 'ann', 'cat', 'bob', 'uma', roll(...EVERYONE), roll(...EVERYONE));
+    const authenticatedAt = machine.now - roll(0, 0, 0, 6 * MINUTE);
+    await this.decide({ request, decision, by, authenticatedAt, isSignal: roll(false, false, false, false, true) });
+  }
+
+  /** As a careful person would, so that the task can end. */
+  async decideWell(request: RequestView): Promise<void> {
+    const actions = { plan: 'approve', confirm: 'approve', question: 'answer', failure: 'keep', undo_failed: 'retry' };
+    const action = (this.#truthOf(request) ?? actions[request.kind as 'plan']) as Decision['action'];
+    const decision = { action, phrase: request.phrase ?? undefined, choice: 'x' };
+    const by = request.votes.includes('ann') ? 'cat' : 'ann';
+    this.#model.shown(request);
+    await this.decide({ request, decision, by, authenticatedAt: machine.now, isSignal: false });
+  }
+
+  async decide(sent: Sent): Promise<void> {
+    const { request, decision, by, authenticatedAt, isSignal } = sent;
+    const raw = {
+      name: 'decide',
+      payload: { ...decision, by, request: request.id },
+      run: 'run',
+      number: ++this.#signals,
+    };
+    const byRoute = () =>
+      this.as(by, authenticatedAt)
+        .decide(request.id, decision)
+        .then(() => null, refusalOf);
+    const bySignal = async (): Promise<Answer> => {
+      const driver = this.#drivers.get(request.task)!;
+      const { progress } = await signal(driver.context(0, this.#ledger), raw);
+      driver.isWoken = true;
+      return progress.refused;
+    };
+    let isHeard = false;
+    const detail = `${request.task} ${request.kind} by ${by} ${JSON.stringify(decision)}`;
+    await this.#send(`${isSignal ? 'signal' : 'decide'} ${decision.action}`, detail, async () => {
+      const answer = await (isSignal ? bySignal() : byRoute());
+      // A signal that is delivered again has the same number, and must change nothing.
+      if (isSignal && isHeard) return;
+      isHeard = true;
+      if (answer) machine.note(`refused ${answer.code}`);
+      this.#model.decided(sent, answer);
+    });
+  }
+
+  /** Any other command. `then` runs only if it was accepted. */
+  command<T>(kind: string, id: string, by: string, send: (routes: Routes) => Promise<T>, then: (answer: T) => void) {
+    return this.#send(kind, `${id} by ${by}`, async () => then(await send(this.as(by))));
+  }
+
+  async #send(kind: string, detail: string, message: () => Promise<unknown>): Promise<void> {
+    this.repeat = () => this.#send(kind, detail, message);
+    machine.note(kind, detail);
+    await message().catch((error: unknown) => machine.note(`refused ${refusalOf(error).code}`));
+    await machine.as(undefined, () => {});
+  }
+
+  #truthOf({ kind, task, items, phase }: RequestView): string | undefined {
+    if (kind !== 'unknown_outcome') return undefined;
+    const { applies, undos } = this.#model.facts.effectsOf(task, items[0]!.step);
+    return (phase === 'apply' ? applies > 0 : undos >= applies) ? 'applied' : 'not_applied';
+  }
+}
+
+function editOf({ items }: RequestView, roll: Roll): Partial<Decision> {
+  const { step, tool } = roll(...items);
+  return { step, parameters: tool === 'pay' ? { cents: roll(900, 7000, 90_000) } : { name: roll('y', 'x', 'z') } };
+}
+
+function refusalOf(error: unknown): NonNullable<Answer> {
+  if (error instanceof BelayerError && error.code !== 'internal') return error.refusal;
+  throw error;
+}
