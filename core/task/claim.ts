@@ -12,19 +12,21 @@ import { Judge } from './judge.ts';
 import { phaseOf, PHASES } from './moves.ts';
 import type { Attempt, Step } from './types.ts';
 
-/** An automatic retry and an undo carry on what was checked already. */
+/** An undo, and a retry of a call that may have gone out, carry on what was checked already. */
 export function needsSecondCheck(step: Step): boolean {
-  return phaseOf(step) === 'apply' && triesOf(step).length === 0;
+  return phaseOf(step) === 'apply' && triesOf(step).every(({ notApplied }) => notApplied);
 }
 
 export function checkAndClaim(draft: Draft, step: Step, dispatch: number, found: Examined | undefined): void {
   if (!needsSecondCheck(step)) return claim(draft, step, dispatch);
-  if (found?.index !== step.index) throw new Error('A first claim needs its second check.');
+  if (found?.index !== step.index) throw new Error('This claim needs its second check.');
   const fresh = admit(draft, new Judge(draft), found);
   if (!fresh) return;
   const changes = [...differences(step, fresh), ...lapses(draft, step, fresh)];
   if (changes.length === 0) return claim(draft, fresh, dispatch);
-  draft.move(step, 'pending', { changes, mustAsk: true, approval: null, batch: null });
+  // What the person confirms may differ from what was tried, so it must not share that key.
+  const generation = { ...step.generation, apply: step.generation.apply + Math.min(triesOf(step).length, 1) };
+  draft.move(step, 'pending', { generation, changes, mustAsk: true, approval: null, batch: null });
 }
 
 /** Why its authorisation no longer holds, although the call may be the same. */

@@ -62,7 +62,7 @@ export type WorkCommand = { dispatch: number } & (
   | { type: 'adopt'; authored: Authored }
   | { type: 'plan'; examined: Examined[] }
   | { type: 'prepare'; examined: Examined[] }
-  /** `examined` is the second check, which an automatic retry and an undo do without. */
+  /** `examined` is the second check, which an undo and a retry of an unknown try do without. */
   | { type: 'claim'; phase: Phase; examined: Examined[] }
   | { type: 'save'; data: Json }
   | { type: 'record'; ended: Ended }
