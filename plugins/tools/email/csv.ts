@@ -31,25 +31,31 @@ function parseWith(text: string, delimiter: string, to?: number): string[][] {
   return parse(text, { delimiter, record_delimiter: ['\r\n', '\n', '\r'], ...lenient, ...(to && { to }) });
 }
 
-/** The widest row near the top that names an address column. A title above the table is narrower. */
+/** The first row with an address that stands below a heading for addresses. */
+function firstDataRow(rows: string[][]): number {
+  const heading = rows.findIndex((row) => addressColumns(row).length > 0);
+  const data = rows.findIndex((row, i) => heading !== -1 && i > heading && row.some((cell) => /\S@\S/.test(cell)));
+  return data === -1 ? Infinity : data;
+}
+
+/** The widest row above the data that names an address column. A title above the table is narrower. */
 function findHeader(text: string): { delimiter: string; index: number } | undefined {
-  const candidates = [',', ';', '\t', '|'].flatMap((delimiter) => {
+  const readings = [',', ';', '\t', '|'].flatMap((delimiter) => {
     try {
-      const rows = parseWith(text, delimiter, 20);
-      const data = rows.findIndex(
-        (row) =>
-          row.some((cell) => /\S@\S/.test(cell)) &&
-          rows.slice(0, rows.indexOf(row)).some((above) => addressColumns(above).length > 0),
-      );
-      return rows.slice(0, data === -1 ? undefined : data).map((row, index) => ({
-        delimiter,
-        index,
-        width: addressColumns(row).length > 0 ? row.filter(Boolean).length : 0,
-      }));
+      return [{ delimiter, rows: parseWith(text, delimiter, 20) }];
     } catch {
       return [];
     }
   });
+  // By any reading, since under the wrong delimiter someone's notes could pass for headings.
+  const data = Math.min(...readings.map(({ rows }) => firstDataRow(rows)));
+  const candidates = readings.flatMap(({ delimiter, rows }) =>
+    rows.slice(0, data).map((row, index) => ({
+      delimiter,
+      index,
+      width: addressColumns(row).length > 0 ? row.filter(Boolean).length : 0,
+    })),
+  );
   return candidates.filter(({ width }) => width > 0).toSorted((a, b) => b.width - a.width || b.index - a.index)[0];
 }
 
