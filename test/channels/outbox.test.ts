@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -21,6 +21,7 @@ import { createWorld, step } from '../support/world.ts';
 
 const HOUR = 3_600_000;
 const ann = { ...signalActor('ann'), verified: true };
+const never = new AbortController().signal;
 const log = pino({ enabled: false });
 
 /** Two workers on one ledger, whose clock the test moves. */
@@ -50,9 +51,9 @@ async function setUp(config: Config = {}, filter: Partial<Channel> = {}) {
   }
   const [ledger, other] = [await open(), await open()];
 
-  async function begin(id: string, first = step('send', 'confidential')) {
+  async function begin(id: string, first = step('send', 'a', { parameters: { name: 'confidential' } })) {
     await submit(ledger, await checkSubmission({ id, apply: true, plan: { steps: [first] } }, settings), ann);
-    const fixed = { publicUrl: undefined, searchable: false, seen: 0, startedAt: 0, stopped: AbortSignal.abort() };
+    const fixed = { publicUrl: undefined, searchable: false, seen: 0, startedAt: 0, stopped: never, stopping: never };
     for (const activity of [plan, prepare]) {
       const { dispatch } = (await readTask(ledger, id)).task!;
       await activity({ ...fixed, id, dispatch, ledger, log, wake: () => {} });
@@ -117,8 +118,7 @@ describe('a notice', () => {
     const { begin, after, folder } = await setUp();
     const ids = Array.from({ length: 20 }, (_, index) => `t${index}`);
     for (const id of ids) await begin(id);
-    for (const file of readdirSync(folder).filter((name) => name.endsWith('-wal')))
-      expect(readFileSync(join(folder, file), 'latin1')).not.toContain('confidential');
+    expect(readFileSync(join(folder, 'ledger.db-wal')).includes('confidential')).toBe(false);
     expect((await after(0)).map(({ task }) => task!).toSorted()).toEqual(ids.toSorted());
   });
 

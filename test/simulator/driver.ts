@@ -96,7 +96,15 @@ export class Driver {
   }
 
   context(dispatch: number, ledger: Ledger = this.#ledger): Context {
-    const fixed = { log, stopped, publicUrl: undefined, searchable: false, seen: Infinity, startedAt: 0 };
+    const fixed = {
+      log,
+      stopped,
+      stopping: stopped,
+      publicUrl: undefined,
+      searchable: false,
+      seen: Infinity,
+      startedAt: 0,
+    };
     return { ...fixed, id: this.id, dispatch, ledger, wake: () => this.wake() };
   }
 

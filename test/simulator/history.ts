@@ -5,7 +5,7 @@ const oneIn = (n: number) => fc.nat(n - 1).map((drawn) => drawn === n - 1);
 const sometimes = <T>(arbitrary: fc.Arbitrary<T>) => fc.option(arbitrary, { nil: null, freq: 2 });
 
 /** The part of the policy that can change within a history. */
-const rules = fc.record({ fourEyes: oneIn(3), allowSmall: oneIn(3), raiseWrite: oneIn(3), denyY: oneIn(6) });
+const rules = fc.record({ fourEyes: oneIn(3), allowSmall: oneIn(3), raiseWrite: oneIn(2), denyY: oneIn(6) });
 
 const limit = (max: fc.Arbitrary<number>) =>
   fc.record({ max, per: fc.constantFrom('global', 'user', 'task'), hourly: fc.boolean() });

@@ -69,7 +69,9 @@ class Machine {
   }
 
   park(job: Job | undefined, hangs: boolean = false): Promise<Roll> {
-    return new Promise((resume) => void (job?.isDead || this.threads.push({ job, hangs, resume })));
+    return new Promise((resume) => {
+      if (!job?.isDead) this.threads.push({ job, hangs, resume });
+    });
   }
 
   async resume(thread: Thread, roll: Roll): Promise<void> {

@@ -10,7 +10,7 @@ import type { Call, Phase } from './model/facts.ts';
 export interface World {
   model: Model;
   price: number;
-  auditOf(task: string): Promise<AuditRecord[]>;
+  auditOf: (task: string) => Promise<AuditRecord[]>;
 }
 
 const FATES = [

@@ -40,7 +40,7 @@ export class Simulation implements World {
     this.#people = new People(this.#ledger, this.model, this.#drivers);
   }
 
-  auditOf = async (task: string) => (await listAudit(this.#ledger, { task, limit: 1000 })).items;
+  auditOf = async (task: string) => (await listAudit(this.#ledger, { task, limit: 1000, owner: undefined })).items;
 
   async play(): Promise<void> {
     const drivers = [...this.#drivers.values()];

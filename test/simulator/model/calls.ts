@@ -75,7 +75,11 @@ function judgeRepeat(facts: Facts, call: Call, earlier: Call[]): void {
   const isHeavy = !['write', 'put'].includes(call.tool) || facts.task(call.task).spec.by === 'bot';
   const isSafe = call.tool === 'put' || sameKey.every(({ answer }) => answer?.applied === false);
   facts.demand(sameKey.length === 0 || (!isHeavy && isSafe), 'G2', `${nameOf(call)} went out twice under one key`);
-  const kinds = call.phase === 'apply' ? ['failure'] : ['undo_failed', 'unknown_outcome'];
+  // A confirmation counts only after a refusal: policy may have become stricter before an automatic retry.
+  const kinds =
+    call.phase === 'apply'
+      ? ['failure', ...(last.answer?.applied === false && !isHeavy ? ['confirm'] : [])]
+      : ['undo_failed', 'unknown_outcome'];
   const asked = [
     ...kinds.flatMap((kind) => facts.requestsOn(call.task, call.step, kind)).flatMap(({ settled }) => settled ?? []),
     ...(call.phase === 'undo' ? facts.task(call.task).undosAsked : []),

@@ -1,0 +1,102 @@
+// The guards that `npm run mutate` removes.
+
+export interface Guard {
+  /** What goes wrong without it. */
+  without: string;
+  file: string;
+  /** Text that occurs once in the file, and what replaces it. */
+  cut: [string, string];
+  /** A test file that should catch it, beside the simulator. */
+  tests?: string;
+}
+
+export const GUARDS: Record<string, Guard> = {
+  claim: {
+    without: 'a claimed call whose worker was lost is handed out again',
+    file: 'core/task/outcome.ts',
+    cut: [
+      "  const error = 'Its worker was not",
+      "  if (step.state === 'applying') return void draft.move(step, 'cleared');\n$&",
+    ],
+    tests: 'test/spine/crashes.test.ts',
+  },
+  digest: {
+    without: 'a decision with another digest is accepted',
+    file: 'core/task/decision.ts',
+    cut: ['digest !== undefined && digest !== shown.digest', 'false'],
+    tests: 'test/spine/races.test.ts',
+  },
+  expiry: {
+    without: 'a request never expires',
+    file: 'core/task/advance.ts',
+    cut: ['now >= (request.expiresAt ?? Infinity)', 'false'],
+    tests: 'test/spine/crashes.test.ts',
+  },
+  reservation: {
+    without: 'a waiting step holds no room in its limits',
+    file: 'core/task/tallies.ts',
+    cut: ['charge(verdict.charges, RESERVED)', 'void 0'],
+    tests: 'test/policy/enforcement.test.ts',
+  },
+  cancel: {
+    without: 'a cancel is answered, and stops nothing',
+    file: 'core/task/end.ts',
+    cut: ["stop(draft, 'cancelled', rollback ?? onStop === 'rollback');", ''],
+    tests: 'test/spine/races.test.ts',
+  },
+  authority: {
+    without: 'whoever can see a request can decide it',
+    file: 'core/task/decision.ts',
+    cut: ['mayDecide(actor, task, request, action, situation.policy) ?? ', ''],
+    tests: 'test/policy/enforcement.test.ts',
+  },
+  'claim-owner': {
+    without: "a worker that finds another's claim makes the call too",
+    file: 'activities/effect.ts',
+    cut: ["name === 'undo_claimed')?.step", "$& ?? outcome.task.steps.find(({ state }) => state === 'applying')"],
+  },
+  'too-late': {
+    without: 'a cancel is answered `cancelled` while a call is under way',
+    file: 'core/task/end.ts',
+    cut: ['steps.some(mayHaveEffect)', 'false'],
+  },
+  precondition: {
+    without: 'a price that changed in the window goes unnoticed',
+    file: 'core/task/claim.ts',
+    cut: ['...differences(step, fresh), ', ''],
+  },
+  'retry-check': {
+    without: 'an automatic retry ignores a rule that came after the refused try',
+    file: 'core/task/claim.ts',
+    cut: ['.every(({ notApplied }) => notApplied)', '.length === 0'],
+    tests: 'test/simulator/found.test.ts',
+  },
+  'told-who': {
+    without: 'a late decision is not told who came first',
+    file: 'core/task/decision.ts',
+    cut: ['`${by} has already decided', '`Someone has already decided'],
+  },
+  unknown: {
+    without: 'a call that threw counts as failed',
+    file: 'core/task/outcome.ts',
+    cut: ["notApplied || isRead ? 'failed' : 'unknown'", "'failed'"],
+  },
+  audit: {
+    without: 'a claim leaves no audit record',
+    file: 'ledger/run.ts',
+    cut: [
+      'events.map((event) => entryOf(',
+      "events.filter(({ name }) => name !== 'call_claimed').map((event) => entryOf(",
+    ],
+  },
+  sweep: {
+    without: 'a task whose wake was lost is never due',
+    file: 'ledger/run.ts',
+    cut: ['hasMoved ? now : undefined', 'undefined'],
+  },
+  'late-result': {
+    without: 'a late result that contradicts a judgement is dropped',
+    file: 'core/task/outcome.ts',
+    cut: ["isJudged && (isRead || outcome === 'unknown')", 'isJudged'],
+  },
+};

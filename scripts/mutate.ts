@@ -1,0 +1,88 @@
+// npm run mutate -- [guard…]
+// Shows that the checks can fail: removes each guard in turn, in a temporary copy, and names what notices.
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { GUARDS, type Guard } from './guards.ts';
+
+const MOST_HISTORIES = 5000;
+const root = fileURLToPath(new URL('..', import.meta.url));
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GUARDS);
+const stranger = names.find((name) => !Object.hasOwn(GUARDS, name));
+if (stranger !== undefined) {
+  console.error(`There is no guard ${stranger}. The guards are ${Object.keys(GUARDS).join(', ')}.`);
+  process.exit(2);
+}
+
+const copy = mkdtempSync(join(tmpdir(), 'belayer-mutant-'));
+process.once('exit', () => rmSync(copy, { recursive: true, force: true }));
+process.once('SIGINT', () => process.exit(130));
+cpSync(root, copy, {
+  recursive: true,
+  filter: (path) => !/^(node_modules|dist|\.git|\.belayer)$/.test(relative(root, path)),
+});
+symlinkSync(join(root, 'node_modules'), join(copy, 'node_modules'), 'junction');
+
+function node(...args: string[]): { passed: boolean; output: string } {
+  const { status, signal, stdout, stderr } = spawnSync(process.execPath, args, {
+    cwd: copy,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
+  if (signal) process.exit(130);
+  return { passed: status === 0, output: stdout + stderr };
+}
+
+const simulate = (...args: string[]) => node('--import', 'tsx', 'test/simulator/main.ts', '--no-shrink', ...args);
+
+interface Test {
+  title: string;
+  fullName: string;
+  status: string;
+}
+
+function vitest(file: string, ...args: string[]): Test[] {
+  const report = join(copy, 'report.json');
+  rmSync(report, { force: true });
+  node('node_modules/vitest/vitest.mjs', 'run', file, '--reporter=json', `--outputFile=${report}`, ...args);
+  const { testResults } = JSON.parse(readFileSync(report, 'utf8')) as { testResults: { assertionResults: Test[] }[] };
+  return testResults.flatMap(({ assertionResults }) => assertionResults);
+}
+
+const passing = new Map<string, string[]>();
+function passesWithGuard(file: string, { fullName }: Test): boolean {
+  if (!passing.has(file))
+    passing.set(
+      file,
+      vitest(file).flatMap((test) => (test.status === 'passed' ? test.fullName : [])),
+    );
+  return passing.get(file)!.includes(fullName);
+}
+
+/** A failure counts only if the same history or test passes with the guard in place. */
+function trial({ file, cut: [text, replacement], tests }: Guard): (string | undefined)[] {
+  const path = join(copy, file);
+  const source = readFileSync(path, 'utf8');
+  if (source.split(text).length !== 2) throw new Error(`${file} does not hold ${text} once. Update scripts/guards.ts.`);
+  writeFileSync(path, source.replace(text, replacement));
+  const [, seed, breach] =
+    /^Seed (\d+),.*?(G\d+: .*)$/m.exec(simulate('--histories', String(MOST_HISTORIES)).output) ?? [];
+  const failed = tests ? vitest(tests, '--bail=1').find(({ status }) => status === 'failed') : undefined;
+  writeFileSync(path, source);
+  const isNew = seed !== undefined && simulate('--seed', seed, '--histories', '1').passed;
+  return [
+    isNew ? `the simulator, at seed ${seed}: ${breach}` : undefined,
+    ...(tests ? [failed && passesWithGuard(tests, failed) ? `${tests}: ${failed.title}` : undefined] : []),
+  ];
+}
+
+for (const name of names) {
+  const guard = GUARDS[name]!;
+  console.log(`${name}: ${guard.without}`);
+  for (const [index, catcher] of trial(guard).entries()) {
+    console.log(catcher ? `  caught by ${catcher}` : `  NOT caught by ${index === 0 ? 'the simulator' : guard.tests}`);
+    if (!catcher) process.exitCode = 1;
+  }
+}
