@@ -79,7 +79,12 @@ async function perform({ data, json, restaurants, interrupted }: Stage): Promise
     for (const [index, act] of ACTS.entries()) {
       if (interrupted.aborted || (index > 0 && !(await pause('Next: a plan that fails.', 'Go on'))))
         return EXIT.waiting;
-      say(heading(`Act ${index + 1}: ${act.title}`), para(act.about), para(dim(act.file)));
+      say(
+        ...(attended && index > 0 ? [''] : []),
+        heading(`Act ${index + 1}: ${act.title}`),
+        para(act.about),
+        para(dim(act.file)),
+      );
       const { id } = await (await readPlanFile(act.file)).use((plan) => client.submit({ plan }));
       const task = await follow(client, id, { answer, json, hint: hintFor({ data }) });
       if (!hasEnded(task)) {

@@ -1,11 +1,10 @@
 // The foot of the terminal while a task moves by itself: a spinner or a countdown, and the keys that act on it.
 import { emitKeypressEvents, type Key } from 'node:readline';
-import type { TaskView } from '../../core/view/schema.ts';
-import { clock } from '../../core/view/time.ts';
+import type { StepView, TaskView } from '../../core/view/schema.ts';
+import { clock, moment } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { layout, para, type Line } from '../render/layout.ts';
 import { bold, cyan, dim, yellow } from '../render/paint.ts';
-import { stagedStep } from '../render/task.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
@@ -20,18 +19,24 @@ const DOING: Partial<Record<TaskView['status'], string>> = {
 
 export function liveLines(task: TaskView, now: number): Line[] {
   const { steps } = task.plan;
-  const staged = stagedStep(task);
-  const step = staged ?? steps.find(({ status }) => status === 'applying');
-  const position = step ? `${dim(`${step.step}/${steps.length}`)} ` : '';
-  const summary = visibleLine(step?.summary.slice(0, 200) ?? '');
-  if (staged?.runs_at) {
+  const line = (step: StepView, symbol: string, word: string, more = ''): Line =>
+    para(
+      visibleLine(step.summary.slice(0, 200)) + more,
+      `  ${symbol} ${dim(`${step.step}/${steps.length}`)} ${word}  `,
+    );
+  // The keys act on a whole batch, so all of it is shown.
+  const staged = steps.filter(({ status }) => status === 'staged');
+  if (staged[0]?.runs_at) {
     const keys = `${dim('press')} ${bold('c')} ${dim('to cancel,')} ${bold('r')} ${dim('to run it now')}`;
-    const countdown = `Runs in ${bold(clock(Date.parse(staged.runs_at) - now))}`;
-    return [para(`${summary}\n${countdown}  ${keys}`, `  ${yellow('◷')} ${position}${yellow('staged   ')}  `)];
+    const countdown = `\nRuns in ${bold(clock(Date.parse(staged[0].runs_at) - now))}  ${keys}`;
+    return staged.map((step) => line(step, yellow('◷'), yellow('staged   '), step === staged.at(-1) ? countdown : ''));
   }
   const spinner = cyan(FRAMES.charAt(Math.floor(now / FRAME_MS) % FRAMES.length));
-  if (step === undefined) return [para(dim(DOING[task.status] ?? 'Working'), `  ${spinner} `)];
-  return [para(summary, `  ${spinner} ${position}${cyan('running  ')}  `)];
+  const applying = steps.find(({ status }) => status === 'applying');
+  const isEarly = task.status === 'waiting' && task.request === null && task.start_at !== null;
+  const doing = isEarly ? `Starts ${moment(task.start_at)}` : (DOING[task.status] ?? 'Working');
+  if (applying === undefined) return [para(dim(doing), `  ${spinner} `)];
+  return [line(applying, spinner, cyan('running  '))];
 }
 
 /** Draws until the returned function is called, which wipes it. Other keys are swallowed, so none reaches a prompt. */

@@ -71,3 +71,14 @@ test('Ctrl-C leaves a staged step as it is, and r runs it now', async () => {
   expect(await back.exit).toBe(0);
   expect(shop.effects('D')).toEqual(['shipped']);
 });
+
+test('the countdown of a batch shows every step that its keys act on', async () => {
+  const hold = { ...step('hold', 'E'), group: 'both', min_tier: 3 as const };
+  const request = await shop.gate('E', hold, { ...step('ship', 'E'), group: 'both', needs: ['hold'] });
+  await shop.client.decide(request.id, { action: 'approve' });
+  const run = terminal(['status', 'E', '--follow']);
+  await run.sees(/1\/2 staged .*\r?\n.*2\/2 staged .*\r?\n +Runs in/);
+  run.type('r');
+  expect(await run.exit).toBe(0);
+  expect(shop.effects('E')).toEqual(['held', 'shipped']);
+});

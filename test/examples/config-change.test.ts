@@ -93,7 +93,10 @@ test('a write outside deploy/ asks nothing, and a path that only looks like one 
 test('failing tests restore the file and push nothing', async () => {
   const { stack, read, local, remote } = await setUp();
 
-  const { task } = await stack.run(PLAN, pick('production'), 'approve');
+  const { task: planned } = await stack.run(PLAN);
+  const foreseen = planned.plan.steps.filter(({ confirmation }) => confirmation === 'hard').map(({ id }) => id);
+  expect(foreseen).toEqual(['push', 'pull_request']);
+  const { task } = await stack.follow(planned.id, pick('production'), 'approve');
 
   expect(task).toMatchObject({ status: 'failed', report: { failed: ['validate'], undone: ['edit', 'note'] } });
   expect(task.report?.message).toContain('the gateway gives up after 45 s');

@@ -27,7 +27,8 @@ const SOURCES = {
   initdb: { conda: 'postgresql' },
   pg_ctl: { conda: 'postgresql' },
   postgres: { conda: 'postgresql' },
-  radicale: { debian: 'radicale' },
+  // Without pytz, which it does not depend on, Radicale refuses an event that names a time zone.
+  radicale: { debian: 'radicale python3-tz' },
 } satisfies Record<string, Source>;
 type Source = { conda?: string; debian?: string };
 
@@ -66,7 +67,7 @@ async function install({ conda, debian }: Source): Promise<void> {
     await run('apt-get', ['update'], options);
     await run(
       'apt-get',
-      ['install', '-y', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=120', debian],
+      ['install', '-y', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=120', ...debian.split(' ')],
       options,
     );
   }

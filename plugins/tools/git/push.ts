@@ -49,6 +49,7 @@ export function pushTool(open: Open, name: string): Tool {
     name: 'git.push',
     description: 'Push a branch to the remote, never by force',
     effect: 'write',
+    tier: 3,
     timeout: '2m',
     input: strictObject({ branch: branchSchema.optional().describe('Default: the one that is checked out') }),
     output,

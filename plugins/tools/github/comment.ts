@@ -31,6 +31,7 @@ export function commentTool(host: Host): Tool {
     name: 'github.comment',
     description: 'Comment on a pull request or an issue',
     effect: 'write',
+    tier: 3,
     service: 'github',
     input: strictObject({
       number: z.int().positive(),

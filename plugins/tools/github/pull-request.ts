@@ -79,6 +79,7 @@ export function pullRequestTool(host: Host): Tool {
     name: 'github.open_pull_request',
     description: 'Open a pull request',
     effect: 'write',
+    tier: 3,
     service: 'github',
     input,
     output: z.object({ number: z.int(), url: z.string() }),

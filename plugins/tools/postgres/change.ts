@@ -65,6 +65,7 @@ export function rowChange<Call extends { table: string; where: Where }>(
 
   return {
     effect: 'write',
+    tier: 3,
     service: 'postgres',
     timeout: settings.timeout,
     output,

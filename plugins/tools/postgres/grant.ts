@@ -103,6 +103,7 @@ export function grantTools(
     name: `${settings.name}.grant`,
     description: 'Give someone a PostgreSQL role for a limited time',
     effect: 'write',
+    tier: 3,
     service: 'postgres',
     timeout: settings.timeout,
     input: strictObject({ ...membership, duration }),
