@@ -10,11 +10,13 @@ import { breakers } from './commands/breakers.ts';
 import { cancel } from './commands/cancel.ts';
 import { demo } from './commands/demo.ts';
 import { dev } from './commands/dev.ts';
+import { doctor } from './commands/doctor.ts';
 import { edit } from './commands/edit.ts';
 import { gateHealth } from './commands/gate-health.ts';
 import { grants } from './commands/grants.ts';
 import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
+import { ledger } from './commands/ledger.ts';
 import { limits } from './commands/limits.ts';
 import { mcp } from './commands/mcp.ts';
 import { plan } from './commands/plan.ts';
@@ -35,7 +37,7 @@ import { DEFAULT_DATA } from './hint.ts';
 
 const GROUPS: Record<string, Command[]> = {
   'Get started:': [demo, init],
-  'Run Belayer:': [dev, worker, serve],
+  'Run Belayer:': [dev, worker, serve, doctor, ledger],
   'Plans:': [validate, plan, apply, run],
   'Tasks:': [tasks, status, cancel, release, undo],
   'Requests:': [inbox, approve, reject, edit, answer, resolve],

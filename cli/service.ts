@@ -1,6 +1,7 @@
 // What `dev`, `worker` and `serve` share: the ready line, and stopping in good order.
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import { refuse } from '../core/refusal.ts';
 import { command, type About, type Globals } from './command.ts';
 import { EXIT } from './exit.ts';
 import { print, printJson } from './output.ts';
@@ -15,6 +16,8 @@ export interface Service {
   /** More addresses, for people. */
   extras?: Field[];
   next?: Line[];
+  probesUrl?: string | null;
+  broken?: Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -35,9 +38,23 @@ export function temporalCommand(name: string, about: About): Command {
 }
 
 function announce(title: string, service: Service, { json }: Globals): void {
-  const { url, temporalAddress, temporalUi, extras = [], next = [] } = service;
-  if (json) return printJson({ ready: true, url, temporal_address: temporalAddress, temporal_ui: temporalUi });
-  const places = fields([['API', url], ['Temporal', temporalAddress], ['Temporal UI', temporalUi], ...extras]);
+  const { url, temporalAddress, temporalUi, probesUrl, extras = [], next = [] } = service;
+  const metrics = probesUrl ? `${probesUrl}/metrics` : undefined;
+  if (json)
+    return printJson({
+      ready: true,
+      url,
+      temporal_address: temporalAddress,
+      temporal_ui: temporalUi,
+      metrics_url: metrics,
+    });
+  const places = fields([
+    ['API', url],
+    ['Temporal', temporalAddress],
+    ['Temporal UI', temporalUi],
+    ['Metrics', metrics],
+    ...extras,
+  ]);
   print(blocks([para(`${bold(green(`${title} is ready.`))} ${dim('Ctrl-C stops it.')}`)], indent('  ', places), next));
 }
 
@@ -47,10 +64,12 @@ export async function runService(title: string, options: Globals, start: () => P
   const service = await start();
   if (!stop.signal.aborted) {
     announce(title, service, options);
-    await once(stop.signal, 'abort');
+    await Promise.race([once(stop.signal, 'abort'), ...(service.broken ? [service.broken] : [])]);
   }
   if (!options.json) print([para(dim('Stopping once the calls under way have ended.'))], process.stderr);
   // npm and tsx pass on the Ctrl-C that the terminal has already sent to the whole group, so a quick repeat is an echo.
   setTimeout(() => process.on('SIGINT', () => process.exit(EXIT.error)), 1000).unref();
+  const isBroken = !stop.signal.aborted;
   await service.stop();
+  if (isBroken) refuse('unavailable', 'The worker stopped by itself.', 'The log says why. Start it again.');
 }

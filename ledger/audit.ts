@@ -21,6 +21,11 @@ export function sealOf({ keyed }: Ledger, chain: string, length: number, hash: s
   return keyed(`end\n${chain}\n${length}\n${hash}`);
 }
 
+/** Marks where a chain begins once its oldest records have gone, so that no more than those can go unnoticed. */
+export function startSealOf({ keyed }: Ledger, chain: string, dropped: number, hash: string): string {
+  return keyed(`start\n${chain}\n${dropped}\n${hash}`);
+}
+
 /** The chain's lock must be held. */
 export async function appendToChain(
   ledger: Ledger,
@@ -30,7 +35,11 @@ export async function appendToChain(
   requested_by: string | null,
 ): Promise<void> {
   if (entries.length === 0) return;
-  const end = await db.selectFrom('chains').select(['length', 'hash']).where('id', '=', chain).executeTakeFirst();
+  const end = await db
+    .selectFrom('chains')
+    .select(['length', 'hash', 'seal'])
+    .where('id', '=', chain)
+    .executeTakeFirst();
   let { length, hash } = end ?? { length: 0, hash: '' };
   const rows = entries.map((entry) => {
     const record = JSON.stringify(entry);
@@ -54,7 +63,9 @@ export async function appendToChain(
       .insertInto('audit')
       .values(rows.slice(at, at + ROWS_AT_ONCE))
       .execute();
-  const tail = { length, hash, seal: sealOf(ledger, chain, length, hash) };
+  // A new seal on a chain that was cut would hide the cut.
+  const wasCut = end && end.seal !== sealOf(ledger, chain, end.length, end.hash);
+  const tail = { length, hash, seal: wasCut ? '' : sealOf(ledger, chain, length, hash) };
   if (end) await db.updateTable('chains').set(tail).where('id', '=', chain).execute();
   else
     await db

@@ -1,4 +1,5 @@
 import type { LRUCache } from 'lru-cache';
+import type { Entry } from '../core/audit/records.ts';
 import type { Settings } from '../core/config.ts';
 import type { Keyed } from '../core/hash.ts';
 import type { Task } from '../core/task/types.ts';
@@ -16,5 +17,7 @@ export interface Ledger {
   changes: Changes;
   /** Committed tasks. Each use checks the version against the database. */
   cache: LRUCache<string, Task>;
+  /** Told of the audit records of each command that this process has committed. */
+  observers: Set<(entries: readonly Entry[]) => void>;
   log: Log;
 }

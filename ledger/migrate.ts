@@ -14,13 +14,15 @@ const OWNED = 'user_id text not null, session_id text not null, requested_by tex
 const MIGRATIONS: readonly ((serial: string) => string[])[] = [
   (serial) => [
     `create table tasks (seq ${serial}, id text not null unique, ${OWNED}, version integer not null,
-      status text not null, tool text, updated_at bigint not null, ended_at bigint, due_at bigint, head text not null)`,
+      status text not null, tool text, updated_at bigint not null, ended_at bigint, due_at bigint,
+      erase_at bigint, head text not null)`,
     'create index tasks_user on tasks (user_id, seq)',
     'create index tasks_session on tasks (session_id, seq)',
     'create index tasks_requester on tasks (requested_by, seq)',
     'create index tasks_status on tasks (status, seq)',
     'create index tasks_updated on tasks (updated_at)',
     'create index tasks_due on tasks (due_at) where due_at is not null',
+    'create index tasks_erase on tasks (erase_at) where erase_at is not null',
 
     `create table steps (task text not null, position integer not null, version integer not null,
       untrusted_in text, body text not null, primary key (task, position))`,
@@ -56,7 +58,8 @@ const MIGRATIONS: readonly ((serial: string) => string[])[] = [
     'create table agents (id text primary key, manifest text not null, accepted_by text)',
     'create table codes (principal text primary key, counter bigint not null, tries integer not null, tried_at bigint not null)',
 
-    'create table chains (id text primary key, length integer not null, hash text not null, seal text not null)',
+    `create table chains (id text primary key, length integer not null, hash text not null, seal text not null,
+      dropped integer, dropped_hash text, dropped_seal text)`,
     `create table audit (seq ${serial}, chain text not null, sequence integer not null, at bigint not null,
       user_id text, session_id text, requested_by text, tool text, record text not null, hash text not null)`,
     'create unique index audit_chain on audit (chain, sequence)',
@@ -74,10 +77,7 @@ export async function migrate(database: Database): Promise<void> {
     await transaction.lock(['migration']);
     await sql`create table if not exists meta (name text primary key, value text not null)`.execute(db);
     const found = Number((await getMeta(db, 'format')) ?? 0);
-    if (found > FORMAT_VERSION) {
-      const message = `The ledger has format ${found}, and this release knows formats up to ${FORMAT_VERSION}.`;
-      refuse('cannot_start', message, 'Upgrade Belayer. The ledger was not changed.');
-    }
+    refuseNewer(found);
     if (found === FORMAT_VERSION) return;
     await closeFence(database, db);
     for (const statement of MIGRATIONS.slice(found).flatMap((steps) => steps(SERIAL[database.dialect]))) {
@@ -85,4 +85,31 @@ export async function migrate(database: Database): Promise<void> {
     }
     await setMeta(db, 'format', String(FORMAT_VERSION));
   });
+}
+
+function refuseNewer(found: number): void {
+  if (found <= FORMAT_VERSION) return;
+  const message = `The ledger has format ${found}, and this release knows formats up to ${FORMAT_VERSION}.`;
+  refuse('cannot_start', message, 'Upgrade Belayer. The ledger was not changed.');
+}
+
+/** 0 for a database that holds no ledger. It changes nothing. */
+export async function formatOf(database: Database): Promise<number> {
+  const found = await database.read(async ({ db }) => {
+    const query =
+      database.dialect === 'sqlite'
+        ? sql`select 1 from sqlite_master where name = 'meta'`
+        : sql`select 1 where to_regclass('belayer.meta') is not null`;
+    return (await query.execute(db)).rows.length === 0 ? 0 : Number((await getMeta(db, 'format')) ?? 0);
+  });
+  refuseNewer(found);
+  return found;
+}
+
+/** For commands that work on a ledger which must be there already. */
+export async function requireFormat(database: Database): Promise<void> {
+  if ((await formatOf(database)) === 0) {
+    refuse('cannot_start', 'There is no ledger here yet.', 'Check --data and DATABASE_URL.');
+  }
+  await migrate(database);
 }

@@ -28,6 +28,7 @@ export async function openLedger(database: Database, settings: Settings, log: Lo
       keyed: (value) => createHmac('sha256', hashKey).update(canonicalJson(value)).digest('hex'),
       changes: createChanges(database),
       cache: createCache(),
+      observers: new Set(),
       log,
     };
     await registerManifests(ledger, transaction);

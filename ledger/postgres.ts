@@ -25,7 +25,7 @@ type Query = (text: string, values?: readonly unknown[]) => Promise<pg.QueryResu
 
 const lockNumber = (key: string): string => createHash('sha256').update(key).digest().readBigInt64BE().toString();
 
-export async function openPostgres(url: string): Promise<Database> {
+export async function openPostgres(url: string, { create = true }: { create?: boolean } = {}): Promise<Database> {
   const config = connectionOf(url);
   const pool = new pg.Pool(config);
   // A broken connection fails its query, or is dropped if it was idle.
@@ -75,7 +75,7 @@ export async function openPostgres(url: string): Promise<Database> {
     },
   };
   try {
-    await prepare(pool);
+    await prepare(pool, create);
   } catch (error) {
     await database.close();
     refuseStart(url, error);
@@ -83,13 +83,13 @@ export async function openPostgres(url: string): Promise<Database> {
   return database;
 }
 
-async function prepare(pool: pg.Pool): Promise<void> {
+async function prepare(pool: pg.Pool, create: boolean): Promise<void> {
   const { rows } = await pool.query<{ found: boolean; version: number }>(
     "select to_regnamespace('belayer') is not null as found, current_setting('server_version_num')::int as version",
   );
   if ((rows[0]?.version ?? 0) < 140_000) refuse('cannot_start', 'PostgreSQL is too old.', 'Use version 14 or later.');
   // Asked first, because even `if not exists` needs the right to create.
-  if (rows[0]?.found) return;
+  if (rows[0]?.found || !create) return;
   await pool.query(`select pg_advisory_xact_lock(${lockNumber('migration')}); create schema if not exists belayer`);
 }
 

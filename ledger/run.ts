@@ -99,6 +99,7 @@ async function audit(
   const entries = events.map((event) => entryOf(task, event, now));
   await appendToChain(ledger, transaction.db, task.id, entries, task.requestedBy);
   transaction.afterCommit(() => {
+    for (const observe of ledger.observers) observe(entries);
     for (const { event, step_id, tool_name, tier, actor, action, execution_result: result } of entries) {
       const fields = Object.entries({ task: task.id, step: step_id, tool: tool_name, tier, actor, action, result });
       ledger.log[result === 'unknown' ? 'warn' : 'info'](

@@ -21,6 +21,8 @@ export interface Tables {
     ended_at: number | null;
     /** When its workflow should have been heard from. */
     due_at: number | null;
+    /** When its content is to be erased. */
+    erase_at: number | null;
     /** The task without its steps. */
     head: Sealed;
   };
@@ -71,7 +73,16 @@ export interface Tables {
   agents: { id: string; manifest: string; accepted_by: string | null };
   /** The last one-time code that each principal used, and the tries since. */
   codes: { principal: string; counter: number; tries: number; tried_at: number };
-  chains: { id: string; length: number; hash: string; seal: string };
+  chains: {
+    id: string;
+    length: number;
+    hash: string;
+    seal: string;
+    /** How many records have gone from its front for their age, the hash of the last, and a seal on both. */
+    dropped: number | null;
+    dropped_hash: string | null;
+    dropped_seal: string | null;
+  };
   audit: {
     seq: Generated<number>;
     chain: string;

@@ -1,6 +1,7 @@
 // Loading and storing a task. Only the steps that changed are written or read, so a command's cost is not the plan's.
 import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
+import { eraseAt } from '../core/task/erase.ts';
 import { focusOf, statusOf } from '../core/task/focus.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import type { Sealed } from './codec.ts';
@@ -84,6 +85,7 @@ export async function storeTask(
     tool: focusOf(task)?.tool ?? null,
     ended_at: task.endedAt,
     due_at: dueAt,
+    erase_at: eraseAt(task),
     head: ledger.codec.seal({ ...rest, stepCount: steps.length } satisfies Head, task.id),
   };
   if (before) await db.updateTable('tasks').set(row).where('id', '=', task.id).execute();
@@ -96,7 +98,9 @@ export async function storeTask(
   const changed = steps.filter((step) => step !== before?.steps[step.index]);
   for (let at = 0; at < changed.length; at += ROWS_AT_ONCE)
     await storeSteps(ledger, db, task, changed.slice(at, at + ROWS_AT_ONCE));
-  for (const step of changed) await storeTallies(ledger, db, task, before?.steps[step.index], step);
+  // What an erased step counted towards, it goes on counting towards.
+  const counted = task.erasure?.version === task.version ? [] : changed;
+  for (const step of counted) await storeTallies(ledger, db, task, before?.steps[step.index], step);
   transaction.afterCommit(() => {
     remember(ledger, task);
     ledger.changes.publish({ ...identity, ...state });

@@ -3,7 +3,7 @@ import type { Entry } from '../core/audit/records.ts';
 import type { AuditVerification } from '../core/audit/schema.ts';
 import { BelayerError } from '../core/refusal.ts';
 import { NO_TASK } from '../core/task/decide.ts';
-import { linkHash, POLICY_CHAIN, sealOf } from './audit.ts';
+import { linkHash, POLICY_CHAIN, sealOf, startSealOf } from './audit.ts';
 import type { Db } from './database.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -30,7 +30,7 @@ export async function verifyAudit(ledger: Ledger, only: string | undefined): Pro
   return found;
 }
 
-async function verifyChain(ledger: Ledger, db: Db, chain: string, found: AuditVerification): Promise<void> {
+export async function verifyChain(ledger: Ledger, db: Db, chain: string, found: AuditVerification): Promise<void> {
   const end = await db.selectFrom('chains').selectAll().where('id', '=', chain).executeTakeFirst();
   const rows = await db.selectFrom('audit').selectAll().where('chain', '=', chain).orderBy('sequence').execute();
   found.chains += 1;
@@ -40,9 +40,13 @@ async function verifyChain(ledger: Ledger, db: Db, chain: string, found: AuditVe
     if (found.breaks.length < MOST_BREAKS)
       found.breaks.push({ task: chain === POLICY_CHAIN ? null : chain, sequence, message });
   };
-  let hash = '';
+  const dropped = end?.dropped ?? 0;
+  let hash = end?.dropped_hash ?? '';
+  if (dropped !== 0 && end?.dropped_seal !== startSealOf(ledger, chain, dropped, hash)) {
+    return broken(1, 'This record was removed.');
+  }
   for (const [index, row] of rows.entries()) {
-    if (row.sequence !== index + 1) return broken(index + 1, 'This record was removed.');
+    if (row.sequence !== dropped + index + 1) return broken(dropped + index + 1, 'This record was removed.');
     hash = linkHash(ledger, chain, row.sequence, hash, row.record);
     if (hash !== row.hash) return broken(row.sequence, 'This record was changed.');
     // A record with other columns would be hidden from the filters.
@@ -56,5 +60,6 @@ async function verifyChain(ledger: Ledger, db: Db, chain: string, found: AuditVe
       return broken(row.sequence, 'The columns by which this record is found were changed.');
     }
   }
-  if (end?.seal !== sealOf(ledger, chain, rows.length, hash)) broken(rows.length + 1, 'The chain is cut off here.');
+  const length = dropped + rows.length;
+  if (end?.seal !== sealOf(ledger, chain, length, hash)) broken(length + 1, 'The chain is cut off here.');
 }

@@ -86,7 +86,7 @@ async function startParts(options: DevOptions, defer: Defer): Promise<DevAddress
     worker: options.worker ?? true,
     // A free port is left to the server to pick: one found earlier could be taken while Temporal starts.
     server: { host: LOOPBACK, port: fixedPort ?? (await preferPort(ports.api)) },
-    temporal: { address: temporal.address, namespace: 'default' },
+    temporal: { address: temporal.address, namespace: 'default', security: { tls: false } },
     temporalUi: temporal.ui ?? undefined,
     log: options.log,
   });

@@ -31,6 +31,13 @@ export async function openDatabase(place: LedgerPlace): Promise<Database> {
   return (await import('../ledger/sqlite.ts')).openSqlite(sqliteFile(place));
 }
 
+/** Leaves nothing behind where there is no ledger. */
+export async function openExisting(place: LedgerPlace): Promise<Database | undefined> {
+  const url = databaseUrl(place);
+  if (url !== undefined) return (await import('../ledger/postgres.ts')).openPostgres(url, { create: false });
+  return existsSync(sqliteFile(place)) ? openDatabase(place) : undefined;
+}
+
 export function keysFor(place: LedgerPlace): Keys {
   const given = (place.key ?? process.env.BELAYER_KEY)?.trim();
   if (given) {

@@ -16,6 +16,7 @@ import type { RunningWorker } from '../worker/index.ts';
 import { ensureSearchAttributes } from '../worker/search-attributes.ts';
 import { keysFor, openDatabase, type LedgerPlace } from './ledger-place.ts';
 import { createLog } from './log.ts';
+import { createMetrics } from './metrics.ts';
 import { loadSettings } from './settings.ts';
 import { connectTemporal, type TemporalPlace } from './temporal.ts';
 import { startAll, type Defer } from './unwind.ts';
@@ -25,6 +26,8 @@ export interface StartOptions extends LedgerPlace {
   worker?: boolean | undefined;
   /** The HTTP API and the inbox; `true` is 127.0.0.1:7411. Default false. */
   server?: boolean | { host?: string | undefined; port?: number | undefined } | undefined;
+  /** Serves `/healthz`, `/readyz` and `/metrics` alone, for a process with no server. The host's default is 127.0.0.1. */
+  probes?: { host?: string | undefined; port: number } | undefined;
   temporal?: TemporalPlace | undefined;
   /** Where people reach the server, for links. Default: `BELAYER_PUBLIC_URL`, or this process's server. */
   publicUrl?: string | undefined;
@@ -37,7 +40,11 @@ export interface StartOptions extends LedgerPlace {
 export interface Belayer {
   /** Null without a server. */
   url: string | null;
+  /** Null unless `probes` was given. */
+  probesUrl: string | null;
   temporalAddress: string;
+  /** Resolves if the worker stops by itself, as when Temporal no longer lets it in. Stop, and start anew. */
+  broken: Promise<void>;
   /** Acts as one of the config's principals. With no id, as the person `local`, who has every role. */
   client(principal?: string): Client;
   /** Lets the calls under way end and be recorded. */
@@ -79,7 +86,23 @@ async function startParts(config: Config, options: StartOptions, defer: Defer): 
   const publicUrl = options.publicUrl ?? (process.env.BELAYER_PUBLIC_URL || undefined);
   let worker: RunningWorker | undefined;
   let url: string | null = null;
+  let probesUrl: string | null = null;
+  const probes = {
+    async ready(): Promise<void> {
+      if (options.worker !== false && !worker?.isRunning())
+        refuse('unavailable', 'The worker is not running.', 'Unless it is starting or stopping, see the log.');
+      await Promise.all([temporal.check(), ledger.database.write(async () => {})]);
+    },
+    metrics: createMetrics(ledger, () => temporal.check()),
+    log,
+  };
 
+  if (options.probes) {
+    const { listenForProbes } = await import('../server/http/index.ts');
+    const server = await listenForProbes(probes, options.probes.host ?? '127.0.0.1', options.probes.port);
+    defer(() => server.stop());
+    probesUrl = server.url;
+  }
   if (options.server) {
     const { host = '127.0.0.1', port = 7411 } = options.server === true ? {} : options.server;
     const ui = (options.temporalUi ?? process.env.BELAYER_TEMPORAL_UI)?.replace(/\/+$/, '');
@@ -87,17 +110,12 @@ async function startParts(config: Config, options: StartOptions, defer: Defer): 
     const server = await listen({
       settings,
       routesFor,
-      async ready() {
-        await Promise.all([temporal.check(), ledger.database.write(async () => {})]);
-        if (options.worker !== false && !worker?.isRunning())
-          refuse('unavailable', 'The worker is not running.', 'See the log.');
-      },
+      ...probes,
       secret: Buffer.from(ledger.keyed('cookies'), 'hex'),
       host,
       port,
       publicUrl,
       temporalUi: ui ? `${ui}/namespaces/${encodeURIComponent(temporal.namespace)}/workflows` : undefined,
-      log,
     });
     defer(() => server.stop());
     url = server.url;
@@ -121,6 +139,8 @@ async function startParts(config: Config, options: StartOptions, defer: Defer): 
   }
   return {
     url,
+    probesUrl,
+    broken: worker?.broken ?? new Promise(() => {}),
     temporalAddress: temporal.options.address,
     client: (principal) => withWaits(routesFor(directActor(settings, principal))),
   };

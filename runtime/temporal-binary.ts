@@ -16,8 +16,10 @@ interface Source {
   fetch(folder: string): Promise<string>;
 }
 
-/** The Temporal CLI: the one named, the one on PATH, the cached one, or else a new one for the cache. */
-export async function findTemporal(): Promise<string> {
+const cacheFolder = (): string => resolve(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'belayer');
+
+/** The Temporal CLI: the one named, the one on PATH, or the cached one. */
+export function presentTemporal(): string | undefined {
   const named = process.env.BELAYER_TEMPORAL_CLI;
   if (named) {
     return (
@@ -29,11 +31,15 @@ export async function findTemporal(): Promise<string> {
       )
     );
   }
-  const cache = resolve(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'belayer');
-  const cached = join(cache, `temporal${EXE}`);
-  const present = [onPath('temporal'), cached].find(isProgram);
-  if (present !== undefined) return present;
+  return [onPath('temporal'), join(cacheFolder(), `temporal${EXE}`)].find(isProgram);
+}
 
+/** The one that is present, or else a new one for the cache. */
+export async function findTemporal(): Promise<string> {
+  const present = presentTemporal();
+  if (present !== undefined) return present;
+  const cache = cacheFolder();
+  const cached = join(cache, `temporal${EXE}`);
   const failures: string[] = [];
   for (const source of [...['micromamba', 'mamba', 'conda'].flatMap(condaForge), officialRelease]) {
     process.stderr.write(`Getting the Temporal CLI from ${source.name}, into ${cache}\n`);

@@ -1,6 +1,7 @@
 import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
 import { TASK_QUEUE } from '../core/protocol.ts';
 import { refuse } from '../core/refusal.ts';
+import { securityFromEnvironment, type Security } from './temporal-tls.ts';
 
 export interface TemporalPlace {
   /** `host:port`. Default: `TEMPORAL_ADDRESS`, or `localhost:7233`. */
@@ -9,13 +10,15 @@ export interface TemporalPlace {
   namespace?: string | undefined;
   /** It belongs to one ledger. Default: `BELAYER_TASK_QUEUE`, or `belayer`. */
   taskQueue?: string | undefined;
+  /** Default: `TEMPORAL_API_KEY` and the `TEMPORAL_TLS` family. */
+  security?: Security | undefined;
 }
 
 export interface Temporal {
   namespace: string;
   taskQueue: string;
   /** For the worker's own connection. */
-  options: { address: string };
+  options: Security & { address: string; metadata: Record<string, string> };
   connection: Connection;
   client: Client;
   /** Throws `unavailable` unless the namespace answers. */
@@ -23,7 +26,7 @@ export interface Temporal {
 }
 
 const DEADLINE_MS = 5000;
-const NOT_FOUND = 5;
+const [NOT_FOUND, PERMISSION_DENIED, UNAUTHENTICATED] = [5, 7, 16];
 
 export async function connectTemporal(place: TemporalPlace = {}): Promise<Temporal> {
   const { env } = process;
@@ -32,7 +35,10 @@ export async function connectTemporal(place: TemporalPlace = {}): Promise<Tempor
   const taskQueue = place.taskQueue ?? (env.BELAYER_TASK_QUEUE?.trim() || TASK_QUEUE);
   if (address.includes('/'))
     refuse('cannot_start', `${address} is not an address of Temporal.`, 'Write it as host:port.');
-  const options = { address };
+  const security = place.security ?? securityFromEnvironment();
+  // Temporal Cloud's regional addresses route by this header.
+  const metadata: Record<string, string> = security.apiKey === undefined ? {} : { 'temporal-namespace': namespace };
+  const options = { address, ...security, metadata };
   // gRPC would otherwise wait up to two minutes between tries at a server that is back.
   const connection = Connection.lazy({ ...options, channelArgs: { 'grpc.max_reconnect_backoff_ms': 2000 } });
 
@@ -42,18 +48,7 @@ export async function connectTemporal(place: TemporalPlace = {}): Promise<Tempor
         connection.workflowService.describeNamespace({ namespace }),
       );
     } catch (error) {
-      if (isGrpcServiceError(error) && Number(error.code) === NOT_FOUND) {
-        refuse(
-          'unavailable',
-          `Temporal at ${address} has no namespace ${namespace}.`,
-          'Create it, or set TEMPORAL_NAMESPACE.',
-        );
-      }
-      refuse(
-        'unavailable',
-        `Temporal cannot be reached at ${address}.`,
-        'Start it, set TEMPORAL_ADDRESS, or use "belayer dev", which brings its own.',
-      );
+      refuseFailure(error, address, namespace, security.tls !== false);
     }
   }
 
@@ -62,4 +57,26 @@ export async function connectTemporal(place: TemporalPlace = {}): Promise<Tempor
     throw error;
   });
   return { namespace, taskQueue, options, connection, client: new Client({ connection, namespace }), check };
+}
+
+function refuseFailure(error: unknown, address: string, namespace: string, hasTls: boolean): never {
+  const { code, details } = isGrpcServiceError(error) ? { code: Number(error.code), details: error.details } : {};
+  if (code === NOT_FOUND) {
+    refuse(
+      'unavailable',
+      `Temporal at ${address} has no namespace ${namespace}.`,
+      'Create it, or set TEMPORAL_NAMESPACE.',
+    );
+  }
+  if (code === PERMISSION_DENIED || code === UNAUTHENTICATED) {
+    const remedy = 'Check TEMPORAL_API_KEY or the client certificate, and TEMPORAL_NAMESPACE.';
+    refuse('unavailable', `Temporal at ${address} refuses access to the namespace ${namespace}.`, remedy);
+  }
+  if (hasTls) {
+    const cause = /Last error: (?:Error: )?([^\n]{1,200}?)(?:\.? Resolution note|\n|$)/.exec(details ?? '')?.[1];
+    const message = `Temporal cannot be reached over TLS at ${address}${cause ? ` (${cause})` : ''}.`;
+    refuse('unavailable', message, 'Check TEMPORAL_ADDRESS and the TEMPORAL_TLS variables.');
+  }
+  const remedy = 'Start it, set TEMPORAL_ADDRESS, or use "belayer dev", which brings its own.';
+  return refuse('unavailable', `Temporal cannot be reached at ${address}.`, remedy);
 }

@@ -59,7 +59,7 @@ The client has a method for each route, and throws a refusal as a \`BelayerError
 | A lost answer | Give each task an \`id\`, and repeat the request. A repeated decision gets \`already_decided\`, with who settled it and how |
 | The stream | \`/v1/events\` does not replay: after connecting, list what you need. It ends when the server stops, or with an event named \`problem\`: connect again |
 
-GET never changes anything. Three routes need no token: \`/healthz\` answers while the process runs, \`/readyz\` answers 503 with the cause while the server cannot do its work, and \`/openapi.json\` is this page as OpenAPI 3.1.`;
+GET never changes anything. Four routes need no token: \`/healthz\` answers while the process runs, \`/readyz\` answers 503 with the cause while the server cannot do its work, \`/metrics\` is [for Prometheus](monitoring.md), and \`/openapi.json\` is this page as OpenAPI 3.1.`;
 
 function table(head: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;

@@ -9,6 +9,7 @@ import { workflowBundle } from './bundle.ts';
 import { sendNotices } from './notices.ts';
 import { installRuntime, sdkLogger } from './sdk-log.ts';
 import { sweep } from './sweep.ts';
+import { tidy } from './tidy.ts';
 
 export interface WorkerOptions {
   ledger: Ledger;
@@ -23,6 +24,8 @@ export interface WorkerOptions {
 
 export interface RunningWorker {
   isRunning(): boolean;
+  /** Resolves if it stops without being told to. */
+  broken: Promise<void>;
   /** Lets the calls under way end and be recorded. */
   stop(): Promise<void>;
 }
@@ -62,15 +65,17 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
     .run()
     .catch((error: unknown) => log.error({ cause: String(error) }, 'The worker has stopped.'));
   const sweeping = sweep(ledger, workflows, log, stopping.signal);
+  const tidying = tidy(ledger, stopping.signal);
   const telling = sendNotices(ledger, options.publicUrl, stopping.signal);
 
   return {
     isRunning: () => worker.getState() === 'RUNNING',
+    broken: new Promise((resolve) => void running.then(() => stopping.signal.aborted || resolve())),
     async stop() {
       stopping.abort();
       if (worker.getState() === 'RUNNING') worker.shutdown();
       const giveUp = setTimeout(() => stopped.abort(), graceMs);
-      await Promise.all([running, telling, sweeping]);
+      await Promise.all([running, telling, sweeping, tidying]);
       clearTimeout(giveUp);
       stopped.abort();
       await connection.close();

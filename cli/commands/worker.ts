@@ -1,9 +1,14 @@
 import { findDev } from '../../runtime/dev-file.ts';
-import { act } from '../command.ts';
+import { act, wholeNumber } from '../command.ts';
 import { runService, temporalCommand, type Service, type TemporalOptions } from '../service.ts';
 
-async function startWorker(options: TemporalOptions): Promise<Service> {
-  const { data, temporalAddress: address, namespace, taskQueue, publicUrl } = options;
+interface Options extends TemporalOptions {
+  host: string;
+  port?: number;
+}
+
+async function startWorker(options: Options): Promise<Service> {
+  const { data, host, port, temporalAddress: address, namespace, taskQueue, publicUrl } = options;
   const [{ start }, { loadConfig }, { joinDev }] = await Promise.all([
     import('../../runtime/start.ts'),
     import('../../runtime/load-config.ts'),
@@ -15,8 +20,9 @@ async function startWorker(options: TemporalOptions): Promise<Service> {
     database: dev ? false : undefined,
     worker: true,
     server: false,
+    probes: port === undefined ? undefined : { host, port },
     temporal: dev
-      ? { address: dev.temporalAddress, namespace: 'default', taskQueue }
+      ? { address: dev.temporalAddress, namespace: 'default', taskQueue, security: { tls: false } }
       : { address, namespace, taskQueue },
     publicUrl: publicUrl ?? dev?.url,
   });
@@ -27,4 +33,7 @@ export const worker = temporalCommand('worker', {
   summary: 'Run the workflows and the tools',
   more: 'If a dev owns the data folder, the worker joins it, with its Temporal, its mail catcher and its config.',
   examples: ['worker --temporal-address temporal.internal:7233', 'worker --data .belayer'],
-}).action(act((options: TemporalOptions) => runService('The worker', options, () => startWorker(options))));
+})
+  .option('--port <port>', 'serve /healthz, /readyz and /metrics on this port', wholeNumber(0, 65_535))
+  .option('--host <address>', 'the address for --port', '127.0.0.1')
+  .action(act((options: Options) => runService('The worker', options, () => startWorker(options))));

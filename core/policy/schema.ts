@@ -110,6 +110,10 @@ export const policySchema = strictObject({
   requests_expire: positiveDurationSchema.prefault('24h'),
   reauth_within: positiveDurationSchema.prefault('5m'),
   undo_period: durationSchema.prefault('7d'),
+  audit_retention: durationSchema
+    .refine((ms) => ms >= 90 * 24 * 3_600_000, 'Audit records are kept for 90 days at least.\nGive 90d or more.')
+    .optional()
+    .describe('Older audit records are removed. Default: they are kept for good'),
   repeat_window: durationSchema.prefault('10m'),
   unusual_multiple: z.number().gt(1).default(3),
   max_recipients: z.int().positive().default(10).describe('More distinct recipients make a call tier 4'),

@@ -197,6 +197,8 @@ export interface Task {
   ending: Ending | null;
   /** What the first cancel was told. */
   cancel: 'cancelled' | 'too_late' | null;
+  /** When its content was first erased, and the version that the last erasure made. */
+  erasure?: { at: number; version: number };
   /** The last Temporal signal, and why it was refused. */
   signal: { run: string; number: number; refused: Progress['refused'] } | null;
 }

@@ -49,6 +49,7 @@ const toolSchema = strictObject({
   service: z.string().optional(),
   rateLimit: strictObject({ max: z.int().positive(), per: positiveDurationSchema }).optional(),
   version: z.string().optional(),
+  check: functionSchema.optional(),
   close: functionSchema.optional(),
 });
 

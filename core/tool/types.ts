@@ -128,6 +128,8 @@ export interface Tool<Input = unknown, Result = unknown> {
   rateLimit?: { max: number; per: string };
   /** Change it when what the tool does changes: approvals given under another version are asked for again. */
   version?: string;
+  /** For `belayer doctor`. Throws if something that the tool needs is missing, saying what. Must change nothing. */
+  check?(): unknown;
   /** Called when Belayer stops, to end the connections and processes that the tool holds. */
   close?(): unknown;
 }

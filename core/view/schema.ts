@@ -201,6 +201,7 @@ export const taskViewSchema = z
     follows: text.describe('The task whose follow-up this is'),
     ended_at: time.nullable(),
     undo_until: time.nullable().describe('Set while an ended task has something to undo'),
+    erased_at: time.nullable().describe('When its parameters, previews and results were erased'),
     plan: z.object({
       plan_id: z.string(),
       task_description: z.string(),

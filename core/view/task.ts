@@ -37,6 +37,7 @@ export function taskView(task: Task, now: number): TaskView {
     follows: task.follows?.task ?? null,
     ended_at: isoOrNull(task.endedAt),
     undo_until: stage === 'ended' && undoIsOnOffer && steps.some(isUndoable) ? isoOrNull(task.undoUntil) : null,
+    erased_at: isoOrNull(task.erasure?.at ?? null),
     plan: {
       plan_id: task.uuid,
       task_description: maskText(task.description),

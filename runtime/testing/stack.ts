@@ -63,7 +63,13 @@ async function startParts(source: Source, log: Logger, defer: Defer): Promise<Om
       const temporal = await startTemporal({ data, port: 0, uiPort: false });
       later(() => temporal.stop());
       const place = { address: temporal.address, namespace: 'default' };
-      const belayer = await start(config, { data, database: false, server: { port }, temporal: place, log });
+      const belayer = await start(config, {
+        data,
+        database: false,
+        server: { port },
+        temporal: { ...place, security: { tls: false } },
+        log,
+      });
       later(() => belayer.stop());
       return belayer;
     });

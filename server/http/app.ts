@@ -8,6 +8,7 @@ import { guards } from './guards.ts';
 import { mountInbox } from './inbox.ts';
 import { openApiDocument } from './openapi.ts';
 import type { AppOptions } from './options.ts';
+import { mountProbes } from './probes.ts';
 import { problemResponse, refusalFor } from './problem.ts';
 
 export function createApp(options: AppOptions): Hono {
@@ -16,15 +17,7 @@ export function createApp(options: AppOptions): Hono {
   let openApi: object | undefined;
 
   app.use(guards(options));
-  app.get('/healthz', (c) => c.json({ status: 'ok' }));
-  app.get('/readyz', async (c) => {
-    try {
-      await options.ready();
-      return c.json({ status: 'ready' });
-    } catch (error) {
-      return problemResponse({ ...refusalFor(error, 'GET /readyz', options.log), code: 'unavailable' });
-    }
-  });
+  mountProbes(app, options);
   app.get('/openapi.json', (c) => c.json((openApi ??= openApiDocument())));
   // Each part of the server is mounted here. `authenticate(c)` gives the caller, or throws the refusal.
   mountApi(app, options, authenticate);

@@ -3,10 +3,12 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
 import { quote } from '../../core/problem.ts';
 import { refuse } from '../../core/refusal.ts';
 import { createApp } from './app.ts';
 import type { ListenOptions } from './options.ts';
+import { mountProbes, type Probes } from './probes.ts';
 
 export type { ListenOptions, ServedRoutes } from './options.ts';
 
@@ -26,7 +28,15 @@ export async function listen(options: ListenOptions): Promise<Listening> {
     refuse('cannot_start', `The public URL ${quote(publicUrl)} is not an HTTP URL.`, 'Write it as https://host.');
   }
   const stopping = new AbortController();
-  const app = createApp({ ...options, stopping: stopping.signal });
+  return serve(createApp({ ...options, stopping: stopping.signal }), host, port, stopping);
+}
+
+/** For a process that has no API. */
+export function listenForProbes(probes: Probes, host: string, port: number): Promise<Listening> {
+  return serve(mountProbes(new Hono(), probes), host, port, new AbortController());
+}
+
+async function serve(app: Hono, host: string, port: number, stopping: AbortController): Promise<Listening> {
   // The process may be the user's own, so its Request and Response are left as they are.
   const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const answering = new Set<ServerResponse>();

@@ -1,9 +1,9 @@
-import type { Logger } from 'pino';
 import type { Routes } from '../../client/client.ts';
 import type { Actor } from '../../core/actor.ts';
 import type { Settings } from '../../core/config.ts';
 import type { Submission } from '../../core/plan/schema.ts';
 import type { TaskView } from '../../core/view/schema.ts';
+import type { Probes } from './probes.ts';
 
 /** One caller's view of the ledger. It validates every input and authorises every command itself. */
 export interface ServedRoutes extends Routes {
@@ -11,11 +11,9 @@ export interface ServedRoutes extends Routes {
   store(submission: Submission): Promise<{ task: TaskView; created: boolean }>;
 }
 
-export interface ListenOptions {
+export interface ListenOptions extends Probes {
   settings: Settings;
   routesFor(actor: Actor): ServedRoutes;
-  /** Throws a `BelayerError` that says what is not ready. */
-  ready(): Promise<void>;
   /** For cookies. The same for all servers of one ledger, and across restarts. */
   secret: Uint8Array;
   host: string;
@@ -24,7 +22,6 @@ export interface ListenOptions {
   publicUrl?: string;
   /** The URL to which a slash and a workflow's id are appended. */
   temporalUi?: string;
-  log: Logger;
 }
 
 export interface AppOptions extends Omit<ListenOptions, 'port'> {

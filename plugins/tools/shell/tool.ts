@@ -63,6 +63,12 @@ export function commandTool(name: string, command: Command, root: Root, sandbox:
   const reading = (): Tool =>
     defineTool({
       ...common,
+      check() {
+        if (sandbox.works()) return;
+        throw new Error(
+          'The sandbox is off or does not work, so each call needs a confirmation. Install bubblewrap, and allow user namespaces.',
+        );
+      },
       tier: () => (sandbox.works() || command.tier === 4 ? (command.tier ?? 1) : 3),
       preview: (values) => ({
         summary: summaryOf(values),

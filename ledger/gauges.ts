@@ -1,0 +1,47 @@
+// The ledger's present state, in figures. Each comes from an index, and costs no more as ended tasks pile up.
+import { sql } from 'kysely';
+import { END_STATUSES, taskStatusSchema } from '../core/view/schema.ts';
+import { trippedBreakers } from './breakers.ts';
+import type { Ledger } from './ledger.ts';
+
+export const LIVE_STATUSES: readonly string[] = taskStatusSchema.exclude(END_STATUSES).options;
+
+export interface Gauges {
+  tasks: { status: string; count: number }[];
+  requests: { kind: string; count: number; oldestMs: number }[];
+  notices: { channel: string; count: number }[];
+  tripped: string[];
+  /** How long the most overdue task has been so. */
+  sweepLagMs: number;
+  erasureLagMs: number;
+}
+
+const count = sql<number>`count(*)`.as('count');
+
+export function readGauges({ database }: Ledger): Promise<Gauges> {
+  return database.read(async (snapshot) => {
+    const { db } = snapshot;
+    const now = await snapshot.now();
+    const tasks = db.selectFrom('tasks').select(['status', count]).where('status', 'in', LIVE_STATUSES);
+    const requests = db
+      .selectFrom('requests')
+      .select(['kind', count, sql<number>`min(created_at)`.as('oldest')])
+      .where('status', '=', 'open')
+      .where((eb) => eb.or([eb('expires_at', 'is', null), eb('expires_at', '>', now)]));
+    const notices = db.selectFrom('notices').select(['channel', count]).where('tries', '>', 0);
+    const lagOf = async (column: 'due_at' | 'erase_at'): Promise<number> => {
+      // A task that is made due at once has the time 0, and has waited at most since it last changed.
+      const since = sql<number>`case when ${sql.ref(column)} = 0 then updated_at else ${sql.ref(column)} end`;
+      const query = db.selectFrom('tasks').select(since.as('since')).where(column, '<', now);
+      return Math.max(0, now - ((await query.orderBy(column).limit(1).executeTakeFirst())?.since ?? now));
+    };
+    return {
+      tasks: await tasks.groupBy('status').execute(),
+      requests: (await requests.groupBy('kind').execute()).map((row) => ({ ...row, oldestMs: now - row.oldest })),
+      notices: await notices.groupBy('channel').execute(),
+      tripped: await trippedBreakers(db),
+      sweepLagMs: await lagOf('due_at'),
+      erasureLagMs: await lagOf('erase_at'),
+    };
+  });
+}

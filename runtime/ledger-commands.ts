@@ -1,0 +1,45 @@
+// Work on a ledger as a whole, which needs neither the config nor Temporal.
+import { refuse } from '../core/refusal.ts';
+import type { Database } from '../ledger/database.ts';
+import { moveLedger } from '../ledger/move.ts';
+import { placeOf } from '../ledger/postgres-url.ts';
+import { rekey, type Rekeyed } from '../ledger/rekey.ts';
+import { findDev } from './dev-file.ts';
+import { databaseUrl, keysFor, openDatabase, openExisting, sqliteFile, type LedgerPlace } from './ledger-place.ts';
+
+async function using<T>(database: Database, work: (database: Database) => Promise<T>): Promise<T> {
+  try {
+    return await work(database);
+  } finally {
+    await database.close();
+  }
+}
+
+async function existing(place: LedgerPlace): Promise<Database> {
+  const message = `There is no ledger in ${sqliteFile(place)}.`;
+  return (await openExisting(place)) ?? refuse('cannot_start', message, 'Name its folder with --data.');
+}
+
+export async function rekeyLedger(place: LedgerPlace): Promise<Rekeyed> {
+  const keys = keysFor(place);
+  return using(await existing(place), (database) => rekey(database, keys));
+}
+
+export interface Moved {
+  to: string;
+  /** Where the key is, which stays the same. */
+  key_source: string;
+  rows: Record<string, number>;
+}
+
+export async function moveToPostgres(place: LedgerPlace & { data: string }): Promise<Moved> {
+  const url =
+    databaseUrl(place) ?? refuse('cannot_start', 'DATABASE_URL is not set.', 'Set it to the PostgreSQL to move into.');
+  if (await findDev(place.data)) refuse('cannot_start', `A dev is running with ${place.data}.`, 'Stop it first.');
+  const from = { ...place, database: false as const };
+  const [keys, to] = [keysFor(from), placeOf(url)];
+  const rows = await using(await existing(from), async (source) =>
+    using(await openDatabase(place), (target) => moveLedger(source, target, to, keys)),
+  );
+  return { to, key_source: keys.source, rows };
+}

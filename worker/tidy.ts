@@ -1,0 +1,21 @@
+// What is removed with time: content after the undo period, and audit records after their retention.
+import { eraseDue } from '../ledger/erase.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { pruneAudit } from '../ledger/prune.ts';
+import { repeat } from './repeat.ts';
+
+const ERASE_EVERY_MS = 10_000;
+const AT_ONCE = 20;
+const PRUNE_EVERY_MS = 3_600_000;
+
+export async function tidy(ledger: Ledger, signal: AbortSignal): Promise<void> {
+  const { log } = ledger;
+  await Promise.all([
+    repeat({ name: 'Erasure', log, signal }, ERASE_EVERY_MS, async () => (await eraseDue(ledger, AT_ONCE)) === AT_ONCE),
+    repeat({ name: 'Pruning the audit', log, signal }, PRUNE_EVERY_MS, async () => {
+      const records = await pruneAudit(ledger, signal);
+      if (records > 0) log.info({ records }, 'audit_pruned');
+      return false;
+    }),
+  ]);
+}
