@@ -11,12 +11,14 @@ import type { Channel, Config, Notice } from '../../index.ts';
 import type { Database } from '../../ledger/database.ts';
 import { abandonNotices, LEASE_MS, takeNotice } from '../../ledger/notices.ts';
 import { openLedger } from '../../ledger/open.ts';
+import { openPostgres } from '../../ledger/postgres.ts';
 import { run } from '../../ledger/run.ts';
 import { openSqlite } from '../../ledger/sqlite.ts';
 import { submit } from '../../ledger/submit.ts';
 import { readTask } from '../../ledger/tasks.ts';
 import { sendNext } from '../../worker/notices.ts';
 import { folderWith } from '../support/folder.ts';
+import { startPostgres } from '../support/postgres.ts';
 import { createWorld, step } from '../support/world.ts';
 
 const HOUR = 3_600_000;
@@ -25,7 +27,7 @@ const never = new AbortController().signal;
 const log = pino({ enabled: false });
 
 /** Two workers on one ledger, whose clock the test moves. */
-async function setUp(config: Config = {}, filter: Partial<Channel> = {}) {
+async function setUp(config: Config = {}, filter: Partial<Channel> = {}, postgresUrl?: string) {
   const folder = folderWith();
   const state = { now: Date.now(), isDown: false, tries: 0, sent: [] as Notice[] };
   const channel: Channel = {
@@ -39,13 +41,13 @@ async function setUp(config: Config = {}, filter: Partial<Channel> = {}) {
   };
   const settings = checkConfig({ tools: createWorld().tools, channels: [channel], ...config });
   async function open() {
-    const sqlite = await openSqlite(join(folder, 'ledger.db'));
-    onTestFinished(() => sqlite.close());
+    const real = await (postgresUrl ? openPostgres(postgresUrl) : openSqlite(join(folder, 'ledger.db')));
+    onTestFinished(() => real.close());
     const now = async () => state.now;
     const database: Database = {
-      ...sqlite,
-      read: (work) => sqlite.read((snapshot) => work({ ...snapshot, now })),
-      write: (work) => sqlite.write((transaction) => work({ ...transaction, now })),
+      ...real,
+      read: (work) => real.read((snapshot) => work({ ...snapshot, now })),
+      write: (work) => real.write((transaction) => work({ ...transaction, now })),
     };
     return openLedger(database, settings, log, { source: 'the test', secrets: () => ['key'] });
   }
@@ -120,6 +122,20 @@ describe('a notice', () => {
     for (const id of ids) await begin(id);
     expect(readFileSync(join(folder, 'ledger.db-wal')).includes('confidential')).toBe(false);
     expect((await after(0)).map(({ task }) => task!).toSorted()).toEqual(ids.toSorted());
+  });
+
+  it('is sent once on PostgreSQL too, through a failed try and up to its expiry', async () => {
+    const postgres = await startPostgres();
+    onTestFinished(() => postgres.stop());
+    const { begin, after, state, ledger } = await setUp({}, {}, postgres.url);
+    const ids = Array.from({ length: 20 }, (_, index) => `t${index}`);
+    for (const id of ids) await begin(id);
+    state.isDown = true;
+    await after(0);
+    state.isDown = false;
+    expect((await after(1000)).map(({ task }) => task!).toSorted()).toEqual(ids.toSorted());
+    expect(await after(24 * HOUR)).toEqual([]);
+    expect(await abandonNotices(ledger)).toHaveLength(40);
   });
 
   it('is taken over, under the same id, from a worker that died with it', async () => {

@@ -220,7 +220,7 @@ export class Simulation implements World {
 
   /** No new faults. Only what a deployment has can move a task on: its timers, the sweep, and people who are asked. */
   async #heal(): Promise<void> {
-    machine.note('history');
+    machine.note('faults end');
     this.#people.isCutOff = false;
     let [idle, last] = [0, ''];
     for (let round = 0; round < MOST_ROUNDS && idle <= IDLE_MS.length; round += 1) {
