@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { toJson, type Json } from '../core/json.ts';
 import { isTooDeep, isTooLong } from '../core/plan/bounds.ts';
 import type { User } from '../core/policy/user.ts';
-import type { Reply } from '../core/protocol.ts';
 import { BelayerError } from '../core/refusal.ts';
 import type { Ended, WorkCommand } from '../core/task/commands.ts';
 import { phaseOf } from '../core/task/moves.ts';
@@ -12,21 +11,18 @@ import { messageOf } from '../core/tool/examine.ts';
 import { isNotApplied } from '../core/tool/not-applied.ts';
 import type { ToolContext } from '../core/tool/types.ts';
 import type { Outcome } from '../ledger/run.ts';
-import { command, reply, type Context } from './context.ts';
+import { command, type Context } from './context.ts';
 import { noTool } from './examine.ts';
 import { TimedOut, toolContext, withinTime } from './tool-call.ts';
 
-export async function claimAndAct(context: Context, claim: WorkCommand, profile?: User): Promise<Reply> {
+export async function claimAndAct(context: Context, claim: WorkCommand, profile?: User): Promise<Outcome> {
   let claimedAt = 0;
   // Timed inside the transaction: a wait for the lock comes before the deadline is set, and a freeze after it does not.
   const outcome = await command(context, claim, { profile, alongside: async () => void (claimedAt = Date.now()) });
   // Only the transaction that wrote the claim has this event. Whoever finds a claim does not act.
   const step = outcome.events.find(({ name }) => name === 'call_claimed' || name === 'undo_claimed')?.step;
-  if (!step) return reply(context, outcome);
-  return reply(
-    context,
-    await record(context, await act(context, outcome.task, step, claimedAt + step.traits.timeoutMs)),
-  );
+  if (!step) return outcome;
+  return record(context, await act(context, outcome.task, step, claimedAt + step.traits.timeoutMs));
 }
 
 async function act(context: Context, task: Task, step: Step, deadline: number): Promise<Ended> {

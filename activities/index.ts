@@ -1,5 +1,5 @@
 import { activityInfo, ApplicationFailure, heartbeat } from '@temporalio/activity';
-import { HEARTBEAT_MS, type Activities, type Reply, type Turn } from '../core/protocol.ts';
+import { HEARTBEAT_MS, type Activities, type Reply, type Turn, type WorkKind } from '../core/protocol.ts';
 import { BelayerError } from '../core/refusal.ts';
 import { apply } from './apply.ts';
 import { contextOf, sync, type Context, type Dependencies } from './context.ts';
@@ -8,6 +8,14 @@ import { plan } from './plan.ts';
 import { prepare } from './prepare.ts';
 import { settle } from './settle.ts';
 import { signal } from './signal.ts';
+
+const WORK: Record<WorkKind, (context: Context) => Promise<Reply>> = {
+  plan,
+  prepare,
+  apply: (context) => apply(context, 'apply'),
+  settle,
+  undo: (context) => apply(context, 'undo'),
+};
 
 export function createActivities(dependencies: Dependencies): Activities {
   async function activity(turn: Turn, work: (context: Context) => Promise<Reply>): Promise<Reply> {
@@ -22,14 +30,15 @@ export function createActivities(dependencies: Dependencies): Activities {
     }
   }
   return {
+    default: (turn, kind) => activity(turn, WORK[kind]),
     open: (input) => activity({ seen: 0, dispatch: 0 }, (context) => open(context, input)),
     sync: (turn, lost) => activity(turn, (context) => sync(context, lost)),
     signal: (turn, raw) => activity(turn, (context) => signal(context, raw)),
     plan: (turn) => activity(turn, plan),
     prepare: (turn) => activity(turn, prepare),
-    apply: (turn) => activity(turn, (context) => apply(context, 'apply')),
+    apply: (turn) => activity(turn, WORK.apply),
     settle: (turn) => activity(turn, settle),
-    undo: (turn) => activity(turn, (context) => apply(context, 'undo')),
+    undo: (turn) => activity(turn, WORK.undo),
   };
 }
 

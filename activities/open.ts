@@ -2,15 +2,20 @@ import type { Actor } from '../core/actor.ts';
 import { isObject } from '../core/json.ts';
 import { UNREADABLE, type Reply } from '../core/protocol.ts';
 import { refuse } from '../core/refusal.ts';
+import { next } from '../core/task/next.ts';
 import { checkSubmission } from '../core/task/submission.ts';
 import { submit } from '../ledger/submit.ts';
-import { sync, type Context } from './context.ts';
+import { sync, taskOf, type Context } from './context.ts';
+import { plan } from './plan.ts';
 
 const TEMPORAL: Actor = { id: 'temporal', kind: 'service', roles: [], via: 'temporal', verified: false };
 
+/** Well within this activity's own time limit. */
+const QUICK_MS = 90_000;
+
 /** A run's first activity. Unless Belayer started the run, its input is a submission. */
 export async function open(context: Context, input: unknown): Promise<Reply> {
-  if (isObject(input) && input.resume === true) return sync(context);
+  if (isObject(input) && input.resume === true) return begin(context);
   if (!isObject(input)) {
     const what = input === UNREADABLE ? 'is not JSON, or is nested too deeply' : 'is not a JSON object';
     refuse('bad_request', `The input ${what}.`, 'Give {"user": "…", "plan": {"steps": […]}}.');
@@ -24,5 +29,13 @@ export async function open(context: Context, input: unknown): Promise<Reply> {
     );
   }
   await submit(context.ledger, await checkSubmission({ ...input, id: context.id }, context.ledger.settings), TEMPORAL);
-  return sync(context);
+  return begin(context);
+}
+
+async function begin(context: Context): Promise<Reply> {
+  const { task, now } = await taskOf(context);
+  const first = next(task, now);
+  if (first.kind !== 'plan' || !first.local || first.timeoutMs > QUICK_MS) return sync(context);
+  // If it fails here, it gets an activity of its own, between whose tries signals are heard.
+  return plan({ ...context, dispatch: first.dispatch }).catch(() => sync(context));
 }

@@ -1,17 +1,38 @@
+import type { User } from '../core/policy/user.ts';
 import type { Reply } from '../core/protocol.ts';
 import { followersOf } from '../core/task/batch.ts';
 import { focusOf } from '../core/task/focus.ts';
-import { ifDue, type Context } from './context.ts';
+import { next, readsFrom } from '../core/task/next.ts';
+import type { Task } from '../core/task/types.ts';
+import type { Outcome } from '../ledger/run.ts';
+import { ifDue, reply, type Context } from './context.ts';
 import { claimAndAct } from './effect.ts';
 import { examine } from './examine.ts';
 
-/** A step that needs neither a person nor a window is claimed and made at once. */
+/** No further read is begun after this, so that the workflow gets to hear its signals. */
+const READING_MS = 1000;
+
 export function prepare(context: Context): Promise<Reply> {
   return ifDue(context, 'prepare', async (task) => {
-    const step = focusOf(task);
-    const steps = step ? [step, ...followersOf(task, step)] : [];
+    const first = focusOf(task);
+    const reads = new Set((first ? readsFrom(task, first) : []).map(({ index }) => index));
+    const mayReadOn = ({ task: later, now, mustWake }: Outcome): boolean =>
+      !mustWake &&
+      performance.now() - context.startedAt < READING_MS &&
+      next(later, now).kind === 'prepare' &&
+      reads.has(focusOf(later)?.index ?? -1);
     const profile = await context.ledger.settings.user(task.user);
-    const examined = await Promise.all(steps.map((each) => examine(context, task, each)));
-    return claimAndAct(context, { type: 'prepare', dispatch: context.dispatch, examined }, profile);
+    let outcome = await prepareStep(context, task, profile);
+    while (mayReadOn(outcome))
+      outcome = await prepareStep({ ...context, dispatch: outcome.task.dispatch }, outcome.task, profile);
+    return reply(context, outcome);
   });
+}
+
+/** A step that needs neither a person nor a window is claimed and made at once. */
+async function prepareStep(context: Context, task: Task, profile: User): Promise<Outcome> {
+  const step = focusOf(task);
+  const steps = step ? [step, ...followersOf(task, step)] : [];
+  const examined = await Promise.all(steps.map((each) => examine(context, task, each)));
+  return claimAndAct(context, { type: 'prepare', dispatch: context.dispatch, examined }, profile);
 }

@@ -99,7 +99,9 @@ export interface Turn {
 }
 
 export interface Activities extends Record<WorkKind, (turn: Turn) => Promise<Reply>> {
-  /** Stores a task that a plain Temporal client started. */
+  /** Local work, under any name: the Temporal UI shows a local activity's name but not its summary. */
+  default(turn: Turn, kind: WorkKind): Promise<Reply>;
+  /** Stores a task that a plain Temporal client started, and builds its plan if that is quick. */
   open(input: unknown): Promise<Reply>;
   /** Asks what to do. With `lost`, the work of that dispatch is known to have broken off. */
   sync(turn: Turn, lost?: boolean): Promise<Reply>;

@@ -46,7 +46,8 @@ export class Board {
       BelayerTier: progress.steps.reduce((highest, { tier }) => Math.max(highest, tier), 1),
     };
     const changed = (Object.keys(now) as (keyof Attributes)[]).filter((name) => now[name] !== this.#published[name]);
-    if (!this.#searchable || changed.length === 0) return;
+    // Each update is an event in the history, and `running` would last for one call only.
+    if (!this.#searchable || changed.length === 0 || (work && progress.status === 'running')) return;
     const pairs = changed.map((name) => ({ key: { name, type: SEARCH_ATTRIBUTES[name] }, value: now[name] }));
     upsertSearchAttributes(pairs as Parameters<typeof upsertSearchAttributes>[0]);
     this.#published = now;

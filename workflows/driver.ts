@@ -40,7 +40,7 @@ export class Driver {
     const local = work.local && this.#localMs < LONGEST_LOCAL_RUN_MS;
     if (!local) this.board.publish(work);
     try {
-      const directive = await this.#ask(() => once({ ...work, local })[work.kind](this.#turn));
+      const directive = await this.#ask(() => once({ ...work, local }, this.#turn));
       if (!local) this.#localMs = 0;
       this.#failures = 0;
       return directive;

@@ -1,4 +1,5 @@
 // What the workflow should do now. Labels go into Temporal's history, so they hold ids, tools and tiers only.
+import { ASK } from '../plan/ask.ts';
 import type { Directive, WorkKind } from '../protocol.ts';
 import { followersOf } from './batch.ts';
 import { deadlineOf, focusOf, isPlanning, RECORDING_MS, statusOf, stepAt } from './focus.ts';
@@ -12,6 +13,7 @@ const BOOKKEEPING_MS = 30_000;
 const LONGEST_LOCAL_MS = 3 * 60_000;
 /** A reset of the breaker wakes the task. This is in case that wake is lost. */
 const HALTED_MS = 60_000;
+const LONGEST_LABEL = 195;
 export const PREVIEWS_AT_ONCE = 8;
 
 export function labelOf({ index, id, tool, verdict }: Step): string {
@@ -62,6 +64,11 @@ export function next(task: Task, now: number): Directive {
   }
   if (task.haltedBy !== null) return wait(now + HALTED_MS, `Halted by the breaker ${task.haltedBy}: ${label}`);
   if (step.state === 'pending') {
+    const reads = readsFrom(task, step);
+    if (reads.length > 1) {
+      const longest = Math.max(...reads.map((read) => previewMs(read) + read.traits.timeoutMs));
+      return work('prepare', longest, `Read ${reads.map(({ index, id }) => `${index + 1}. ${id}`).join(', ')}`);
+    }
     const previews = Math.max(...[step, ...followersOf(task, step)].map(previewMs));
     return work('prepare', previews + timeoutMs, `${isLight ? 'Run' : 'Prepare'} ${label}`);
   }
@@ -71,6 +78,18 @@ export function next(task: Task, now: number): Directive {
   }
   if (step.state === 'undo_due') return work('undo', timeoutMs, `Undo ${label}`, isLight);
   return work('apply', previewMs(step) + timeoutMs, `Apply ${label}`, isLight);
+}
+
+/** The reads that follow each other from `first`. They share an activity, for as many as its label can name. */
+export function readsFrom({ steps }: Task, first: Step): Step[] {
+  const reads: Step[] = [];
+  let room = LONGEST_LABEL;
+  for (let step: Step | undefined = first; step; step = steps[step.index + 1]) {
+    room -= step.id.length + ', 1000. '.length;
+    if (room < 0 || step.state !== 'pending' || step.verdict.tier > 1 || step.tool === ASK) break;
+    reads.push(step);
+  }
+  return reads;
 }
 
 function endLabel(task: Task): string {

@@ -28,7 +28,7 @@ export async function sql(url: string, text: string, values?: unknown[]): Promis
   }
 }
 
-export async function startPostgres(): Promise<TestPostgres> {
+export async function startPostgres({ durable = false } = {}): Promise<TestPostgres> {
   const [initdb, postgres] = [await program('initdb'), await program('postgres')];
   const folder = serverFolder('postgres');
   const options = { ...unprivileged(), cwd: folder };
@@ -40,7 +40,7 @@ export async function startPostgres(): Promise<TestPostgres> {
 
   async function start(): Promise<void> {
     // Without fsync, commits still outlive the server, though not the machine.
-    const flags = ['-D', folder, '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'];
+    const flags = ['-D', folder, '-h', '127.0.0.1', '-p', String(port), '-k', '', ...(durable ? [] : ['-F'])];
     server = spawn(postgres, flags, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
     let log = '';
     server.stderr?.on('data', (chunk) => (log = `${log}${chunk}`.slice(-2000)));

@@ -1,0 +1,60 @@
+// Each contender is a process of its own, which runs the same measures on request.
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const place = JSON.parse(process.argv[2]);
+
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+export async function inLanes(count, lanes, work) {
+  let taken = 0;
+  const lane = async () => {
+    while (taken < count) await work((taken += 1));
+  };
+  await Promise.all(Array.from({ length: lanes }, lane));
+}
+
+const waiting = new Map();
+/** What a step's body calls, so that the time at which it ran is known. */
+export const reach = (mark) => waiting.get(mark)?.();
+export const reached = (mark) => new Promise((resolve) => waiting.set(mark, () => (waiting.delete(mark), resolve())));
+
+let ids = 0;
+export const newId = () => `t${process.pid}-${(ids += 1)}`;
+
+/**
+ * `begin(id)` resolves at the gate, with a function that approves and one that waits for the workflow's end.
+ * The last step calls `reach('effect ' + id)`.
+ */
+export function serve({ begin, reads, ...own }) {
+  async function reference(id = newId()) {
+    let task;
+    const toGate = await timed(async () => (task = await begin(id)));
+    const effect = reached(`effect ${id}`);
+    let approved;
+    const toEffect = await timed(() => ((approved = task.approve()), effect));
+    await approved;
+    await task.ended();
+    return { id, toGate, toEffect };
+  }
+  const measures = {
+    ...own,
+    reference: () => reference(),
+    throughput: async (count) => (1000 * count) / (await timed(() => inLanes(count, 32, () => reference()))),
+    async latency(count) {
+      const runs = [];
+      // The pause lets the server finish with one task before the next.
+      while (runs.length < count) runs.push(await sleep(30).then(() => reference()));
+      return { toGate: median(runs.map((run) => run.toGate)), toEffect: median(runs.map((run) => run.toEffect)) };
+    },
+    reads: (count) => timed(() => reads(newId(), count)),
+  };
+  process.on('message', ([name, ...args]) => void measures[name](...args).then((value) => process.send({ value })));
+  process.once('disconnect', () => process.exit());
+  process.send({});
+}
