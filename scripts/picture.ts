@@ -1,16 +1,36 @@
-// Makes docs/inbox.png from the dinner example: a request at a desk, and its cancel window on a phone.
+// Makes docs/inbox.png with the dinner example's tools: a request at a desk, and its cancel window on a phone.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { pino } from 'pino';
 import type { BrowserContextOptions } from 'playwright-core';
-import { readPlanFile } from '../cli/data-file.ts';
-import { connect } from '../client/index.ts';
+import { connect, type Plan } from '../client/index.ts';
 import { dinnerConfig } from '../examples/dinner/belayer.config.ts';
 import { startRestaurants } from '../examples/dinner/service.ts';
 import { startDev } from '../runtime/dev.ts';
 import { launchBrowser } from '../test/support/browser.ts';
+
+const PLAN: Plan = {
+  task_description: 'Book dinner on Friday, and tell Sam',
+  steps: [
+    { id: 'search', tool: 'restaurants.search', parameters: { cuisine: 'Italian', people: 2 } },
+    {
+      id: 'table',
+      tool: 'restaurants.book',
+      parameters: { restaurant: { $ref: 'search.hits.0.name' }, time: 'Friday 19:30', people: 2 },
+    },
+    {
+      id: 'mail',
+      tool: 'email.send',
+      parameters: {
+        to: 'sam@example.com',
+        subject: 'Dinner on Friday',
+        body: { $text: 'We have a table at {{table.restaurant}}, {{table.address}}.\n{{table.time}}. See you there!' },
+      },
+    },
+  ],
+};
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const data = mkdtempSync(join(tmpdir(), 'belayer-picture-'));
@@ -34,10 +54,12 @@ async function shoot(route: string, awaited: string, options: BrowserContextOpti
 
 try {
   const client = connect({ url: dev.url, token: dev.token ?? '' });
-  const file = await readPlanFile(here('../examples/dinner/plans/dinner.yaml'));
-  await file.use((plan) => client.submit({ id: 'dinner', apply: true, plan }));
-  const next = async (): Promise<string> => (await client.waitForRequest('dinner'))?.id ?? '';
-  await client.decide(await next(), { action: 'answer', choice: 'Trattoria Verde' });
+  await client.submit({ id: 'dinner', apply: true, plan: PLAN });
+  const next = async (): Promise<string> => {
+    const request = await client.waitForRequest('dinner', { timeout: '30s' });
+    if (request) return request.id;
+    throw new Error(`The task ended early. ${(await client.task('dinner')).report?.message}`);
+  };
   await client.decide(await next(), { action: 'approve' });
 
   const mail = await next();

@@ -4,7 +4,7 @@ import { count } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
 import { TASK_LOOKS, TaskBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
-import { owners } from '../parts/facts.tsx';
+import { owners, titleOf } from '../parts/facts.tsx';
 import { Filters } from '../parts/filters.tsx';
 import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
 import { Relative } from '../parts/time.tsx';
@@ -21,12 +21,12 @@ const FIELDS = [
 ];
 
 function entryOf(task: TaskView): Entry {
-  const { steps, task_description: description } = task.plan;
+  const { steps } = task.plan;
   const done = steps.filter(({ status }) => status === 'done').length;
   return {
     id: task.id,
     href: taskLink(task.id),
-    title: description || steps.at(-1)?.summary || task.id,
+    title: titleOf(task),
     badge: <TaskBadge status={task.status} />,
     about: `For ${owners(task)} · ${done} of ${count(steps.length, 'step')} done · ${task.id}`,
     aside: <Relative time={task.created_at} />,

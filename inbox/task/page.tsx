@@ -4,7 +4,7 @@ import { visibleLine } from '../../core/view/visible.ts';
 import { ON_FAILURE, ON_STOP, REPORT_GROUPS, REQUEST_TITLES } from '../../core/view/words.ts';
 import { oneTask, useLoad } from '../load.ts';
 import { TaskBadge } from '../parts/badge.tsx';
-import { Facts, owners, sentence } from '../parts/facts.tsx';
+import { Facts, owners, sentence, titleOf } from '../parts/facts.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { Back, Loaded, useTitle } from '../parts/page.tsx';
 import { Moment } from '../parts/time.tsx';
@@ -74,7 +74,7 @@ function Task({ task, reload }: { task: TaskView; reload: () => void }): VNode {
           </span>
           <span class="muted">Task for {owners(task)}</span>
         </div>
-        <h1>{visibleLine(task.plan.task_description) || task.id}</h1>
+        <h1>{visibleLine(titleOf(task))}</h1>
       </header>
       <div class="columns">
         <div class="stack">

@@ -80,7 +80,9 @@ function Step({ step, isUnderReview }: { step: StepView; isUnderReview: boolean 
           {!(isUnderReview && isAhead) && <strong class={`ink ${tone}`}>{words}</strong>}
           {isAhead && <span>{isAsk ? 'A person chooses' : sentence(gateOf(step).replace(/^tier \d,? /, ''))}</span>}
           {step.amount && <strong>{step.amount}</strong>}
-          {step.effect === 'irreversible' && <span class="ink bad">No undo</span>}
+          {step.effect === 'irreversible' && (
+            <span class={icon && tone === 'plain' ? undefined : 'ink bad'}>No undo</span>
+          )}
           <code>{step.tool}</code>
         </p>
         {step.message && <p class="text">{step.message}</p>}

@@ -51,6 +51,7 @@ test('with nothing in it', async () => {
   await says(page, 'Nothing needs you');
   for (const list of LISTS) faults.push(...(await visit(page, `empty-${list || 'inbox'}`, list)));
   faults.push(...(await visit(page, 'empty-task', 'tasks/none')));
+  faults.push(...(await visit(await world.open('/'), 'empty-gate-health-for-approver', 'gate-health')));
   expect(faults).toEqual([]);
 });
 
