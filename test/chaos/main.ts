@@ -1,0 +1,67 @@
+// `npm run chaos`. See docs/chaos.md.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { startAll } from '../../runtime/unwind.ts';
+import { playCampaign, type Row } from './campaign.ts';
+import { playControl } from './control.ts';
+import { FAULTS, type FaultName } from './faults.ts';
+import { LEDGERS, startFleet, type LedgerKind } from './fleet.ts';
+import { summarise, table } from './summary.ts';
+
+const upTo = (most: number) => (text: string) => {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+};
+const faults = Object.keys(FAULTS);
+const options = new Command('npm run chaos --')
+  .description('Faults real processes, and checks the guarantees at a provider that counts effects.')
+  .option('--seed <number>', 'decides the plans, the points and what people do', upTo(2 ** 32), 1)
+  .option('--tasks <number>', 'how many tasks must be hit, in all', upTo(100_000), 1000)
+  // A worker runs 100 activities at a time, and each held task takes one.
+  .option('--batch <number>', 'tasks in each round', upTo(100), 96)
+  .addOption(new Option('--ledger <names...>', 'the ledgers to use').choices(LEDGERS).default(LEDGERS))
+  .addOption(new Option('--fault <names...>', 'the faults to use').choices(faults).default(faults))
+  .option('--no-control', 'leave out the plain Temporal workflow')
+  .parse()
+  .opts<{ seed: number; tasks: number; batch: number; ledger: LedgerKind[]; fault: FaultName[]; control: boolean }>();
+
+const ledgers = [...new Set(options.ledger)];
+const terms = {
+  seed: String(options.seed),
+  tasks: options.tasks / ledgers.length,
+  batch: options.batch,
+  faults: [...new Set(options.fault)],
+};
+const rows: Row[] = [];
+const problems: string[] = [];
+let control: Awaited<ReturnType<typeof playControl>> | undefined;
+
+for (const ledger of ledgers) {
+  const data = mkdtempSync(join(tmpdir(), 'belayer-chaos-'));
+  console.error(`${ledger}: the logs are in ${data}, which is kept if anything is wrong.`);
+  const fleet = await startAll(async (defer) => ({ all: await startFleet(ledger, data, defer) }));
+  const interrupt = () => void fleet.stop().finally(() => process.exit(130));
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  try {
+    const played = await playCampaign(fleet.all, terms);
+    rows.push(...played.rows);
+    problems.push(...played.problems, ...played.rows.flatMap((row) => row.violations));
+    if (options.control) control ??= await playControl(fleet.all);
+  } finally {
+    await fleet.stop();
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+  }
+  if (problems.length === 0) rmSync(data, { recursive: true, force: true });
+}
+
+console.log(summarise(rows));
+if (control) {
+  const counts = Object.entries(control).map(([point, { faulted, duplicated }]) => [point, faulted, duplicated]);
+  console.log(`\n${table(['Plain Temporal, killed at', 'faulted', 'with a duplicate'], counts)}`);
+  if (Object.values(control).every(({ duplicated }) => duplicated === 0))
+    problems.push('The control showed no duplicate.');
+}
+console.log(`\nSeed ${options.seed}: ${problems.length === 0 ? 'clean.' : `NOT CLEAN.\n${problems.join('\n')}`}`);
+process.exit(problems.length === 0 ? 0 : 1);

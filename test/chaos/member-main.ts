@@ -1,0 +1,49 @@
+// A worker or a server. It loads its code at once and starts when told, so a spare can take over with no delay.
+import { createWorkflows } from '../../client/temporal.ts';
+import { SYSTEM } from '../../core/actor.ts';
+import { openLedger } from '../../ledger/open.ts';
+import { run } from '../../ledger/run.ts';
+import { keysFor, openDatabase, type LedgerPlace } from '../../runtime/ledger-place.ts';
+import { createLog } from '../../runtime/log.ts';
+import { loadSettings } from '../../runtime/settings.ts';
+import { start } from '../../runtime/start.ts';
+import { connectTemporal } from '../../runtime/temporal.ts';
+import { startWorker } from '../../worker/index.ts';
+import { NO_WINDOWS, PRINCIPALS } from '../support/principals.ts';
+import { serve } from './child.ts';
+import { providerAt } from './provider.ts';
+import { chaosTools, underWay } from './tools.ts';
+import { arm, open, trapped } from './traps.ts';
+
+export interface Place extends LedgerPlace {
+  provider: string;
+  temporal: { address: string };
+}
+
+const log = createLog();
+const rules = [{ id: 'long', match: { parameters: { window: 'long' } }, cancel_window: '1h' }];
+const configFor = ({ provider }: Place) => ({
+  tools: chaosTools(providerAt(provider)),
+  principals: PRINCIPALS,
+  policy: { ...NO_WINDOWS, rules },
+});
+
+const commands = {
+  arm,
+  open,
+  underWay: () => underWay,
+  serve: async (place: Place & { port: number }) =>
+    void (await start(configFor(place), { ...place, log, worker: false, server: { port: place.port } })),
+  /** What `start` does for a worker, but for the traps around the database. */
+  async work(place: Place) {
+    const settings = await loadSettings(configFor(place));
+    const ledger = await openLedger(trapped(await openDatabase(place)), settings, log, keysFor(place));
+    const temporal = await connectTemporal(place.temporal);
+    const onTerminated = (id: string, at: number) => run(ledger, id, { type: 'terminated', at }, SYSTEM);
+    const workflows = createWorkflows({ ...temporal, log, onTerminated });
+    const connection = temporal.options;
+    await startWorker({ ...temporal, connection, ledger, workflows, searchable: true, publicUrl: undefined, log });
+  },
+};
+export type MemberCommands = typeof commands;
+serve(commands);

@@ -1,0 +1,93 @@
+// Answers requests as a careful person would, over HTTP, and notes what was said and when.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Action } from '../../core/inputs.ts';
+import type { RequestView } from '../../core/view/schema.ts';
+import type { Fleet } from './fleet.ts';
+import type { Said } from './judge.ts';
+import { insist, isRefusal, until, PATIENCE_MS } from './patience.ts';
+import type { Scenario } from './scenario.ts';
+
+export interface Case extends Scenario, Said {
+  /** Set if the fault found it at its point. */
+  hitAt: number | null;
+  hasRetried: boolean;
+}
+
+export function caseOf(scenario: Scenario): Case {
+  return { ...scenario, hitAt: null, hasRetried: false, approvals: [], cancelledAt: null, lost: [] };
+}
+
+/** Someone else may have settled it first, or this very request, whose answer was lost. */
+export function unlessOvertaken(error: unknown): undefined {
+  const { code = '' } = error as { code?: string };
+  if (!['stale', 'already_decided', 'not_staged'].includes(code)) throw error;
+}
+
+export async function cancel({ requester }: Fleet, task: Case): Promise<void> {
+  const { outcome } = await insist(() => requester.cancel(task.id));
+  if (outcome === 'cancelled') task.cancelledAt ??= Date.now();
+}
+
+/** Runs until the signal aborts. The requests of the tasks that are to be caught waiting stay open until `isHit`. */
+export async function attend(
+  fleet: Fleet,
+  cases: Case[],
+  isHit: (task: Case) => boolean,
+  signal: AbortSignal,
+): Promise<void> {
+  const taken = new Set<string>();
+  const answered = new Map<string, number>();
+  const answering: Promise<void>[] = [];
+  while (!signal.aborted) {
+    const askedAt = Date.now();
+    const { items } = await insist(() => fleet.approver.requests({ status: 'open', limit: 200 }));
+    for (const request of items) {
+      const task = cases.find(({ id }) => id === request.task);
+      if (!task) continue;
+      if ((answered.get(request.id) ?? Infinity) < askedAt) task.lost.push(request.id);
+      if (task.point === 'request' && !isHit(task)) fleet.sightings.set(task.id, 'held');
+      else if (!taken.has(request.id)) {
+        taken.add(request.id);
+        const work = answer(fleet, task, request).then(() => void answered.set(request.id, Date.now()));
+        answering.push(work.catch(unlessOvertaken));
+        answering.at(-1)?.catch((error: unknown) => isRefusal(error) && console.error(task.id, String(error)));
+      }
+    }
+    await sleep(400);
+  }
+  await Promise.all(answering);
+}
+
+async function answer(fleet: Fleet, task: Case, request: RequestView): Promise<void> {
+  const step = request.items[0]?.step ?? '';
+  const action = await choose(fleet, task, request, step);
+  if (action === 'cancel') return cancel(fleet, task);
+  if (action === 'approve') task.approvals.push({ step, at: Date.now() });
+  const { id, digest, phrase } = request;
+  await insist(() => fleet.approver.decide(id, { action, digest, phrase: phrase ?? undefined }));
+}
+
+async function choose(fleet: Fleet, task: Case, request: RequestView, step: string): Promise<Action | 'cancel'> {
+  if (request.kind === 'confirm') return task.rejects === step ? 'reject' : 'approve';
+  const calls = async () =>
+    (await fleet.provider.received(task.id)).filter((call) => call.step === step && call.phase === request.phase);
+  if (request.kind === 'unknown_outcome') {
+    // The provider shows what it is still working on, but not what a frozen worker has yet to send.
+    await until(async () => (await calls()).every(({ committedAt }) => committedAt !== null), PATIENCE_MS, 300);
+    return (await calls()).length > 0 ? 'applied' : 'not_applied';
+  }
+  if (task.onFailure !== 'retry' || task.hasRetried) {
+    return request.kind === 'failure' && task.onFailure !== 'retry' ? task.onFailure : 'keep';
+  }
+  // A retry is a second effect if the first can still land, and that would be the person's doing.
+  await until(async () => !(await callsUnderWay(fleet)).includes(task.id), PATIENCE_MS, 300);
+  const phase = request.kind === 'failure' ? 'apply' : 'undo';
+  const hasLanded = (await fleet.provider.received(task.id)).some((call) => call.step === step && call.phase === phase);
+  task.hasRetried = true;
+  return hasLanded ? 'keep' : 'retry';
+}
+
+/** Waits for a frozen worker to thaw. */
+export async function callsUnderWay({ workers }: Fleet): Promise<string[]> {
+  return (await Promise.all(workers.map((worker) => worker.ask('underWay').catch(() => [])))).flat();
+}

@@ -1,0 +1,96 @@
+// What a seed decides: each task's plan, where it is caught, and what people do about it.
+import { createHash } from 'node:crypto';
+import type { Phase } from '../../core/task/moves.ts';
+import type { Plan } from '../../index.ts';
+
+export const TIMEOUT_MS = 8000;
+export const SETTLE_MS = 4000;
+
+/** A task waits here for a person or a timer, and no worker has it. */
+export const WAITS = ['request', 'window'] as const;
+/** Any number of tasks can be held at these, since no transaction is open. */
+export const HOLDS = [
+  'before-claim',
+  'after-claim',
+  'before-send',
+  'hang-then-commit',
+  'commit-then-hang',
+  'before-record',
+  'after-record',
+] as const;
+/** Written, and not yet committed. */
+export const INSIDE = ['in-claim', 'in-record'] as const;
+export type Point = (typeof WAITS | typeof HOLDS | typeof INSIDE)[number];
+
+export const isInside = (point: Point): boolean => point.startsWith('in-');
+export const isWait = (point: Point): boolean => point === 'request' || point === 'window';
+
+/** Always at the step `b`. */
+export interface Trap {
+  id: string;
+  phase: Phase;
+  point: Point;
+  /** Some hangs end within the timeout and some after it, but all before `settleAfter` has passed. */
+  hangMs: number;
+}
+
+export interface Scenario extends Trap {
+  plan: Plan;
+  /** How long after the fault someone cancels it, if anyone does. */
+  cancelAfterMs: number | null;
+  /** The step that is rejected, if it is asked about. */
+  rejects: string | null;
+  /** The answer to a failed step, and to a failed undo. */
+  onFailure: 'retry' | 'rollback' | 'keep' | 'cancel';
+}
+
+/** A choice depends on its name alone, so the order in which things happen cannot shift it. */
+export function pick<T>(name: string, options: readonly T[]): T {
+  return options[createHash('sha256').update(name).digest().readUInt32BE() % options.length] as T;
+}
+
+const PLACES: Pick<Trap, 'phase' | 'point'>[] = [
+  ...[...WAITS, ...HOLDS].map((point) => ({ phase: 'apply' as const, point })),
+  ...HOLDS.map((point) => ({ phase: 'undo' as const, point })),
+];
+
+/** The first `inside` of them are caught inside a transaction. */
+export function scenarios(round: string, count: number, inside: number): Scenario[] {
+  const offset = pick(round, [...PLACES.keys()]);
+  return Array.from({ length: count }, (_, index) => {
+    const id = `${round}-${index}`;
+    const place =
+      index < inside
+        ? { phase: pick<Phase>(`${id} phase`, ['apply', 'undo']), point: pick(`${id} point`, INSIDE) }
+        : PLACES[(index + offset) % PLACES.length];
+    return scenario(id, place as Pick<Trap, 'phase' | 'point'>);
+  });
+}
+
+function scenario(id: string, { phase, point }: Pick<Trap, 'phase' | 'point'>): Scenario {
+  const choose = <const T>(what: string, options: readonly T[]): T => pick(`${id} ${what}`, options);
+  const caught =
+    phase === 'undo'
+      ? choose('tool', ['book', 'book', 'book', 'write'])
+      : choose('tool', isWait(point) ? ['send', 'pay'] : ['send', 'pay', 'book', 'write']);
+  const last = phase === 'undo' ? 'refuse' : choose('last', ['write', 'write', 'send', 'refuse']);
+  const step = (name: string, tool: string, isSlow = false) => ({
+    id: name,
+    tool,
+    parameters: { name: `${id}.${name}`, ...(isSlow && { window: 'long' }) },
+  });
+  return {
+    id,
+    phase,
+    point,
+    hangMs: TIMEOUT_MS + choose('hang', [-2000, -1000, 500, 1500]),
+    plan: {
+      steps: [step('a', 'write'), step('b', caught, point === 'window'), step('c', last)],
+      on_failure: phase === 'undo' ? 'rollback' : choose('on_failure', ['rollback', 'ask']),
+      on_stop: choose('on_stop', ['keep', 'rollback']),
+    },
+    cancelAfterMs: choose('cancels', [true, false, false, false]) ? choose('when', [0, 0, 3000, 9000]) : null,
+    rejects: choose('rejects', point === 'request' ? ['b', null] : ['c', null]),
+    onFailure: choose('answer', ['retry', 'rollback', 'keep', 'cancel']),
+  };
+}

@@ -1,0 +1,46 @@
+// The counts, as Markdown.
+import type { Row } from './campaign.ts';
+import { RULES } from './judge.ts';
+import { HOLDS, INSIDE, WAITS } from './scenario.ts';
+
+export function table(head: string[], rows: (string | number)[][]): string {
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+const distinct = (values: string[]): string[] => [...new Set(values)];
+
+export function summarise(rows: Row[]): string {
+  const faulted = rows.filter((row) => row.isFaulted);
+  const faults = distinct(rows.map((row) => row.fault));
+  const byFault = (some: Row[]) => [
+    ...faults.map((name) => some.filter((row) => row.fault === name).length),
+    some.length,
+  ];
+  const points = ['apply', 'undo']
+    .flatMap((phase) => [...WAITS, ...HOLDS, ...INSIDE].map((point) => `${phase} ${point}`))
+    .filter((point) => rows.some((row) => row.point === point));
+  const byPoint = points.map((point) => [point, ...byFault(faulted.filter((row) => row.point === point))]);
+
+  const ledgers = distinct(rows.map((row) => row.ledger));
+  const measure = (name: string, of: (row: Row) => number | boolean) => [
+    name,
+    ...[...ledgers.map((ledger) => rows.filter((row) => row.ledger === ledger)), rows].map((some) =>
+      some.reduce((sum, row) => sum + Number(of(row)), 0),
+    ),
+  ];
+  const reasons = distinct(rows.map((row) => row.reason)).toSorted();
+  const totals = [
+    measure('tasks', () => 1),
+    measure('faulted tasks', (row) => row.isFaulted),
+    measure('effects at the provider', (row) => row.effects),
+    measure('cancels answered `cancelled`', (row) => row.wasCancelled),
+    ...reasons.map((reason) => measure(`tasks that ended \`${reason}\``, (row) => row.reason === reason)),
+    ...RULES.map((rule) =>
+      measure(`violations: ${rule}`, (row) => row.violations.filter((each) => each.startsWith(rule)).length),
+    ),
+  ];
+  return [
+    table(['Count', ...ledgers, 'all'], totals),
+    table(['Faulted tasks', ...faults, 'all'], [...byPoint, ['all', ...byFault(faulted)]]),
+  ].join('\n\n');
+}

@@ -1,0 +1,56 @@
+// Tools at their worst: they ignore their abort signal, and their provider ignores the idempotency key.
+import { z } from 'zod';
+import type { Phase } from '../../core/task/moves.ts';
+import { defineTool, NotApplied, type Tool, type ToolContext } from '../../index.ts';
+import { tell } from './child.ts';
+import type { Provider } from './provider.ts';
+import { SETTLE_MS, TIMEOUT_MS } from './scenario.ts';
+import { hold, trapFor } from './traps.ts';
+
+/** The tools that need a person's yes. */
+export const CONFIRMED = ['book', 'send', 'pay'];
+
+/** The task of each call that has yet to return. */
+export const underWay: string[] = [];
+
+export async function send(
+  provider: Provider,
+  phase: Phase,
+  { task, step, idempotencyKey: key, signal }: Pick<ToolContext, 'task' | 'step' | 'idempotencyKey' | 'signal'>,
+): Promise<null> {
+  const trap = trapFor(task, step, phase);
+  underWay.push(task);
+  // A call that has timed out is no longer at its point.
+  if (trap) signal.addEventListener('abort', () => tell({ task, is: 'gone' }));
+  try {
+    if (trap?.point === 'before-send') await hold(trap);
+    const hang = trap?.point.includes('hang') ? { point: trap.point, until: Date.now() + trap.hangMs } : undefined;
+    await provider.call({ task, step, phase, key, hang });
+    return null;
+  } finally {
+    underWay.splice(underWay.indexOf(task), 1);
+  }
+}
+
+export function chaosTools(provider: Provider): Tool[] {
+  const base = {
+    description: 'A test tool',
+    input: z.object({ name: z.string(), window: z.string().optional() }),
+    timeout: `${TIMEOUT_MS}ms`,
+    settleAfter: `${SETTLE_MS}ms`,
+    apply: (_: unknown, context: ToolContext) => send(provider, 'apply', context),
+  };
+  const undo = (_: unknown, __: unknown, context: ToolContext) => send(provider, 'undo', context);
+  async function reconcile(_: unknown, { task, idempotencyKey }: ToolContext) {
+    const calls = await provider.received(task);
+    const isThere = calls.some(({ key, committedAt }) => key === idempotencyKey && committedAt !== null);
+    return isThere ? { outcome: 'applied' as const } : { outcome: 'absent' as const };
+  }
+  return [
+    defineTool({ ...base, name: 'write', effect: 'write', undo }),
+    defineTool({ ...base, name: 'book', effect: 'write', tier: 3, undo }),
+    defineTool({ ...base, name: 'send', effect: 'irreversible' }),
+    defineTool({ ...base, name: 'pay', effect: 'irreversible', tier: 4, reconcile }),
+    defineTool({ ...base, name: 'refuse', effect: 'write', undo, apply: () => Promise.reject(new NotApplied('No.')) }),
+  ];
+}

@@ -1,0 +1,84 @@
+// The fault points inside a worker. They wrap its database and its tools, so the shipped code knows nothing of them.
+import type { Phase } from '../../core/task/moves.ts';
+import type { Database } from '../../ledger/database.ts';
+import type { Outcome } from '../../ledger/run.ts';
+import { tell } from './child.ts';
+import { isInside, type Trap } from './scenario.ts';
+
+/**
+ * Tasks gather before their claim, where no deadline runs. `advance` sends them on to their points together, `enter`
+ * lets those into a transaction that are to be caught in one, and `release` lets all go.
+ */
+const GATES = ['advance', 'enter', 'release'] as const;
+export type Gate = (typeof GATES)[number];
+
+let traps = new Map<string, Trap>();
+const opened = new Set<Gate>();
+let waiting: { gate: Gate; go(): void }[] = [];
+
+export function arm(given: Trap[]): void {
+  traps = new Map(given.map((trap) => [trap.id, trap]));
+  opened.clear();
+}
+
+export function open(gate: Gate): void {
+  for (const each of GATES.slice(0, GATES.indexOf(gate) + 1)) opened.add(each);
+  if (gate === 'release') traps.clear();
+  for (const each of waiting) if (opened.has(each.gate)) each.go();
+  waiting = waiting.filter((each) => !opened.has(each.gate));
+}
+
+async function stopAt(gate: Gate, { id: task }: Trap): Promise<void> {
+  if (opened.has(gate)) return;
+  tell({ task, is: gate === 'release' ? 'held' : 'near' });
+  await new Promise<void>((go) => waiting.push({ gate, go }));
+  tell({ task, is: 'gone' });
+}
+
+export const hold = (trap: Trap): Promise<void> => stopAt('release', trap);
+
+export function trapFor(task: string, step: string, phase: Phase): Trap | undefined {
+  const trap = traps.get(task);
+  return step === 'b' && trap?.phase === phase ? trap : undefined;
+}
+
+/** Whether a transaction claims, or records, a call that has a trap. */
+function sight(result: unknown): { trap: Trap; moment: 'claim' | 'record' } | undefined {
+  const { task, events = [] } = (result ?? {}) as Partial<Outcome>;
+  for (const { name, step } of events) {
+    const trap = task && step && trapFor(task.id, step.id, name.startsWith('undo') ? 'undo' : 'apply');
+    if (trap && name.endsWith('_claimed')) return { trap, moment: 'claim' };
+    if (trap && name.endsWith('_ended') && step.attempts.at(-1)?.source === 'tool') return { trap, moment: 'record' };
+  }
+  return undefined;
+}
+
+/** Only its result shows what a transaction is. So to stop before one, it is rolled back, and run again afterwards. */
+class NotYet extends Error {
+  wait = async (): Promise<void> => {};
+}
+
+export function trapped(database: Database): Database {
+  const write: Database['write'] = async (work) => {
+    try {
+      const result = await database.write(async (transaction) => {
+        const done = await work(transaction);
+        const { trap, moment } = sight(done) ?? {};
+        if (!trap) return done;
+        const isInIt = isInside(trap.point) && trap.point.endsWith(moment ?? '');
+        const gate = trap.point === `before-${moment}` ? 'release' : isInIt ? 'enter' : 'advance';
+        if (!opened.has(gate)) throw Object.assign(new NotYet(), { wait: () => stopAt(gate, trap) });
+        if (isInIt) await hold(trap);
+        return done;
+      });
+      const { trap, moment } = sight(result) ?? {};
+      if (trap?.point === `after-${moment}`) await hold(trap);
+      return result;
+    } catch (error) {
+      if (!(error instanceof NotYet)) throw error;
+      await error.wait();
+      return write(work);
+    }
+  };
+  return { ...database, write };
+}
