@@ -38,7 +38,12 @@ export async function startFleet(ledger: LedgerKind, data: string, defer: Defer)
     children.push(child);
     return child;
   };
-  const spare = (): Member => spawn<MemberCommands>('member-main.ts');
+  const stock: Member[] = [];
+  const spare = (): Member => stock.shift() ?? spawn('member-main.ts');
+  const restock = (): void => {
+    while (stock.length < 2) stock.push(spawn('member-main.ts'));
+  };
+  restock();
 
   const provider = await spawn<ProviderCommands>('provider-main.ts').ask('start');
   const place: Place = { data, database: postgres?.url ?? false, key: KEY, provider, temporal: { address } };
@@ -59,6 +64,8 @@ export async function startFleet(ledger: LedgerKind, data: string, defer: Defer)
     workers: [spare()] as [Member, ...Member[]],
     spawn,
     spare,
+    /** Has the next spares load their code meanwhile. */
+    restock,
     crashes: () => children.filter((child) => child.hasCrashed()).length,
     serve: (member: Member) => (fleet.server = member).ask('serve', { ...place, port }),
     async crashTemporal() {

@@ -36,25 +36,26 @@ const terms = {
 };
 const rows: Row[] = [];
 const problems: string[] = [];
-let control: Awaited<ReturnType<typeof playControl>> | undefined;
+let control = undefined as Awaited<ReturnType<typeof playControl>> | undefined;
 
-for (const ledger of ledgers) {
-  const data = mkdtempSync(join(tmpdir(), 'belayer-chaos-'));
-  console.error(`${ledger}: the logs are in ${data}, which is kept if anything is wrong.`);
-  const fleet = await startAll(async (defer) => ({ all: await startFleet(ledger, data, defer) }));
-  const interrupt = () => void fleet.stop().finally(() => process.exit(130));
-  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
-  try {
-    const played = await playCampaign(fleet.all, terms);
+const folder = mkdtempSync(join(tmpdir(), 'belayer-chaos-'));
+console.error(`The ledgers and logs are in ${folder}, which is kept if anything is wrong.`);
+const starts = ledgers.map((ledger) =>
+  startAll(async (defer) => ({ fleet: await startFleet(ledger, join(folder, ledger), defer) })),
+);
+const stop = () => Promise.allSettled(starts.map(async (start) => (await start).stop()));
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void stop().then(() => process.exit(130)));
+
+// Side by side, since most of a round is spent waiting for deadlines.
+await Promise.all(
+  starts.map(async (start, index) => {
+    const { fleet } = await start;
+    const played = await playCampaign(fleet, terms);
     rows.push(...played.rows);
     problems.push(...played.problems, ...played.rows.flatMap((row) => row.violations));
-    if (options.control) control ??= await playControl(fleet.all);
-  } finally {
-    await fleet.stop();
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
-  }
-  if (problems.length === 0) rmSync(data, { recursive: true, force: true });
-}
+    if (options.control && index === 0) control = await playControl(fleet);
+  }),
+).finally(stop);
 
 console.log(summarise(rows));
 if (control) {
@@ -64,4 +65,5 @@ if (control) {
     problems.push('The control showed no duplicate.');
 }
 console.log(`\nSeed ${options.seed}: ${problems.length === 0 ? 'clean.' : `NOT CLEAN.\n${problems.join('\n')}`}`);
+if (problems.length === 0) rmSync(folder, { recursive: true, force: true });
 process.exit(problems.length === 0 ? 0 : 1);

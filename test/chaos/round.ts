@@ -40,6 +40,7 @@ export async function playRound(fleet: Fleet, fault: Fault, cases: Case[]): Prom
       },
     });
     isStruck = true;
+    fleet.restock();
     if (worker.isAlive()) await worker.ask('open', 'release');
     await Promise.all([...reactions, ...cases.filter(({ id }) => missed.has(id)).map((task) => react(fleet, task))]);
     await drain(fleet, cases);

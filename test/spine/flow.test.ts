@@ -166,6 +166,18 @@ describe.concurrent('a call that goes wrong', () => {
     expect(statuses(await ended('unsure'))).toEqual(['undone', 'failed', 'cancelled']);
   });
 
+  it('makes a cancel too late even once it is judged absent, since it can still land', async () => {
+    world.script('traced slow.a', 'hang');
+    await begin('slow', [step('traced', 'slow.a')], { on_failure: 'ask' });
+    await answer('slow', 'approve');
+    const letGo = await world.hanging('traced slow.a');
+    expect((await asked('slow')).kind).toBe('failure');
+    expect((await stack.as('uma').cancel('slow')).outcome).toBe('too_late');
+    letGo();
+    await reaches('slow', 'needs_attention');
+    expect(world.effects('slow')).toEqual(['traced slow.a']);
+  });
+
   it('goes on once reconcile finds it, and fails references to a result that nobody has', async () => {
     world.script('traced found.a', 'commit-throw');
     await begin(
