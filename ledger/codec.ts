@@ -11,6 +11,8 @@ export interface Codec {
   readonly ids: readonly string[];
   /** Names the key to seal with. The ledger says which, so that all processes agree. */
   use(id: string): void;
+  /** A secret for another purpose, which changes with the key that seals. */
+  secretFor(purpose: string): Buffer;
   seal(value: unknown, place: string): Sealed;
   open(sealed: Sealed, place: string): unknown;
 }
@@ -18,7 +20,7 @@ export interface Codec {
 export const KEY_ID_LENGTH = 12;
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 
-const derive = (secret: string, purpose: string, bytes: number): Buffer =>
+const derive = (secret: string | KeyObject, purpose: string, bytes: number): Buffer =>
   Buffer.from(hkdfSync('sha256', secret, 'belayer', purpose, bytes));
 
 export const keyIdOf = (secret: string): string => derive(secret, 'id', KEY_ID_LENGTH / 2).toString('hex');
@@ -36,6 +38,7 @@ export function createCodec(secrets: readonly string[]): Codec {
       keyOf(id);
       current = id;
     },
+    secretFor: (purpose) => derive(keyOf(current), purpose, 32),
     seal(value, place) {
       const nonce = randomBytes(NONCE_BYTES);
       const cipher = createCipheriv('aes-256-gcm', keyOf(current), nonce).setAAD(Buffer.from(place));

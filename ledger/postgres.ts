@@ -20,6 +20,8 @@ const NOW = '(extract(epoch from clock_timestamp()) * 1000)::bigint as now';
 const LOCK = `select count(pg_advisory_xact_lock(key)), ${NOW} from unnest($1::bigint[]) as key`;
 const DEADLOCK = '40P01';
 const MOST_TRIES = 3;
+/** How long a transaction waits for a connection to be free. */
+const QUEUE_MS = 25_000;
 
 type Query = (text: string, values?: readonly unknown[]) => Promise<pg.QueryResult>;
 
@@ -27,7 +29,13 @@ const lockNumber = (key: string): string => createHash('sha256').update(key).dig
 
 export async function openPostgres(url: string, { create = true }: { create?: boolean } = {}): Promise<Database> {
   const config = connectionOf(url);
-  const pool = new pg.Pool(config);
+  // The pool would use one timeout for both. A server that is away should be found out sooner than a queue is given up on.
+  class Client extends pg.Client {
+    constructor() {
+      super(config);
+    }
+  }
+  const pool = new pg.Pool({ ...config, Client, connectionTimeoutMillis: QUEUE_MS });
   // A broken connection fails its query, or is dropped if it was idle.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   const relay = createRelay(config);

@@ -111,7 +111,7 @@ async function startParts(config: Config, options: StartOptions, defer: Defer): 
       settings,
       routesFor,
       ...probes,
-      secret: Buffer.from(ledger.keyed('cookies'), 'hex'),
+      secret: ledger.codec.secretFor('cookies'),
       host,
       port,
       publicUrl,

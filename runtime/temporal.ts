@@ -41,12 +41,12 @@ export async function connectTemporal(place: TemporalPlace = {}): Promise<Tempor
   const options = { address, ...security, metadata };
   // gRPC would otherwise wait up to two minutes between tries at a server that is back.
   const connection = Connection.lazy({ ...options, channelArgs: { 'grpc.max_reconnect_backoff_ms': 2000 } });
+  const ask = (over: Connection): Promise<unknown> =>
+    over.withDeadline(Date.now() + DEADLINE_MS, () => over.workflowService.describeNamespace({ namespace }));
 
   async function check(): Promise<void> {
     try {
-      await connection.withDeadline(Date.now() + DEADLINE_MS, () =>
-        connection.workflowService.describeNamespace({ namespace }),
-      );
+      await ask(connection);
     } catch (error) {
       refuseFailure(error, address, namespace, security.tls !== false);
     }
@@ -54,6 +54,12 @@ export async function connectTemporal(place: TemporalPlace = {}): Promise<Tempor
 
   await check().catch(async (error: unknown) => {
     await connection.close();
+    if (security.tls === false) throw error;
+    // The SDK retries until the deadline, which then hides what was wrong with the handshake.
+    const once = Connection.lazy({ ...options, interceptors: [] });
+    await ask(once)
+      .catch((cause: unknown) => refuseFailure(cause, address, namespace, true))
+      .finally(() => once.close());
     throw error;
   });
   return { namespace, taskQueue, options, connection, client: new Client({ connection, namespace }), check };

@@ -14,7 +14,7 @@ export interface ServedRoutes extends Routes {
 export interface ListenOptions extends Probes {
   settings: Settings;
   routesFor(actor: Actor): ServedRoutes;
-  /** For cookies. The same for all servers of one ledger, and across restarts. */
+  /** For cookies. The same for all servers of one ledger, and across restarts, until its key changes. */
   secret: Uint8Array;
   host: string;
   port: number;

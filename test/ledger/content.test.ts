@@ -142,6 +142,9 @@ describe.each(KINDS)('in %s', (kind) => {
     expect([(await ended(stack, 'waiting')).status, world.effects('w')]).toEqual(['completed', ['send w']]);
     expect(await ann.verifyAudit({})).toMatchObject({ intact: true });
     await expect(ledgerAt(place)).rejects.toThrow(`encrypted with the key ${done.key}`);
+    expect((await ledgerAt({ ...place, key: NEW_KEY })).codec.secretFor('cookies')).not.toEqual(
+      forgotten.codec.secretFor('cookies'),
+    );
   });
 
   test('old audit records go, except those of live tasks and broken chains, and what is left verifies', async () => {

@@ -23,6 +23,10 @@ const IS_ROOT = process.getuid?.() === 0;
 const SOURCES = {
   bwrap: { conda: 'bubblewrap', debian: 'bubblewrap' },
   chromium: { debian: 'chromium' },
+  'docker-compose': { conda: 'docker-compose' },
+  mailpit: { conda: 'mailpit' },
+  openssl: { conda: 'openssl', debian: 'openssl' },
+  pg_isready: { conda: 'postgresql' },
   gitea: { conda: 'gitea' },
   initdb: { conda: 'postgresql' },
   pg_ctl: { conda: 'postgresql' },
