@@ -109,5 +109,7 @@ function stop(draft: Draft, reason: 'cancelled' | 'terminated', rollback: boolea
 function mayHaveEffect(step: Step): boolean {
   if (step.traits.effect === 'read') return false;
   const isUnheard = step.state === 'cleared' && triesOf(step).some(({ outcome }) => outcome === 'unknown');
-  return isBusy(step) || isUnsure(step) || isUnheard || step.disputed !== null;
+  // Only the tool's own word rules out a late landing: a frozen worker may still be about to send.
+  const isHearsay = step.state === 'failed' && triesOf(step).some(({ source }) => source !== 'tool');
+  return isBusy(step) || isUnsure(step) || isUnheard || isHearsay || step.disputed !== null;
 }
