@@ -27,12 +27,15 @@ export interface Row {
   violations: string[];
 }
 
-export async function playCampaign(fleet: Fleet, { seed, tasks, batch, faults }: Terms) {
+/** Puts each round's rows into `rounds` as it ends. Gives what is wrong beyond any one task. */
+export async function playCampaign(fleet: Fleet, terms: Terms, rounds: Map<Case[], Row[]>): Promise<string[]> {
+  const { seed, tasks, batch, faults } = terms;
   const { ledger } = fleet;
   const played: { fault: FaultName; cases: Case[] }[] = [];
   for (let cycle = 0, faulted = 0; faulted < tasks; cycle += 1) {
     const before = faulted;
     for (const fault of faults) {
+      if (cycle > 0 && faulted >= tasks) break;
       // On SQLite one open transaction stops all others, so half the freezes go without, and another worker can take over.
       const inside = ledger === 'postgres' ? 4 : fault === 'freeze' && cycle % 2 === 0 ? 0 : 1;
       const cases = scenarios(`${seed}-${ledger}-${fault}-${cycle}`, batch, inside).map(caseOf);
@@ -40,19 +43,19 @@ export async function playCampaign(fleet: Fleet, { seed, tasks, batch, faults }:
       await playRound(fleet, FAULTS[fault], cases);
       played.push({ fault, cases });
       const rows = await rowsOf(fleet, fault, cases);
+      rounds.set(cases, rows);
       const [hit, wrong] = [rows.filter((row) => row.isFaulted).length, rows.flatMap((row) => row.violations)];
       const seconds = Math.round((Date.now() - startedAt) / 1000);
       console.error(`${ledger}, ${fault}: ${hit} of ${batch} hit, ${wrong.length} violations, ${seconds} s`);
       for (const violation of wrong) console.error(`  ${violation}`);
       faulted += hit;
     }
-    if (faulted === before) throw new Error('No fault hit any task. Try a smaller --batch.');
+    if (faulted === before) throw new Error('No fault hit any task. Try a longer --timeout.');
   }
   const problems = await problemsOf(fleet);
   // Judged again, since an effect could have come after its round.
-  const rows: Row[] = [];
-  for (const { fault, cases } of played) rows.push(...(await rowsOf(fleet, fault, cases)));
-  return { rows, problems };
+  for (const { fault, cases } of played) rounds.set(cases, await rowsOf(fleet, fault, cases));
+  return problems;
 }
 
 function rowsOf(fleet: Fleet, fault: FaultName, cases: Case[]): Promise<Row[]> {
@@ -75,7 +78,6 @@ function rowsOf(fleet: Fleet, fault: FaultName, cases: Case[]): Promise<Row[]> {
   return Promise.all(cases.map(rowOf));
 }
 
-/** What is wrong beyond any one task. */
 async function problemsOf({ temporal, approver, crashes, ledger }: Fleet): Promise<string[]> {
   const running = async () => (await insist(() => temporal.workflow.count("ExecutionStatus = 'Running'"))).count;
   const areClosed = await until(async () => (await running()) === 0, PATIENCE_MS, 1000);

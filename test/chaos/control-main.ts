@@ -4,17 +4,16 @@ import { cancellationSignal } from '@temporalio/activity';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { serve } from './child.ts';
 import type { Place } from './member-main.ts';
-import { providerAt } from './provider.ts';
 import { send } from './tools.ts';
 import { arm } from './traps.ts';
 
 const commands = {
   arm,
-  async work({ provider, temporal }: Place) {
+  async work(place: Place) {
     const pay = (task: string) =>
-      send(providerAt(provider), 'apply', { task, step: 'b', idempotencyKey: task, signal: cancellationSignal() });
+      send(place, 'apply', { task, step: 'b', idempotencyKey: task, signal: cancellationSignal() });
     const worker = await Worker.create({
-      connection: await NativeConnection.connect(temporal),
+      connection: await NativeConnection.connect(place.temporal),
       taskQueue: 'control',
       workflowsPath: fileURLToPath(new URL('control-workflow.ts', import.meta.url)),
       activities: { pay },

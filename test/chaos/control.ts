@@ -10,16 +10,18 @@ const EACH = 10;
 
 export async function playControl({ spawn, place, temporal, sightings, provider }: Fleet) {
   const traps = POINTS.flatMap((point) =>
-    Array.from({ length: EACH }, (_, n): Trap => ({ id: `${point}-${n}`, phase: 'apply', point, hangMs: 12_000 })),
+    Array.from({ length: EACH }, (_, n): Trap => ({ id: `${point}-${n}`, phase: 'apply', point, overrunMs: -1000 })),
   );
   const [first, second] = [spawn<ControlCommands>('control-main.ts'), spawn<ControlCommands>('control-main.ts')];
   await first.ask('arm', traps);
   await first.ask('work', place);
   const handles = await Promise.all(
-    traps.map(({ id }) => temporal.workflow.start('plain', { workflowId: id, taskQueue: 'control', args: [id] })),
+    traps.map(({ id }) =>
+      temporal.workflow.start('plain', { workflowId: id, taskQueue: 'control', args: [id, place.timeoutMs] }),
+    ),
   );
   const isHeld = ({ id }: Trap) => sightings.get(id) === 'held';
-  await until(() => traps.every(isHeld), 10_000);
+  await until(() => traps.every(isHeld), place.timeoutMs / 2);
   const hit = traps.filter(isHeld);
   await first.kill();
   await second.ask('work', place);

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fleet, Member } from './fleet.ts';
 import { insist } from './patience.ts';
-import { pick, SETTLE_MS, TIMEOUT_MS } from './scenario.ts';
+import { pick, SETTLE_MS } from './scenario.ts';
 
 export interface Strike {
   fleet: Fleet;
@@ -20,7 +20,7 @@ export interface Fault {
 }
 
 /** Long enough for another worker to give the frozen one's calls up, and to have them judged absent. */
-const FREEZE_MS = TIMEOUT_MS + SETTLE_MS + 8000;
+const freezeMs = ({ place }: Fleet): number => place.timeoutMs + SETTLE_MS + 8000;
 
 async function takeOver(fleet: Fleet, [spare]: Member[]): Promise<void> {
   if (!spare) throw new Error('This fault needs a spare process.');
@@ -74,7 +74,7 @@ export const FAULTS = {
       hit(ids);
       frozen.signal('SIGSTOP');
       // If it froze with SQLite's lock, nobody can take over until it thaws.
-      await Promise.all([takeOver(fleet, spares), sleep(FREEZE_MS).then(() => frozen.signal('SIGCONT'))]);
+      await Promise.all([takeOver(fleet, spares), sleep(freezeMs(fleet)).then(() => frozen.signal('SIGCONT'))]);
     },
   },
   reset: eachWorkflow(reset),

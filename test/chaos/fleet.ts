@@ -19,7 +19,7 @@ export type LedgerKind = (typeof LEDGERS)[number];
 export type Member = Child<MemberCommands>;
 export type Fleet = Awaited<ReturnType<typeof startFleet>>;
 
-export async function startFleet(ledger: LedgerKind, data: string, defer: Defer) {
+export async function startFleet(ledger: LedgerKind, data: string, timeoutMs: number, defer: Defer) {
   const postgres = ledger === 'postgres' ? await startPostgres() : undefined;
   defer(() => postgres?.stop());
   let temporal = await startTemporal({ data, port: 0, uiPort: false });
@@ -41,12 +41,11 @@ export async function startFleet(ledger: LedgerKind, data: string, defer: Defer)
   const stock: Member[] = [];
   const spare = (): Member => stock.shift() ?? spawn('member-main.ts');
   const restock = (): void => {
-    while (stock.length < 2) stock.push(spawn('member-main.ts'));
+    while (stock.length < 1) stock.push(spawn('member-main.ts'));
   };
-  restock();
 
   const provider = await spawn<ProviderCommands>('provider-main.ts').ask('start');
-  const place: Place = { data, database: postgres?.url ?? false, key: KEY, provider, temporal: { address } };
+  const place: Place = { data, database: postgres?.url ?? false, key: KEY, provider, timeoutMs, temporal: { address } };
   const port = await requirePort(0, 'the server');
   const as = (who: string) => connect({ url: `http://127.0.0.1:${port}`, token: `token-of-${who}` });
   const fleet = {

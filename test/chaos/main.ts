@@ -8,6 +8,7 @@ import { playCampaign, type Row } from './campaign.ts';
 import { playControl } from './control.ts';
 import { FAULTS, type FaultName } from './faults.ts';
 import { LEDGERS, startFleet, type LedgerKind } from './fleet.ts';
+import type { Case } from './person.ts';
 import { summarise, table } from './summary.ts';
 
 const upTo = (most: number) => (text: string) => {
@@ -21,11 +22,20 @@ const options = new Command('npm run chaos --')
   .option('--tasks <number>', 'how many tasks must be hit, in all', upTo(100_000), 1000)
   // A worker runs 100 activities at a time, and each held task takes one.
   .option('--batch <number>', 'tasks in each round', upTo(100), 96)
+  .option('--timeout <seconds>', "the tools' timeout: raise it if few tasks are hit", upTo(100), 10)
   .addOption(new Option('--ledger <names...>', 'the ledgers to use').choices(LEDGERS).default(LEDGERS))
   .addOption(new Option('--fault <names...>', 'the faults to use').choices(faults).default(faults))
   .option('--no-control', 'leave out the plain Temporal workflow')
   .parse()
-  .opts<{ seed: number; tasks: number; batch: number; ledger: LedgerKind[]; fault: FaultName[]; control: boolean }>();
+  .opts<{
+    seed: number;
+    tasks: number;
+    batch: number;
+    timeout: number;
+    ledger: LedgerKind[];
+    fault: FaultName[];
+    control: boolean;
+  }>();
 
 const ledgers = [...new Set(options.ledger)];
 const terms = {
@@ -34,29 +44,33 @@ const terms = {
   batch: options.batch,
   faults: [...new Set(options.fault)],
 };
-const rows: Row[] = [];
+const rounds = new Map<Case[], Row[]>();
 const problems: string[] = [];
 let control = undefined as Awaited<ReturnType<typeof playControl>> | undefined;
 
 const folder = mkdtempSync(join(tmpdir(), 'belayer-chaos-'));
 console.error(`The ledgers and logs are in ${folder}, which is kept if anything is wrong.`);
 const starts = ledgers.map((ledger) =>
-  startAll(async (defer) => ({ fleet: await startFleet(ledger, join(folder, ledger), defer) })),
+  startAll(async (defer) => ({ fleet: await startFleet(ledger, join(folder, ledger), options.timeout * 1000, defer) })),
 );
 const stop = () => Promise.allSettled(starts.map(async (start) => (await start).stop()));
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void stop().then(() => process.exit(130)));
+const interrupted = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
 
 // Side by side, since most of a round is spent waiting for deadlines.
-await Promise.all(
-  starts.map(async (start, index) => {
+const campaigns = starts.map(async (start, index) => {
+  try {
     const { fleet } = await start;
-    const played = await playCampaign(fleet, terms);
-    rows.push(...played.rows);
-    problems.push(...played.problems, ...played.rows.flatMap((row) => row.violations));
     if (options.control && index === 0) control = await playControl(fleet);
-  }),
-).finally(stop);
+    problems.push(...(await playCampaign(fleet, terms, rounds)));
+  } catch (error) {
+    console.error(error);
+    problems.push(`${ledgers[index]}: the campaign broke off`);
+  }
+});
+await Promise.race([Promise.all(campaigns), interrupted.then(() => problems.push('It was interrupted.'))]);
 
+const rows = [...rounds.values()].flat();
+problems.push(...rows.flatMap((row) => row.violations));
 console.log(summarise(rows));
 if (control) {
   const counts = Object.entries(control).map(([point, { faulted, duplicated }]) => [point, faulted, duplicated]);
@@ -64,6 +78,8 @@ if (control) {
   if (Object.values(control).every(({ duplicated }) => duplicated === 0))
     problems.push('The control showed no duplicate.');
 }
-console.log(`\nSeed ${options.seed}: ${problems.length === 0 ? 'clean.' : `NOT CLEAN.\n${problems.join('\n')}`}`);
-if (problems.length === 0) rmSync(folder, { recursive: true, force: true });
-process.exit(problems.length === 0 ? 0 : 1);
+const isClean = problems.length === 0;
+console.log(`\nSeed ${options.seed}: ${isClean ? 'clean.' : `NOT CLEAN.\n${problems.join('\n')}`}`);
+await stop();
+if (isClean) rmSync(folder, { recursive: true, force: true });
+process.exit(isClean ? 0 : 1);

@@ -11,19 +11,17 @@ import { connectTemporal } from '../../runtime/temporal.ts';
 import { startWorker } from '../../worker/index.ts';
 import { NO_WINDOWS, PRINCIPALS } from '../support/principals.ts';
 import { serve } from './child.ts';
-import { providerAt } from './provider.ts';
-import { chaosTools, underWay } from './tools.ts';
+import { chaosTools, underWay, type Bounds } from './tools.ts';
 import { arm, open, trapped } from './traps.ts';
 
-export interface Place extends LedgerPlace {
-  provider: string;
+export interface Place extends LedgerPlace, Bounds {
   temporal: { address: string };
 }
 
 const log = createLog();
 const rules = [{ id: 'long', match: { parameters: { window: 'long' } }, cancel_window: '1h' }];
-const configFor = ({ provider }: Place) => ({
-  tools: chaosTools(providerAt(provider)),
+const configFor = (place: Place) => ({
+  tools: chaosTools(place),
   principals: PRINCIPALS,
   policy: { ...NO_WINDOWS, rules },
 });

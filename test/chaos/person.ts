@@ -53,7 +53,7 @@ export async function attend(
         answering.at(-1)?.catch((error: unknown) => isRefusal(error) && console.error(task.id, String(error)));
       }
     }
-    await sleep(400);
+    await sleep(1000);
   }
   await Promise.all(answering);
 }

@@ -7,9 +7,8 @@ import { insist, PATIENCE_MS, until } from './patience.ts';
 import { attend, callsUnderWay, cancel, unlessOvertaken, type Case } from './person.ts';
 import { isInside } from './scenario.ts';
 
-/** Less than an activity's own time limit. A task that is not there by then is judged, but not counted as faulted. */
-const GATHER_MS = 35_000;
-const ADVANCE_MS = 4000;
+/** The fault comes once no task has arrived for this long. Those that are missing are judged, but not counted. */
+const GATHER_MS = 30_000;
 
 export const look = ({ approver }: Fleet, id: string): Promise<TaskView> => insist(() => approver.task(id));
 
@@ -56,18 +55,21 @@ async function gather(fleet: Fleet, cases: Case[]): Promise<void> {
   const are = (tasks: Case[], ...where: string[]) => tasks.every(({ id }) => where.includes(sightings.get(id) ?? ''));
   await worker.ask('arm', cases);
   for (const { id, plan } of cases) await insist(() => requester.submit({ id, plan, apply: true }));
+  let [count, arrivedAt] = [0, Date.now()];
   const isThere = async () => {
-    for (const { id } of cases.filter((task) => task.point === 'window' && !sightings.has(task.id))) {
-      if ((await look(fleet, id)).status === 'staged') sightings.set(id, 'held');
-    }
-    return are(cases, 'near', 'held');
+    const staged = await insist(() => fleet.approver.tasks({ status: 'staged' }));
+    for (const { id } of staged.items) sightings.set(id, 'held');
+    if (sightings.size > count) [count, arrivedAt] = [sightings.size, Date.now()];
+    return are(cases, 'near', 'held') || Date.now() - arrivedAt > GATHER_MS;
   };
-  await until(isThere, GATHER_MS, 300);
-  const [inside, outside] = [true, false].map((is) => cases.filter(({ point }) => isInside(point) === is));
+  await until(isThere, Infinity, 1000);
+  // From its claim on, a task stays at its point only until the tool's timeout.
+  const { timeoutMs } = fleet.place;
+  const those = (is: boolean) => cases.filter(({ point }) => isInside(point) === is);
   await worker.ask('open', 'advance');
-  await until(() => are(outside ?? [], 'held'), ADVANCE_MS);
+  await until(() => are(those(false), 'held'), timeoutMs / 2);
   await worker.ask('open', 'enter');
-  await until(() => are(inside ?? [], 'held'), ADVANCE_MS / 4);
+  await until(() => are(those(true), 'held'), timeoutMs / 8);
 }
 
 /** What people do while the fault lasts: cancel, and release a window. */
@@ -78,7 +80,7 @@ async function react(fleet: Fleet, task: Case): Promise<void> {
       const view = await look(fleet, id);
       if (view.status === 'staged')
         await insist(() => fleet.approver.release(id, { step: 'b' })).catch(unlessOvertaken);
-      return hasEnded(view);
+      return view.status === 'staged' || hasEnded(view);
     };
     await until(isPast, PATIENCE_MS, 1000);
   };
@@ -92,16 +94,23 @@ async function react(fleet: Fleet, task: Case): Promise<void> {
 async function drain(fleet: Fleet, cases: Case[]): Promise<void> {
   const versions = new Map<string, number>();
   let movedAt = Date.now();
+  const isLive = async ({ id }: Case): Promise<boolean> => {
+    const view = await look(fleet, id);
+    if (versions.get(id) !== view.version) movedAt = Date.now();
+    versions.set(id, view.version);
+    return !hasEnded(view);
+  };
+  const liveAmong = async (some: Case[]) =>
+    (await Promise.all(some.map(isLive))).flatMap((is, n) => (is && some[n]) || []);
   let live = cases;
-  for (let quiet = 0; quiet < 2 && Date.now() - movedAt < PATIENCE_MS; await sleep(1000)) {
-    // A late result reopens a task that has ended, so in the end all are looked at again.
-    const isLast = live.length === 0 && (await callsUnderWay(fleet)).length === 0;
-    const views = await Promise.all((isLast ? cases : live).map(({ id }) => look(fleet, id)));
-    for (const { id, version } of views) {
-      if (versions.get(id) !== version) movedAt = Date.now();
-      versions.set(id, version);
-    }
-    live = cases.filter(({ id }) => views.some((view) => view.id === id && !hasEnded(view)));
-    quiet = isLast && live.length === 0 ? quiet + 1 : 0;
+  while (Date.now() - movedAt < PATIENCE_MS) {
+    // Looking costs the machine too, so one task is watched at a time, for a while.
+    await until(async () => !live[0] || !(await isLive(live[0])), 10_000, 1000);
+    await sleep(1000);
+    live = await liveAmong(live);
+    if (live.length > 0 || (await callsUnderWay(fleet)).length > 0) continue;
+    // A late result reopens a task that has ended.
+    live = await liveAmong(cases);
+    if (live.length === 0) return;
   }
 }

@@ -3,7 +3,6 @@ import { createHash } from 'node:crypto';
 import type { Phase } from '../../core/task/moves.ts';
 import type { Plan } from '../../index.ts';
 
-export const TIMEOUT_MS = 8000;
 export const SETTLE_MS = 4000;
 
 /** A task waits here for a person or a timer, and no worker has it. */
@@ -30,8 +29,8 @@ export interface Trap {
   id: string;
   phase: Phase;
   point: Point;
-  /** Some hangs end within the timeout and some after it, but all before `settleAfter` has passed. */
-  hangMs: number;
+  /** When a hang ends, counted from the tool's timeout. Always before `settleAfter` has passed. */
+  overrunMs: number;
 }
 
 export interface Scenario extends Trap {
@@ -83,7 +82,7 @@ function scenario(id: string, { phase, point }: Pick<Trap, 'phase' | 'point'>): 
     id,
     phase,
     point,
-    hangMs: TIMEOUT_MS + choose('hang', [-2000, -1000, 500, 1500]),
+    overrunMs: choose('hang', [-2000, -1000, 500, 1500]),
     plan: {
       steps: [step('a', 'write'), step('b', caught, point === 'window'), step('c', last)],
       on_failure: phase === 'undo' ? 'rollback' : choose('on_failure', ['rollback', 'ask']),

@@ -3,18 +3,24 @@ import { z } from 'zod';
 import type { Phase } from '../../core/task/moves.ts';
 import { defineTool, NotApplied, type Tool, type ToolContext } from '../../index.ts';
 import { tell } from './child.ts';
-import type { Provider } from './provider.ts';
-import { SETTLE_MS, TIMEOUT_MS } from './scenario.ts';
+import { providerAt } from './provider.ts';
+import { SETTLE_MS } from './scenario.ts';
 import { hold, trapFor } from './traps.ts';
 
 /** The tools that need a person's yes. */
 export const CONFIRMED = ['book', 'send', 'pay'];
 
+export interface Bounds {
+  /** Its address. */
+  provider: string;
+  timeoutMs: number;
+}
+
 /** The task of each call that has yet to return. */
 export const underWay: string[] = [];
 
 export async function send(
-  provider: Provider,
+  { provider, timeoutMs }: Bounds,
   phase: Phase,
   { task, step, idempotencyKey: key, signal }: Pick<ToolContext, 'task' | 'step' | 'idempotencyKey' | 'signal'>,
 ): Promise<null> {
@@ -24,25 +30,27 @@ export async function send(
   if (trap) signal.addEventListener('abort', () => tell({ task, is: 'gone' }));
   try {
     if (trap?.point === 'before-send') await hold(trap);
-    const hang = trap?.point.includes('hang') ? { point: trap.point, until: Date.now() + trap.hangMs } : undefined;
-    await provider.call({ task, step, phase, key, hang });
+    const hang = trap?.point.includes('hang')
+      ? { point: trap.point, until: Date.now() + timeoutMs + trap.overrunMs }
+      : undefined;
+    await providerAt(provider).call({ task, step, phase, key, hang });
     return null;
   } finally {
     underWay.splice(underWay.indexOf(task), 1);
   }
 }
 
-export function chaosTools(provider: Provider): Tool[] {
+export function chaosTools(bounds: Bounds): Tool[] {
   const base = {
     description: 'A test tool',
     input: z.object({ name: z.string(), window: z.string().optional() }),
-    timeout: `${TIMEOUT_MS}ms`,
+    timeout: `${bounds.timeoutMs}ms`,
     settleAfter: `${SETTLE_MS}ms`,
-    apply: (_: unknown, context: ToolContext) => send(provider, 'apply', context),
+    apply: (_: unknown, context: ToolContext) => send(bounds, 'apply', context),
   };
-  const undo = (_: unknown, __: unknown, context: ToolContext) => send(provider, 'undo', context);
+  const undo = (_: unknown, __: unknown, context: ToolContext) => send(bounds, 'undo', context);
   async function reconcile(_: unknown, { task, idempotencyKey }: ToolContext) {
-    const calls = await provider.received(task);
+    const calls = await providerAt(bounds.provider).received(task);
     const isThere = calls.some(({ key, committedAt }) => key === idempotencyKey && committedAt !== null);
     return isThere ? { outcome: 'applied' as const } : { outcome: 'absent' as const };
   }

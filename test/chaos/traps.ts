@@ -1,4 +1,5 @@
 // The fault points inside a worker. They wrap its database and its tools, so the shipped code knows nothing of them.
+import { cancelled } from '@temporalio/activity';
 import type { Phase } from '../../core/task/moves.ts';
 import type { Database } from '../../ledger/database.ts';
 import type { Outcome } from '../../ledger/run.ts';
@@ -31,8 +32,12 @@ export function open(gate: Gate): void {
 async function stopAt(gate: Gate, { id: task }: Trap): Promise<void> {
   if (opened.has(gate)) return;
   tell({ task, is: gate === 'release' ? 'held' : 'near' });
-  await new Promise<void>((go) => waiting.push({ gate, go }));
-  tell({ task, is: 'gone' });
+  await new Promise<void>((go, fail) => {
+    waiting.push({ gate, go });
+    // On a slow machine an activity can time out while the others gather. It makes room for its successor.
+    if (gate === 'advance') cancelled().catch(fail);
+  });
+  if (gate === 'release') tell({ task, is: 'gone' });
 }
 
 export const hold = (trap: Trap): Promise<void> => stopAt('release', trap);
@@ -66,7 +71,8 @@ export function trapped(database: Database): Database {
         const { trap, moment } = sight(done) ?? {};
         if (!trap) return done;
         const isInIt = isInside(trap.point) && trap.point.endsWith(moment ?? '');
-        const gate = trap.point === `before-${moment}` ? 'release' : isInIt ? 'enter' : 'advance';
+        const own = trap.point === `before-${moment}` ? 'release' : isInIt ? 'enter' : 'advance';
+        const gate = opened.has('advance') ? own : 'advance';
         if (!opened.has(gate)) throw Object.assign(new NotYet(), { wait: () => stopAt(gate, trap) });
         if (isInIt) await hold(trap);
         return done;
