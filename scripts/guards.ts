@@ -6,8 +6,8 @@ export interface Guard {
   file: string;
   /** Text that occurs once in the file, and what replaces it. */
   cut: [string, string];
-  /** A test file that should catch it, beside the simulator. */
-  tests?: string;
+  /** The test that should catch it, beside the simulator: its file, and words from its name. */
+  test?: [string, string];
 }
 
 export const GUARDS: Record<string, Guard> = {
@@ -18,37 +18,37 @@ export const GUARDS: Record<string, Guard> = {
       "  const error = 'Its worker was not",
       "  if (step.state === 'applying') return void draft.move(step, 'cleared');\n$&",
     ],
-    tests: 'test/spine/crashes.test.ts',
+    test: ['test/spine/crashes.test.ts', 'never repeats a call whose worker was killed'],
   },
   digest: {
     without: 'a decision with another digest is accepted',
     file: 'core/task/decision.ts',
     cut: ['digest !== undefined && digest !== shown.digest', 'false'],
-    tests: 'test/spine/races.test.ts',
+    test: ['test/spine/races.test.ts', 'goes stale on an edit'],
   },
   expiry: {
     without: 'a request never expires',
     file: 'core/task/advance.ts',
     cut: ['now >= (request.expiresAt ?? Infinity)', 'false'],
-    tests: 'test/spine/crashes.test.ts',
+    test: ['test/spine/crashes.test.ts', 'a request that expired while no worker was up'],
   },
   reservation: {
     without: 'a waiting step holds no room in its limits',
     file: 'core/task/tallies.ts',
     cut: ['charge(verdict.charges, RESERVED)', 'void 0'],
-    tests: 'test/policy/enforcement.test.ts',
+    test: ['test/policy/enforcement.test.ts', 'reserves before asking'],
   },
   cancel: {
     without: 'a cancel is answered, and stops nothing',
     file: 'core/task/end.ts',
     cut: ["stop(draft, 'cancelled', rollback ?? onStop === 'rollback');", ''],
-    tests: 'test/spine/races.test.ts',
+    test: ['test/spine/races.test.ts', 'holds an approved call until it is cancelled'],
   },
   authority: {
     without: 'whoever can see a request can decide it',
     file: 'core/task/decision.ts',
     cut: ['mayDecide(actor, task, request, action, situation.policy) ?? ', ''],
-    tests: 'test/policy/enforcement.test.ts',
+    test: ['test/policy/enforcement.test.ts', 'refuses the requester on every route'],
   },
   'claim-owner': {
     without: "a worker that finds another's claim makes the call too",
@@ -69,7 +69,7 @@ export const GUARDS: Record<string, Guard> = {
     without: 'an automatic retry ignores a rule that came after the refused try',
     file: 'core/task/claim.ts',
     cut: ['.every(({ notApplied }) => notApplied)', '.length === 0'],
-    tests: 'test/simulator/found.test.ts',
+    test: ['test/simulator/found.test.ts', 'an automatic retry heeds a rule'],
   },
   'told-who': {
     without: 'a late decision is not told who came first',

@@ -37,52 +37,44 @@ function node(...args: string[]): { passed: boolean; output: string } {
 
 const simulate = (...args: string[]) => node('--import', 'tsx', 'test/simulator/main.ts', '--no-shrink', ...args);
 
-interface Test {
-  title: string;
-  fullName: string;
-  status: string;
+interface Report {
+  testResults: { assertionResults: { title: string; status: string }[] }[];
 }
 
-function vitest(file: string, ...args: string[]): Test[] {
+/** The titles of the tests that ended so. */
+function vitest([file, words]: [string, string], ending: 'passed' | 'failed'): string[] {
   const report = join(copy, 'report.json');
   rmSync(report, { force: true });
-  node('node_modules/vitest/vitest.mjs', 'run', file, '--reporter=json', `--outputFile=${report}`, ...args);
-  const { testResults } = JSON.parse(readFileSync(report, 'utf8')) as { testResults: { assertionResults: Test[] }[] };
-  return testResults.flatMap(({ assertionResults }) => assertionResults);
-}
-
-const passing = new Map<string, string[]>();
-function passesWithGuard(file: string, { fullName }: Test): boolean {
-  if (!passing.has(file))
-    passing.set(
-      file,
-      vitest(file).flatMap((test) => (test.status === 'passed' ? test.fullName : [])),
-    );
-  return passing.get(file)!.includes(fullName);
+  node('node_modules/vitest/vitest.mjs', 'run', file, '-t', words, '--reporter=json', `--outputFile=${report}`);
+  const { testResults } = JSON.parse(readFileSync(report, 'utf8')) as Report;
+  return testResults
+    .flatMap(({ assertionResults }) => assertionResults)
+    .flatMap(({ title, status }) => (status === ending ? title : []));
 }
 
 /** A failure counts only if the same history or test passes with the guard in place. */
-function trial({ file, cut: [text, replacement], tests }: Guard): (string | undefined)[] {
+function trial({ file, cut: [text, replacement], test }: Guard): (string | undefined)[] {
   const path = join(copy, file);
   const source = readFileSync(path, 'utf8');
   if (source.split(text).length !== 2) throw new Error(`${file} does not hold ${text} once. Update scripts/guards.ts.`);
   writeFileSync(path, source.replace(text, replacement));
   const [, seed, breach] =
     /^Seed (\d+),.*?(G\d+: .*)$/m.exec(simulate('--histories', String(MOST_HISTORIES)).output) ?? [];
-  const failed = tests ? vitest(tests, '--bail=1').find(({ status }) => status === 'failed') : undefined;
+  const [failed] = test ? vitest(test, 'failed') : [];
   writeFileSync(path, source);
   const isNew = seed !== undefined && simulate('--seed', seed, '--histories', '1').passed;
   return [
     isNew ? `the simulator, at seed ${seed}: ${breach}` : undefined,
-    ...(tests ? [failed && passesWithGuard(tests, failed) ? `${tests}: ${failed.title}` : undefined] : []),
+    ...(test ? [failed && vitest(test, 'passed').includes(failed) ? `${test[0]}: ${failed}` : undefined] : []),
   ];
 }
 
-for (const name of names) {
-  const guard = GUARDS[name]!;
+for (const [name, guard] of Object.entries(GUARDS).filter(([each]) => names.includes(each))) {
   console.log(`${name}: ${guard.without}`);
   for (const [index, catcher] of trial(guard).entries()) {
-    console.log(catcher ? `  caught by ${catcher}` : `  NOT caught by ${index === 0 ? 'the simulator' : guard.tests}`);
+    console.log(
+      catcher ? `  caught by ${catcher}` : `  NOT caught by ${index === 0 ? 'the simulator' : guard.test?.[0]}`,
+    );
     if (!catcher) process.exitCode = 1;
   }
 }

@@ -44,7 +44,9 @@ describe('an amount', () => {
       currency: fc.constantFrom(...Intl.supportedValuesOf('currency')),
     });
     fc.assert(
-      fc.property(money, (given) => void expect(parseMoney(formatMoney(given))).toEqual(given)),
+      fc.property(money, (given) => {
+        expect(parseMoney(formatMoney(given))).toEqual(given);
+      }),
       RUNS,
     );
   });
