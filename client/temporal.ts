@@ -3,6 +3,7 @@ import {
   WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
   type Client,
+  type WorkflowHandle,
   type WorkflowOptions,
 } from '@temporalio/client';
 import { WAKE_SIGNAL, WORKFLOW_TYPE } from '../core/protocol.ts';
@@ -16,6 +17,8 @@ export interface Workflows {
   wakeSoon(task: Task): void;
   startSoon(task: Task): void;
   terminatedSince(time: number): Promise<{ id: string; run: string }[]>;
+  /** With the client of a worker in this process, that worker gets a new task in the answer to its start. */
+  useWorker(client: Client | undefined): void;
   /** Resolves once what was begun has ended. */
   settled(): Promise<unknown>;
 }
@@ -32,7 +35,8 @@ const DEADLINE_MS = 5000;
 const MOST_TERMINATIONS = 1000;
 
 export function createWorkflows(options: WorkflowsOptions): Workflows {
-  const { client, taskQueue, log } = options;
+  const { taskQueue, log } = options;
+  let { client } = options;
   const underWay = new Set<Promise<void>>();
   const bounded = <T>(call: () => Promise<T>): Promise<T> => client.withDeadline(Date.now() + DEADLINE_MS, call);
   const runOf = (task: Task): WorkflowOptions & { args: [unknown] } => ({
@@ -43,9 +47,9 @@ export function createWorkflows(options: WorkflowsOptions): Workflows {
   });
 
   async function wake(task: Task): Promise<void> {
-    const handle = client.workflow.getHandle(task.id);
-    if (await bounded(() => handle.signal(WAKE_SIGNAL)).then(() => true, unlessMissing)) return;
-    const last = await bounded(() => handle.describe()).catch(unlessMissing);
+    const handle = (): WorkflowHandle => client.workflow.getHandle(task.id);
+    if (await bounded(() => handle().signal(WAKE_SIGNAL)).then(() => true, unlessMissing)) return;
+    const last = await bounded(() => handle().describe()).catch(unlessMissing);
     if (last?.status.name === 'TERMINATED')
       await options.onTerminated(task.id, last.closeTime?.getTime() ?? Date.now());
     await bounded(() =>
@@ -69,8 +73,13 @@ export function createWorkflows(options: WorkflowsOptions): Workflows {
     startSoon: (task) =>
       soon(
         task,
-        bounded(() => client.workflow.start(WORKFLOW_TYPE, runOf(task))),
+        bounded(() =>
+          client.workflow.start(WORKFLOW_TYPE, { ...runOf(task), requestEagerStart: client !== options.client }),
+        ),
       ),
+    useWorker(own) {
+      client = own ?? options.client;
+    },
     settled: () => Promise.all(underWay),
     terminatedSince: (time) =>
       bounded(async () => {

@@ -1,4 +1,4 @@
-// The embedded ledger: one connection a process, which takes one transaction at a time.
+// The embedded ledger: one connection a process.
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,7 +7,8 @@ import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from 'kys
 import Libsql from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { refuse } from '../core/refusal.ts';
-import { unavailable, type Database, type Db, type Transaction } from './database.ts';
+import { unavailable, type Database, type Db } from './database.ts';
+import { BUSY, Turns } from './sqlite-turns.ts';
 
 /** How long a transaction waits for other processes, counted from when it was asked for. */
 const PATIENCE_MS = 10_000;
@@ -16,54 +17,26 @@ const codeOf = (error: unknown): string => (error as { code?: string }).code || 
 
 export async function openSqlite(file: string): Promise<Database> {
   const native = await connect(file);
-  const db = kyselyOn(native);
-  let queue: Promise<unknown> = Promise.resolve();
   let isClosed = false;
-
-  function inTurn<T>(begin: string, work: (transaction: Transaction) => Promise<T>): Promise<T> {
-    const giveUpAt = performance.now() + PATIENCE_MS;
-    return whenFree(giveUpAt, () => {
-      const turn = queue.then(() => (isClosed ? Promise.reject(unavailable('it is closed')) : transact(begin, work)));
-      queue = turn.catch(() => {});
-      return turn;
-    });
-  }
-
-  async function transact<T>(begin: string, work: (transaction: Transaction) => Promise<T>): Promise<T | typeof BUSY> {
-    if (execute(native, begin) === BUSY) return BUSY;
-    const actions: (() => void)[] = [];
-    let result: T;
-    try {
-      // BEGIN IMMEDIATE has locked the whole file, so there is nothing left to lock.
-      result = await work({
-        db,
-        now: async () => Date.now(),
-        lock: async () => {},
-        afterCommit: (action) => actions.push(action),
-      });
-      if (execute(native, 'COMMIT') === BUSY) throw unavailable('SQLITE_BUSY');
-    } catch (error) {
-      if (native.inTransaction) execute(native, 'ROLLBACK');
-      throw error;
-    }
-    for (const action of actions) action();
-    return result;
-  }
-
+  const turns = new Turns({
+    db: kyselyOn(native),
+    execute(sql) {
+      if (isClosed) throw unavailable('it is closed');
+      return execute(native, sql);
+    },
+    isInTransaction: () => native.inTransaction,
+  });
   return {
     dialect: 'sqlite',
-    read: (work) => inTurn('BEGIN', work),
-    write: (work) => inTurn('BEGIN IMMEDIATE', work),
-    async close() {
-      if (isClosed) return;
-      isClosed = true;
-      await queue;
-      native.close();
-    },
+    read: (work) => turns.read(work),
+    write: (work) => whenFree(performance.now() + PATIENCE_MS, () => turns.write(work)),
+    close: () =>
+      turns.alone(() => {
+        if (!isClosed) native.close();
+        isClosed = true;
+      }),
   };
 }
-
-const BUSY = Symbol('busy');
 
 function execute(native: Libsql.Database, sql: string): typeof BUSY | undefined {
   try {
@@ -96,7 +69,7 @@ async function connect(file: string): Promise<Libsql.Database> {
     }
     const native = new Libsql(file, { timeout: 0 });
     const setUp =
-      'PRAGMA busy_timeout = 0; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST';
+      'PRAGMA busy_timeout = 0; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY';
     await whenFree(performance.now() + PATIENCE_MS, async () => execute(native, setUp));
     return native;
   } catch (error) {

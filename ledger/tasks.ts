@@ -35,7 +35,6 @@ export function openStep({ codec }: Ledger, row: { task: string; position: numbe
   return step;
 }
 
-/** Never call it for a task that the same transaction has stored: the cache holds committed versions only. */
 export async function loadTask(ledger: Ledger, db: Db, id: string): Promise<Task | undefined> {
   const cached = ledger.cache.get(id);
   const row = await db
@@ -57,16 +56,16 @@ export async function loadTask(ledger: Ledger, db: Db, id: string): Promise<Task
     .execute();
   const steps = [...(known?.steps ?? [])];
   for (const each of rows) steps[each.position] = openStep(ledger, each);
-  const task = { ...head, steps: steps.slice(0, stepCount) };
-  remember(ledger, task);
-  return task;
+  return { ...head, steps: steps.slice(0, stepCount) };
 }
 
+/** A write may see what is not committed yet, so only a read fills the cache with what it loads. */
 export function readTask(ledger: Ledger, id: string): Promise<{ task: Task | undefined; now: number }> {
-  return ledger.database.read(async (snapshot) => ({
-    task: await loadTask(ledger, snapshot.db, id),
-    now: await snapshot.now(),
-  }));
+  return ledger.database.read(async (snapshot) => {
+    const task = await loadTask(ledger, snapshot.db, id);
+    if (task) remember(ledger, task);
+    return { task, now: await snapshot.now() };
+  });
 }
 
 /** `dueAt` undefined leaves it as it is. */

@@ -1,3 +1,4 @@
+import { Client } from '@temporalio/client';
 import { NativeConnection, Worker, type NativeConnectionOptions } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { createActivities } from '../activities/index.ts';
@@ -64,6 +65,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
   const running = worker
     .run()
     .catch((error: unknown) => log.error({ cause: String(error) }, 'The worker has stopped.'));
+  workflows.useWorker(new Client({ connection, namespace }));
   const sweeping = sweep(ledger, workflows, log, stopping.signal);
   const tidying = tidy(ledger, stopping.signal);
   const telling = sendNotices(ledger, options.publicUrl, stopping.signal);
@@ -73,9 +75,10 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
     broken: new Promise((resolve) => void running.then(() => stopping.signal.aborted || resolve())),
     async stop() {
       stopping.abort();
+      workflows.useWorker(undefined);
       if (worker.getState() === 'RUNNING') worker.shutdown();
       const giveUp = setTimeout(() => stopped.abort(), graceMs);
-      await Promise.all([running, telling, sweeping, tidying]);
+      await Promise.all([running, telling, sweeping, tidying, workflows.settled()]);
       clearTimeout(giveUp);
       stopped.abort();
       await connection.close();
