@@ -12,6 +12,8 @@ export interface Terms {
   tasks: number;
   batch: number;
   faults: FaultName[];
+  /** No round begins after this. */
+  stopAt: number;
 }
 
 export interface Row {
@@ -29,13 +31,13 @@ export interface Row {
 
 /** Puts each round's rows into `rounds` as it ends. Gives what is wrong beyond any one task. */
 export async function playCampaign(fleet: Fleet, terms: Terms, rounds: Map<Case[], Row[]>): Promise<string[]> {
-  const { seed, tasks, batch, faults } = terms;
+  const { seed, tasks, batch, faults, stopAt } = terms;
   const { ledger } = fleet;
   const played: { fault: FaultName; cases: Case[] }[] = [];
-  for (let cycle = 0, faulted = 0; faulted < tasks; cycle += 1) {
+  for (let cycle = 0, faulted = 0; faulted < tasks && Date.now() < stopAt; cycle += 1) {
     const before = faulted;
     for (const fault of faults) {
-      if (cycle > 0 && faulted >= tasks) break;
+      if ((cycle > 0 && faulted >= tasks) || Date.now() >= stopAt) break;
       // On SQLite one open transaction stops all others, so half the freezes go without, and another worker can take over.
       const inside = ledger === 'postgres' ? 4 : fault === 'freeze' && cycle % 2 === 0 ? 0 : 1;
       const cases = scenarios(`${seed}-${ledger}-${fault}-${cycle}`, batch, inside).map(caseOf);
@@ -50,7 +52,7 @@ export async function playCampaign(fleet: Fleet, terms: Terms, rounds: Map<Case[
       for (const violation of wrong) console.error(`  ${violation}`);
       faulted += hit;
     }
-    if (faulted === before) throw new Error('No fault hit any task. Try a longer --timeout.');
+    if (faulted === before && Date.now() < stopAt) throw new Error('No fault hit any task. Try a longer --timeout.');
   }
   const problems = await problemsOf(fleet);
   // Judged again, since an effect could have come after its round.

@@ -11,7 +11,7 @@ export interface Strike {
   /** Processes that have loaded their code. */
   spares: Member[];
   /** Call at the very moment of the fault. Only the tasks that are at their points then are counted. */
-  hit(ids: string[]): void;
+  hit: (ids: string[]) => void;
 }
 
 export interface Fault {

@@ -21,8 +21,9 @@ const options = new Command('npm run chaos --')
   .option('--seed <number>', 'decides the plans, the points and what people do', upTo(2 ** 32), 1)
   .option('--tasks <number>', 'how many tasks must be hit, in all', upTo(100_000), 1000)
   // A worker runs 100 activities at a time, and each held task takes one.
-  .option('--batch <number>', 'tasks in each round', upTo(100), 96)
+  .option('--batch <number>', 'tasks in each round', upTo(100), 48)
   .option('--timeout <seconds>', "the tools' timeout: raise it if few tasks are hit", upTo(100), 10)
+  .option('--minutes <number>', 'begin no round after this long', upTo(10_000), 120)
   .addOption(new Option('--ledger <names...>', 'the ledgers to use').choices(LEDGERS).default(LEDGERS))
   .addOption(new Option('--fault <names...>', 'the faults to use').choices(faults).default(faults))
   .option('--no-control', 'leave out the plain Temporal workflow')
@@ -31,6 +32,7 @@ const options = new Command('npm run chaos --')
     seed: number;
     tasks: number;
     batch: number;
+    minutes: number;
     timeout: number;
     ledger: LedgerKind[];
     fault: FaultName[];
@@ -42,6 +44,7 @@ const terms = {
   seed: String(options.seed),
   tasks: options.tasks / ledgers.length,
   batch: options.batch,
+  stopAt: Date.now() + options.minutes * 60_000,
   faults: [...new Set(options.fault)],
 };
 const rounds = new Map<Case[], Row[]>();
@@ -71,6 +74,8 @@ await Promise.race([Promise.all(campaigns), interrupted.then(() => problems.push
 
 const rows = [...rounds.values()].flat();
 problems.push(...rows.flatMap((row) => row.violations));
+const faulted = rows.filter((row) => row.isFaulted).length;
+if (faulted < options.tasks) problems.push(`Only ${faulted} of ${options.tasks} tasks were hit.`);
 console.log(summarise(rows));
 if (control) {
   const counts = Object.entries(control).map(([point, { faulted, duplicated }]) => [point, faulted, duplicated]);
