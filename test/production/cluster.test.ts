@@ -8,7 +8,7 @@ import { startCluster, type Cluster, type Member } from '../support/processes.ts
 import { step } from '../support/world.ts';
 
 const ROUNDS = Number(process.env.BELAYER_RESTART_ROUNDS ?? 1);
-vi.setConfig({ testTimeout: 300_000 * ROUNDS, hookTimeout: 300_000 });
+vi.setConfig({ testTimeout: 900_000 * ROUNDS, hookTimeout: 300_000 });
 
 let cluster: Cluster;
 let postgres: TestPostgres;

@@ -78,26 +78,27 @@ test(
       '/mailpit': await program('mailpit'),
       pg_isready: await program('pg_isready'),
     };
-    const isHealthy = ({
+    const base = { PATH: process.env.PATH, HOME: folderWith() };
+    const healthOf = ({
       healthcheck: {
         test: [, file = '', ...args],
       },
       environment: env,
     }: Service) =>
-      run(programs[file] ?? file, args, { env: { PATH: process.env.PATH, ...env } }).then(
-        () => true,
-        () => false,
+      run(programs[file] ?? file, args, { env: { ...base, ...env } }).then(
+        () => 'healthy',
+        (error: Error) => error.message,
       );
     const becomeHealthy = (...all: Service[]) =>
       Promise.all(
-        all.map((each) => expect.poll(() => isHealthy(each), { timeout: 120_000, interval: 1000 }).toBe(true)),
+        all.map((each) => expect.poll(() => healthOf(each), { timeout: 120_000, interval: 1000 }).toBe('healthy')),
       );
 
     for (const [file, { command = [], environment: env }] of [
       ['temporal', services.temporal],
       ['/mailpit', services.mailpit],
     ] as const) {
-      const child = spawn(programs[file] ?? '', command, { env, cwd: folderWith(), stdio: 'ignore' });
+      const child = spawn(programs[file] ?? '', command, { env: { ...base, ...env }, cwd: base.HOME, stdio: 'ignore' });
       onTestFinished(async () => void (child.kill() && (await once(child, 'exit'))));
     }
     await becomeHealthy(services.postgres, services.temporal, services.mailpit);
@@ -148,7 +149,7 @@ test(
     const env = { ...inside.env, BELAYER_KEY: `${KEY}-but-newer,${KEY}` };
     expect((await belayer(['ledger', 'rekey'], { ...inside, env })).stdout).toContain('now needs only the first key');
     // They were not given the new key.
-    expect(await Promise.all([services.server, services.worker].map(isHealthy))).toEqual([false, false]);
+    expect(await Promise.all([services.server, services.worker].map(healthOf))).not.toContain('healthy');
     expect(await Promise.all([server?.stop(), worker?.stop()])).toEqual([0, 0]);
   },
 );
