@@ -41,6 +41,10 @@ function readPolicy(file: string): Document {
     return refuse('invalid_config', `The policy file ${file} ${state}.`, 'Correct `policy` in the config.');
   }
   const parsed = parseDocument(bytes);
+  // A failed export or a bad mount would otherwise drop every rule without a word.
+  if (parsed.ok && parsed.document.value === null) {
+    refuse('invalid_config', `The policy file ${file} is empty.`, 'Restore it, or write {} for the defaults.');
+  }
   if (parsed.ok) return parsed.document;
   const problems = parsed.problems.map(({ line, column, ...rest }) => ({ path: `${file}:${line}:${column}`, ...rest }));
   throw new BelayerError(invalid('invalid_config', 'The policy file', problems));

@@ -42,6 +42,12 @@ export function valueOf(root: unknown, faults: Fault[]): Json {
   const fromScalar = (node: Scalar): Json => {
     const { value, source = '' } = node;
     size += source.length;
+    if (typeof value === 'number' && /^[-+]?0\d/.test(source)) {
+      const remedy = 'Put it in quotes, to make it text, or write the number with no leading zero and no comma.';
+      return note(
+        () => new Fault(offsetOfNode(node), `As a number, ${quote(source)} would lose its leading zero.`, remedy),
+      );
+    }
     if (typeof value === 'number') return isInexact(source, value) ? note(() => inexact(offsetOfNode(node))) : value;
     return typeof value === 'string' || typeof value === 'boolean' ? value : null;
   };
@@ -56,6 +62,9 @@ export function valueOf(root: unknown, faults: Fault[]): Json {
         const sources = [convert(value, depth - 1)].flat();
         if (sources.every(isJsonObject)) merged.push(...sources);
         else note(() => new Fault(offsetOfNode(key), 'Only objects can be merged.', 'Give "<<" an alias of one.'));
+      } else if (node.flow === true && value === null && /^\d{3}(?!\d)/.test(name)) {
+        const message = `Inside { }, the comma before ${quote(name)} ends the value, and cuts a number in two.`;
+        note(() => new Fault(offsetOfNode(key), message, 'Write the number with no comma, like 1000.'));
       } else {
         if (own.has(name)) note(() => duplicateKey(offsetOfNode(key), name));
         own.set(name, convert(value, depth));

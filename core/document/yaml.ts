@@ -17,6 +17,20 @@ const REMEDIES: Partial<Record<ErrorCode, string>> = {
   NON_STRING_KEY: 'Put text that starts with "{" or "[" in quotes.',
 };
 
+/** What pasted text brings along, and the parser's own message would not name. */
+const SLIPS: readonly (readonly [RegExp, string, string])[] = [
+  [/^```/m, 'This is a Markdown code fence.', 'Remove it, and the one that closes it.'],
+  [/^\/\//m, 'JSON and YAML have no // comments.', 'Remove it, or start it with #.'],
+  [/(?<=^|:)\u00A0/m, 'This is a no-break space.', 'Replace it with an ordinary space.'],
+];
+
+function slipsIn(text: string): Fault[] {
+  return SLIPS.flatMap(([pattern, message, remedy]) => {
+    const at = text.search(pattern);
+    return at === -1 ? [] : [new Fault(at, message, remedy)];
+  });
+}
+
 /** Feeds the parser by hand, so that a limit stops it early. */
 function* tokensOf(text: string): Generator<CST.Token> {
   const parser = new Parser();
@@ -50,6 +64,7 @@ export function parseYaml(text: string): Parsed {
     .filter((error, i, all) => all.findIndex(({ pos }) => pos[0] === error.pos[0]) === i)
     .map(({ pos, message, code }) => new Fault(pos[0], `${message.slice(0, 200)}.`, REMEDIES[code] ?? QUOTE_IT));
   const contents = document?.contents;
+  if (faults.length > 0 || (isScalar(contents) && contents.type === 'PLAIN')) faults.unshift(...slipsIn(text));
   const value = faults.length === 0 ? valueOf(contents, faults) : null;
   const root = placeOf(contents, contents);
   return { value, faults, offsetOf: (path) => offsetIn(root, path) };

@@ -30,6 +30,7 @@ const SOURCES = {
   gitea: { conda: 'gitea' },
   initdb: { conda: 'postgresql' },
   pg_ctl: { conda: 'postgresql' },
+  pg_dump: { conda: 'postgresql' },
   postgres: { conda: 'postgresql' },
   // Without pytz, which it does not depend on, Radicale refuses an event that names a time zone.
   radicale: { debian: 'radicale python3-tz' },
