@@ -41,7 +41,7 @@ export const GUARDS: Record<string, Guard> = {
   cancel: {
     without: 'a cancel is answered, and stops nothing',
     file: 'core/task/end.ts',
-    cut: ["stop(draft, 'cancelled', rollback ?? onStop === 'rollback');", ''],
+    cut: ["stop(draft, 'cancelled', ", 'if (false) $&'],
     test: ['test/spine/races.test.ts', 'holds an approved call until it is cancelled'],
   },
   authority: {

@@ -89,6 +89,7 @@ it('lets a call under way end and be recorded when its worker is told to stop', 
 });
 
 it('refuses an approval of a request that expired while no worker was up', async () => {
+  await worker.kill();
   worker = await cluster.worker({ policy: { requests_expire: '3s' } });
   await begin('old', [step('send', 'old.a'), step('write', 'old.b')]);
   const { id } = await asked('old');
