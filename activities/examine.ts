@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { toolOf, traitsOf } from '../core/catalogue.ts';
 import { hashJson } from '../core/hash.ts';
 import { checkParameters } from '../core/plan/parameters.ts';
-import { mask, secretValues } from '../core/policy/mask.ts';
+import { mask, maskText, secretValues } from '../core/policy/mask.ts';
 import { formatProblem, type Problem } from '../core/problem.ts';
 import type { Examined } from '../core/task/commands.ts';
 import { resolve } from '../core/task/resolve.ts';
@@ -40,19 +40,29 @@ export async function examine(context: Context, task: Task, step: Step): Promise
       withRetries(() => preview({ ...bare, signal } satisfies ToolContext), signal, isEarly ? [] : BACK_OFFS_MS),
     ),
   );
-  if (found.outcome === 'invalid')
-    return { index, outcome: 'failed', message: `Its parameters are not valid. ${listed(found.problems)}` };
-  if (found.outcome === 'unclassified') return { index, ...found };
+  // A step that ends here gets no call, so nothing could tell later which values its references brought in.
+  const ended = (outcome: 'failed' | 'unclassified', message: string): Examined => ({
+    index,
+    outcome,
+    message: maskText(message, { values: resolved.secrets }),
+  });
+  if (found.outcome === 'invalid') return ended('failed', `Its parameters are not valid. ${listed(found.problems)}`);
+  if (found.outcome === 'unclassified') return ended('unclassified', found.message);
   const failure = found.outcome === 'unpreviewed' ? messageOf(found.error) : undefined;
   // At plan time a dry run may fail only because an earlier step has not run yet.
-  if (failure !== undefined && !isEarly) return { index, outcome: 'failed', message: failure };
+  if (failure !== undefined && !isEarly) return ended('failed', failure);
   const followUp = await checkFollowUp(context, found.call);
-  if (typeof followUp === 'string') return { index, outcome: 'unclassified', message: followUp };
+  if (typeof followUp === 'string') return ended('unclassified', followUp);
 
   const { picked, tainted } = resolved;
-  const secrets = [...new Set([...resolved.secrets, ...secretValues(found.call.parameters, traits.sensitive)])];
-  const hash = hashJson(mask(found.call.parameters, { fields: traits.sensitive, values: secrets }, keyed));
-  const call = { ...found.call, followUp, hash, secrets, picked, tainted };
+  const values = [...resolved.secrets, ...secretValues(found.call.parameters, traits.sensitive)];
+  const hash = hashJson(mask(found.call.parameters, { fields: traits.sensitive, values }, keyed));
+  const secrets = new Set([
+    ...values,
+    ...(found.outcome === 'described' ? found.secrets : []),
+    ...(followUp ? secretValues(followUp.parameters, followUp.traits.sensitive) : []),
+  ]);
+  const call = { ...found.call, followUp, hash, secrets: [...secrets], picked, tainted };
   return {
     index,
     outcome: 'described',

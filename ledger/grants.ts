@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { hasRole, type Actor } from '../core/actor.ts';
 import { entry } from '../core/audit/records.ts';
 import { grantKey, type Grant } from '../core/policy/grants.ts';
+import { mask } from '../core/policy/mask.ts';
 import { refuse } from '../core/refusal.ts';
 import type { GrantView } from '../core/view/policy-schema.ts';
 import type { Page } from '../core/view/schema.ts';
@@ -44,7 +45,7 @@ export async function insertGrant(
     .values({ id, user_id, granted_by: actor.id, tool, active_until, body })
     .execute();
   await note(ledger, transaction, 'grant_made', grant, actor, now);
-  return viewOf(transaction.db, grant, now);
+  return viewOf(ledger, transaction.db, grant, now);
 }
 
 export function revokeGrant(ledger: Ledger, id: string, actor: Actor): Promise<GrantView> {
@@ -61,7 +62,7 @@ export function revokeGrant(ledger: Ledger, id: string, actor: Actor): Promise<G
     const { user, tool } = await load();
     await transaction.lock([grantsLock(user, tool)]);
     const [was, now] = [await load(), await transaction.now()];
-    if (was.revokedBy !== null) return viewOf(db, was, now);
+    if (was.revokedBy !== null) return viewOf(ledger, db, was, now);
     const grant = { ...was, revokedBy: actor.id };
     await db
       .updateTable('grants')
@@ -69,7 +70,7 @@ export function revokeGrant(ledger: Ledger, id: string, actor: Actor): Promise<G
       .where('id', '=', id)
       .execute();
     await note(ledger, transaction, 'grant_revoked', grant, actor, now);
-    return viewOf(db, grant, now);
+    return viewOf(ledger, db, grant, now);
   });
 }
 
@@ -91,7 +92,7 @@ export function listGrants(
     const [page, now] = [pageOf(rows, limit), await snapshot.now()];
     const items: GrantView[] = [];
     for (const { id, body } of page.items)
-      items.push(await viewOf(snapshot.db, ledger.codec.open(body, id) as Grant, now));
+      items.push(await viewOf(ledger, snapshot.db, ledger.codec.open(body, id) as Grant, now));
     return { ...page, items };
   });
 }
@@ -112,7 +113,7 @@ function note(
   );
 }
 
-async function viewOf(db: Db, grant: Grant, now: number): Promise<GrantView> {
+async function viewOf({ settings }: Ledger, db: Db, grant: Grant, now: number): Promise<GrantView> {
   const { id, tool, user, scope, maxUses, revokedBy } = grant;
   const uses = await totalOf(db, grantKey(grant), -1);
   const unlessRevoked = now >= grant.expiresAt ? 'expired' : uses >= (maxUses ?? Infinity) ? 'used_up' : 'active';
@@ -120,7 +121,7 @@ async function viewOf(db: Db, grant: Grant, now: number): Promise<GrantView> {
     id,
     tool,
     user,
-    scope,
+    scope: mask(scope, { fields: settings.catalogue.get(tool)?.sensitive ?? [], values: [] }),
     status: revokedBy === null ? unlessRevoked : 'revoked',
     uses,
     max_uses: maxUses,

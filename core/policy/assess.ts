@@ -37,11 +37,12 @@ export function assess(policy: Policy, call: Proposal, standing: Standing): Verd
 
   const cautious = tier === 2 && call.level === 'cautious';
   if (cautious) findings.push({ rule: 'cautious', tier, why: 'The confirmation level is cautious.' });
-  const demanding = tier >= 3 || cautious ? rules.filter((rule) => rule.approvers) : [];
+  const needsYes = tier >= 3 || cautious || call.mustAsk;
+  const demanding = needsYes ? rules.filter((rule) => rule.approvers) : [];
   const approvers = approversOf(demanding);
   const cover =
     tier === 3 && flags.length === 0 && !call.mustAsk ? coverOf(policy, call, standing, demanding) : undefined;
-  const asks = (tier >= 3 || cautious || call.mustAsk) && !cover;
+  const asks = needsYes && !cover;
   const window = windowOf(policy, call, tier, cautious);
   const cooling = reauth ? ruled(policy, call, 'cooling_off', policy.cooling_off) : { ms: 0, rules: [] };
   const named = [...findings.map(({ rule }) => rule), ...(cover ? [cover.rule] : demanding.map(({ id }) => id))];

@@ -9,8 +9,10 @@ const SECRET_WORDS =
   'password|passwd|passphrase|secret|(?:api|access|secret|private)[_-]?key|(?:access|auth|refresh|api)[_-]?token';
 const SECRET_NAME = new RegExp(`(?:${SECRET_WORDS}|^token|^authorization|^cvv|^cvc)$`, 'i');
 
-/** A shorter secret is masked in its field only: in running text it would hit unrelated words. */
+/** In running text a shorter secret would hit unrelated words. */
 const SHORTEST_IN_TEXT = 4;
+/** A card's security code is still masked where it is a whole value. A shorter secret is masked in its field only. */
+const SHORTEST_ALONE = 3;
 
 function passesLuhn(digits: string): boolean {
   let sum = 0;
@@ -52,11 +54,22 @@ export interface Secrets {
   values: readonly string[];
 }
 
+const SPELLINGS = new WeakMap<readonly string[], string[]>();
+
+/** Longest first, and also as JSON escapes them, for an object that was turned into text. */
+function spellingsOf(values: readonly string[]): string[] {
+  const known = SPELLINGS.get(values);
+  if (known) return known;
+  const long = values.filter(({ length }) => length >= SHORTEST_IN_TEXT);
+  const all = new Set(long.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]));
+  const sorted = [...all].toSorted((a, b) => b.length - a.length);
+  SPELLINGS.set(values, sorted);
+  return sorted;
+}
+
 export function maskText(text: string, { values }: Pick<Secrets, 'values'> = { values: [] }): string {
-  const known = values.reduce(
-    (rest, value) => (value.length < SHORTEST_IN_TEXT ? rest : rest.replaceAll(value, SECRET)),
-    text,
-  );
+  if (text.length >= SHORTEST_ALONE && values.includes(text)) return SECRET;
+  const known = spellingsOf(values).reduce((rest, value) => rest.replaceAll(value, SECRET), text);
   return PATTERNS.reduce((rest, [pattern, replace]) => rest.replace(pattern, replace), known);
 }
 

@@ -12,6 +12,7 @@ import { stepAt } from './focus.ts';
 import { authorise } from './gate.ts';
 import { judge } from './outcome.ts';
 import { closeRequest, withdrawRequest } from './requests.ts';
+import { secretsOf } from './resolve.ts';
 import type { Request, Step } from './types.ts';
 import { queueUndo } from './undo.ts';
 
@@ -50,6 +51,7 @@ const edit: Handler = (draft, _, { edit: edited, decision }) => {
     literal: edited.value.parameters,
     editedFrom: step.editedFrom ?? step.call?.parameters ?? null,
     typed: [...step.typed, ...leavesOf(decision.parameters)],
+    secrets: secretsOf(step),
     call: null,
     mustAsk: true,
     changes: [],

@@ -60,8 +60,10 @@ export function mayDecide(
   return mustBePerson(actor) ?? forbidden("This needs the task's user or the role approver.");
 }
 
-/** Stopping is always the safe direction, so the requester may, even an agent. */
+/** Stopping is the safe direction, so the requester may, even an agent. But a follow-up is part of what was approved. */
 export function mayStop(actor: Actor, task: Task): Refusal | undefined {
+  if (task.follows && actor.kind === 'agent')
+    return forbidden('An agent cannot cancel a follow-up.', 'Ask a person to.');
   const approvers = task.steps.flatMap(({ verdict }) => verdict.approvers);
   if (isOwner(actor, task) || hasRole(actor, 'operator') || isConcerned(actor, approvers, task)) return undefined;
   return forbidden("This needs the task's user, its submitter, an approver or an operator.");

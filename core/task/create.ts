@@ -4,7 +4,7 @@ import type { CheckedStep } from '../plan/check.ts';
 import { plainVerdict } from '../policy/assess.ts';
 import type { Step, Task } from './types.ts';
 
-export type NewStep = CheckedStep & Pick<Step, 'traits' | 'literal'>;
+export type NewStep = CheckedStep & Pick<Step, 'traits' | 'literal' | 'secrets'>;
 
 /** What a submission fixes. */
 export type NewTask = Pick<
@@ -102,6 +102,6 @@ export function followUpOf(task: Task, step: Step): NewTask | undefined {
     onStop: 'keep',
     follows: { task: task.id, approval: step.approval },
     startAt: claimedAt + later.after,
-    steps: [loneStep(later.traits, later.parameters, null)],
+    steps: [{ ...loneStep(later.traits, later.parameters, null), secrets: step.call?.secrets ?? [] }],
   };
 }

@@ -73,8 +73,9 @@ export function cancel(draft: Draft, rollback: boolean | undefined): void {
   const { ending, stage, steps } = draft.task;
   if (stage === 'ended') return;
   if (ending) {
-    if (rollback && !ending.rollback && ending.reason !== 'completed') draft.set({ ending: { ...ending, rollback } });
-    return;
+    if (!rollback || ending.rollback || ending.reason === 'completed') return;
+    draft.set({ ending: { ...ending, rollback } });
+    return draft.emit('task_cancelled', { action: 'rollback' });
   }
   const outcome = steps.some(mayHaveEffect) ? 'too_late' : 'cancelled';
   draft.set({ cancel: outcome });
@@ -110,6 +111,8 @@ function mayHaveEffect(step: Step): boolean {
   if (step.traits.effect === 'read') return false;
   const isUnheard = step.state === 'cleared' && triesOf(step).some(({ outcome }) => outcome === 'unknown');
   // Only the tool's own word rules out a late landing: a frozen worker may still be about to send.
-  const isHearsay = step.state === 'failed' && triesOf(step).some(({ source }) => source !== 'tool');
-  return isBusy(step) || isUnsure(step) || isUnheard || isHearsay || step.disputed !== null;
+  const isHearsay = step.attempts.some(
+    ({ phase, outcome, source }) => phase === 'apply' && outcome === 'failed' && source !== 'tool',
+  );
+  return isBusy(step) || isUnsure(step) || isUnheard || (isHearsay && step.state !== 'done') || step.disputed !== null;
 }

@@ -21,7 +21,7 @@ export function prepare(draft: Draft, [found, ...followers]: readonly Examined[]
   if (step.tool === ASK) return ask(draft, 'question', [step]);
   if (step.verdict.outcome === 'allow') return authorise(draft, [draft.update(step, { batch: null })], null);
   const inherited = draft.task.follows?.approval;
-  if (inherited && !step.mustAsk && isApproved(draft.task, inherited, step.verdict)) {
+  if (inherited && !step.mustAsk && !step.verdict.reauth && isApproved(draft.task, inherited, step.verdict)) {
     // It was shown and approved with the step that it follows, and has been open to a cancel ever since.
     draft.move(step, 'cleared', { approval: { ...inherited, at: draft.now } });
     return;

@@ -110,7 +110,8 @@ export function conclude(draft: Draft, step: Step, mayRetry: boolean = true): vo
     if (draft.task.request?.steps.includes(step.index)) closeRequest(draft, 'stale');
   }
   if (isDone) {
-    const followUp = step.call?.followUp ? (step.followUp ?? `${draft.task.uuid}.${step.index + 1}`) : null;
+    // Its id cannot be guessed, or a task submitted under it beforehand would keep this step from being recorded.
+    const followUp = step.call?.followUp ? (step.followUp ?? `${draft.task.uuid}.${draft.newId()}`) : null;
     const message = step.state === 'applying' ? step.message : null;
     draft.move(step, states.done, { followUp, message, instead: null, settleAt: null });
   } else if (mayRetry && step.state === states.busy && isWorthRetrying(draft, step, tries)) {

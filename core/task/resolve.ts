@@ -1,5 +1,5 @@
 // A step's real parameters, from the results of earlier steps.
-import { isJsonObject, leavesOf, sameJson, valueAt, type JsonObject } from '../json.ts';
+import { isJsonObject, leavesOf, sameJson, valueAt, type Json, type JsonObject } from '../json.ts';
 import { ASK } from '../plan/ask.ts';
 import { isTooDeep, isTooLong, MAX_BYTES } from '../plan/bounds.ts';
 import { findExpressions, formatReference, parseReference, substitute } from '../plan/references.ts';
@@ -19,7 +19,7 @@ const LONGEST_VALUE = 1000;
 export function resolve(task: Task, step: Step): Resolved {
   if (knownAfter(task, step).length > 0) return { outcome: 'unresolved' };
   const references = findExpressions(step.parameters).expressions.flatMap((each) => each.references);
-  const [secrets, picked, tainted] = [new Set<string>(), new Set(step.typed), new Map<string, string>()];
+  const [secrets, picked, tainted] = [new Set(step.secrets), new Set(step.typed), new Map<string, string>()];
   let size = 0;
   for (const reference of references) {
     const source = stepNamed(task, reference.step);
@@ -56,8 +56,10 @@ const TOO_LARGE: Resolved = {
 };
 
 /** The sensitive values that went into a step or came out of it. */
-export function secretsOf({ call, parameters, literal, result, traits }: Step): string[] {
-  const given = call?.secrets ?? secretValues(literal ?? parameters, traits.sensitive);
+export function secretsOf({ call, parameters, literal, secrets = [], result, traits }: Step): string[] {
+  // The name in a reference is no secret, even under a sensitive field.
+  const written = (): Json => literal ?? substitute(parameters, () => '');
+  const given = call?.secrets ?? [...secrets, ...secretValues(written(), traits.sensitive)];
   return [...given, ...secretValues(result, traits.sensitive)];
 }
 

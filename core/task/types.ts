@@ -71,6 +71,8 @@ export interface Step extends CheckedStep {
   signature: string | null;
   /** What editors typed. */
   typed: string[];
+  /** Sensitive values of the call that `literal` was made from, by an edit or as a follow-up. */
+  secrets?: string[];
   call: Call | null;
   verdict: Verdict;
   /** No grant or rule may stand in for a person: it was edited, retried, or changed after its confirmation. */

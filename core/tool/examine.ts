@@ -6,6 +6,7 @@ import { jsonObjectSchema } from '../json-schema.ts';
 import { moneySchema } from '../money.ts';
 import { checkParameters } from '../plan/parameters.ts';
 import { flagInputSchema } from '../plan/schema.ts';
+import { secretValues } from '../policy/mask.ts';
 import { check, formatProblem, strictObject, type Problem } from '../problem.ts';
 import { tierSchema } from './define.ts';
 import type { Facts, Flag, Tier, Tool, ToolContext } from './types.ts';
@@ -26,7 +27,8 @@ export interface Described {
 }
 
 export type Description =
-  | { outcome: 'described'; call: Described }
+  /** `secrets` are the sensitive values that the dry run looked up. */
+  | { outcome: 'described'; call: Described; secrets: string[] }
   | { outcome: 'invalid'; problems: Problem[] }
   /** What policy depends on could not be had, so the call is denied. */
   | { outcome: 'unclassified'; message: string }
@@ -103,7 +105,7 @@ export async function describeCall(
       flags: [],
       followUp,
     };
-    if (!tool.preview) return { outcome: 'described', call };
+    if (!tool.preview) return { outcome: 'described', call, secrets: [] };
     let preview: z.output<typeof previewSchema>;
     try {
       preview = read(previewSchema, await dryRun((context) => tool.preview?.(input, context)), 'preview');
@@ -111,9 +113,12 @@ export async function describeCall(
       return { outcome: 'unpreviewed', call, error };
     }
     const facts = mergeFacts(call.facts, read(factsSchema, preview.facts, 'preview.facts'));
+    const lines = detailsOf(preview.details);
+    const details = lines.map(({ label, value }) => ({ label, value: asText(value) }));
     return {
       outcome: 'described',
-      call: { ...call, ...preview, facts, details: [...detailsOf(preview.details), ...later] },
+      call: { ...call, ...preview, facts, details: [...details, ...later] },
+      secrets: lines.flatMap(({ label, value }) => secretValues({ [label]: value }, tool.sensitive ?? [])),
     };
   } catch (error) {
     return { outcome: 'unclassified', message: messageOf(error) };
@@ -132,13 +137,12 @@ function mergeFacts(own: Facts, found: Facts): Facts {
   return merged;
 }
 
-function detailsOf(details: Json): Described['details'] {
-  if (typeof details !== 'object' || details === null) return [{ label: '', value: asText(details) }];
-  if (!Array.isArray(details))
-    return Object.entries(details).map(([label, value]) => ({ label, value: asText(value) }));
+function detailsOf(details: Json): { label: string; value: Json }[] {
+  if (typeof details !== 'object' || details === null) return [{ label: '', value: details }];
+  if (!Array.isArray(details)) return Object.entries(details).map(([label, value]) => ({ label, value }));
   const labelled = z.object({ label: z.string(), value: z.json() });
   return details.map((line) => {
     const { label = '', value = line } = labelled.safeParse(line).data ?? {};
-    return { label, value: asText(value) };
+    return { label, value };
   });
 }

@@ -21,7 +21,7 @@ function remembered<Value extends object>(compute: (step: Step) => Value): (step
 }
 
 export const maskerOf: (step: Step) => <Value extends Json>(value: Value) => Value = remembered((step) => {
-  const secrets = { fields: step.traits.sensitive, values: secretsOf(step).toSorted((a, b) => b.length - a.length) };
+  const secrets = { fields: step.traits.sensitive, values: secretsOf(step) };
   return (value) => mask(value, secrets);
 });
 
