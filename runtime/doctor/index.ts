@@ -28,15 +28,16 @@ export async function examine(options: {
   const place = dev
     ? { ...temporal, address: dev.temporalAddress, namespace: 'default', security: { tls: false } }
     : temporal;
-  const found = await Promise.all([
-    attempt('Temporal', () => (dev || isDeployed ? checkTemporal(place) : checkEmbeddedTemporal())),
-    attempt('Ledger', () => checkLedger({ data, database: dev ? false : undefined })),
-    attempt('Config', async () => {
+  // In turn, because loading a config blocks the process while another check's deadline would be running.
+  const found = [
+    await attempt('Temporal', () => (dev || isDeployed ? checkTemporal(place) : checkEmbeddedTemporal())),
+    await attempt('Ledger', () => checkLedger({ data, database: dev ? false : undefined })),
+    await attempt('Config', async () => {
       const file = options.config ?? findConfig();
       const config = dev ? joinDev(dev, options.config) : isDeployed ? loadConfig(file) : loadDevConfig(file);
       return checkSettings(await loadSettings(await config), isDeployed, !dev && !isDeployed);
     }),
-  ]);
+  ];
   return found.flat();
 }
 

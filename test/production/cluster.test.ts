@@ -152,7 +152,7 @@ test('restarting PostgreSQL, Temporal, every worker and a server under load lose
     },
   ]);
   try {
-    for (const restart of [...restarts, () => {}]) {
+    for (const restart of [...restarts, async () => {}]) {
       const before = ids.length;
       await Promise.race([callers, until(() => ids.length > before)]);
       await Promise.race([callers, restart()]);

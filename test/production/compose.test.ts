@@ -99,13 +99,17 @@ test(
       ['/mailpit', services.mailpit],
     ] as const) {
       const child = spawn(programs[file] ?? '', command, { env: { ...base, ...env }, cwd: base.HOME, stdio: 'ignore' });
-      onTestFinished(async () => void (child.kill() && (await once(child, 'exit'))));
+      onTestFinished(async () => {
+        if (child.kill()) await once(child, 'exit');
+      });
     }
     await becomeHealthy(services.postgres, services.temporal, services.mailpit);
     const inside = { cwd: services.worker.volumes?.[0]?.source ?? '', env: services.worker.environment };
     const [server, worker] = [services.server, services.worker].map(({ command = [], environment: env }) => {
       const running = launch(command, { ...inside, env });
-      onTestFinished(async () => void (await running.stop('SIGKILL')));
+      onTestFinished(async () => {
+        await running.stop('SIGKILL');
+      });
       return running;
     });
     const died = [server, worker].map((each) => each?.exit.then(() => Promise.reject(new Error(each.stderr))));
