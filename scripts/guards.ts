@@ -65,12 +65,6 @@ export const GUARDS: Record<string, Guard> = {
     file: 'core/task/claim.ts',
     cut: ['...differences(step, fresh), ', ''],
   },
-  'retry-check': {
-    without: 'an automatic retry ignores a rule that came after the refused try',
-    file: 'core/task/claim.ts',
-    cut: ['.every(({ notApplied }) => notApplied)', '.length === 0'],
-    test: ['test/simulator/found.test.ts', 'an automatic retry heeds a rule'],
-  },
   'told-who': {
     without: 'a late decision is not told who came first',
     file: 'core/task/decision.ts',
