@@ -48,7 +48,6 @@ export async function actingAs(caller: Caller, { on_behalf_of: id, authenticated
   const { actor, ledger } = caller;
   if (id === undefined) return caller;
   requireRole(caller, 'Acting on behalf of someone', 'delegate');
-  if (actor.kind === 'agent') refuse('forbidden', 'An agent never acts for a person.', 'Leave out `on_behalf_of`.');
   const { principals, policy, roles: known } = ledger.settings;
   if (Object.hasOwn(policy.agents, id) || principals.some((each) => each.id === id && each.kind !== 'person')) {
     refuse('forbidden', `${id} is not a person.`, 'A delegate acts for people only.');
