@@ -1,5 +1,8 @@
 // One-time codes: each is good once, and guesses are rationed across all servers.
+import type { Actor } from '../core/actor.ts';
+import { entry } from '../core/audit/records.ts';
 import { refuse } from '../core/refusal.ts';
+import { appendToPolicyChain } from './audit.ts';
 import type { Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -11,9 +14,10 @@ const codeLock = (principal: string): string => `code/${principal}`;
 /** `find` gives the counter of the code at the ledger's time, or nothing if it is wrong. */
 export async function tryCode(
   ledger: Ledger,
-  principal: string,
+  actor: Actor,
   find: (now: number) => number | undefined,
 ): Promise<{ counter: number; now: number }> {
+  const principal = actor.id;
   const tried = await ledger.database.write(async (transaction) => {
     await transaction.lock([codeLock(principal)]);
     const now = await transaction.now();
@@ -31,7 +35,9 @@ export async function tryCode(
       .values(row)
       .onConflict((conflict) => conflict.column('principal').doUpdateSet(row))
       .execute();
-    return counter === undefined ? undefined : { counter, now };
+    if (counter !== undefined) return { counter, now };
+    await appendToPolicyChain(ledger, transaction, entry('code_refused', actor, now, { user_id: principal }));
+    return undefined;
   });
   return (
     tried ??

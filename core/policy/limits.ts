@@ -39,7 +39,10 @@ export function demandsOf(policy: Policy, call: Proposal): Demand[] {
     if (!limit.max_amount) return [demand];
     if (!money) return [];
     if (money.currency === limit.max_amount.currency) return [{ ...demand, amount: money.minor }];
-    const hasOwn = limits.some(({ per, max_amount }) => per === limit.per && max_amount?.currency === money.currency);
+    const asStrict = limits.filter(
+      ({ per, on_exceed }) => per === limit.per && [limit.on_exceed, 'deny'].includes(on_exceed),
+    );
+    const hasOwn = asStrict.some(({ max_amount }) => max_amount?.currency === money.currency);
     return hasOwn ? [] : [{ ...demand, amount: 0, foreign: true }];
   });
 }

@@ -96,7 +96,7 @@ function particulars(task: Task, kind: RequestKind, steps: readonly Step[]): Par
     return { summary: `The step ${step.id} ${step.state === 'denied' ? 'was denied' : 'failed'}: ${summary}`, why };
   if (kind === 'undo_failed') return { summary: `The undo of ${step.id} failed: ${summary}`, why };
   return {
-    summary: `Did ${phaseOf(step) === 'undo' ? 'the undo of ' : ''}${step.id} happen? ${summary}`,
+    summary: `Did ${phaseOf(step) === 'undo' ? 'the undo of ' : ''}the step ${step.id} happen? ${summary}`,
     why: [...why, 'Look at the provider before you answer. Nothing runs or is undone until then.'],
   };
 }

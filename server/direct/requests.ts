@@ -70,7 +70,7 @@ function checkCode({ ledger, actor }: Caller, code: string): ReturnType<typeof t
     refuse('reauth_required', `${actor.id} has no totp_secret, so no code can be checked.`, 'Add one in the config.');
   const totp = new TOTP({ secret: Secret.fromBase32(secret.replaceAll(' ', '')) });
   const token = code.replaceAll(/\s/g, '');
-  return tryCode(ledger, actor.id, (timestamp) => {
+  return tryCode(ledger, actor, (timestamp) => {
     const drift = /^\d{6}$/.test(token) ? totp.validate({ token, timestamp, window: 1 }) : null;
     return drift === null ? undefined : totp.counter({ timestamp }) + drift;
   });

@@ -120,6 +120,9 @@ describe.concurrent('who decides', () => {
         'is wrong',
       );
     await expect(stack.as('bob').decide(id, { action: 'approve', phrase, code })).rejects.toThrow('Too many');
+    expect((await stack.as('ann').audit({ user: 'bob' })).items.map(({ event }) => event)).toEqual(
+      Array(5).fill('code_refused'),
+    );
     const attest = (agoMs: number) =>
       stack.as('chat').decide(id, {
         action: 'approve',

@@ -60,6 +60,17 @@ describe('amounts', () => {
     expect(around(20_000, (minor) => verdict({ amount: usd(minor) }, {}, refund).flags.length)).toEqual([0, 0, 1]);
   });
 
+  it('do not pass a denying limit by being in a currency whose own limit only escalates', () => {
+    const outcome = (on_exceed: 'deny' | 'escalate') => {
+      const limits = [
+        { id: 'usd', max_amount: '9.00 USD' },
+        { id: 'eur', max_amount: '9.00 EUR', on_exceed },
+      ];
+      return verdict({ amount: { minor: 100, currency: 'EUR' } }, { limits }).outcome;
+    };
+    expect([outcome('escalate'), outcome('deny')]).toEqual(['deny', 'confirm']);
+  });
+
   it('are unusual from 3 times the mean of 3 or more', () => {
     expect(
       around(3000, (minor) => unusualAmountFlag(policyOf(), { amount: usd(minor) }, [500, 1000, 1500]).length),
