@@ -50,7 +50,7 @@ test.each(BLOCKS.filter(({ language }) => ['yaml', 'json'].includes(language)))(
   '$place parses, and fits its schema if it is a plan or a policy',
   ({ language, code }) => {
     const parsed = parseDocument(Buffer.from(code));
-    if (!parsed.ok) expect.fail(JSON.stringify(parsed.problems));
+    if (!parsed.ok) throw new Error(JSON.stringify(parsed.problems));
     const { value } = parsed.document;
     const keys = language === 'yaml' ? Object.keys(value ?? {}) : [];
     const schema = [planSchema, policySchema].find(({ shape }) => keys.some((key) => key in shape));

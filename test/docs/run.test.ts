@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../client/index.ts';
 import { belayer, service } from '../cli/process.ts';
+import { codeOf } from '../spine/driving.ts';
 import { BLOCKS } from './markdown.ts';
 import { projectWith } from './project.ts';
 
@@ -41,7 +42,9 @@ test('the tools, plans and programs of the README and the first pages do what is
   const principals = blockWith('docs/getting-started.md', 'principals:');
   const cwd = projectWith({ ...FILES, 'principals.ts': principals, 'belayer.config.ts': CONFIG });
   const { running, ready } = await service(['dev', '--port', '0'], { cwd, env });
-  onTestFinished(async () => void (await running.stop()));
+  onTestFinished(async () => {
+    await running.stop();
+  });
   const ann = connect({ url: ready.url, token: env.ANN_TOKEN });
   const place = {
     ...env,
@@ -61,7 +64,8 @@ test('the tools, plans and programs of the README and the first pages do what is
   ]);
   expect(refund.request).toMatchObject({ tier: 4, phrase: expect.stringContaining('86.40') });
   await ann.decide(refund.request.id, { action: 'approve', phrase: refund.request.phrase });
-  await ann.release(refund.id, { step: refund.plan.steps[0].id }).catch(({ code }) => expect(code).toBe('not_staged'));
+  // On a slow machine the window may be over already.
+  expect(await codeOf(ann.release(refund.id, { step: refund.plan.steps[0].id }))).toMatch(/^(ok|not_staged)$/);
   expect((await ann.waitForEnd(refund.id)).status).toBe('completed');
   expect(read('refunds.jsonl')).toBe('{"order":"O1","cents":8640}\n');
 

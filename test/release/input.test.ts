@@ -31,7 +31,7 @@ test.each([
 ])('%s is five minutes, and %s is fifty dollars', async (window, amount) => {
   const { cancel_window, rules } = await policyIn(policy(window, amount));
   expect(cancel_window).toBe(300_000);
-  expect(rules.find(({ id }) => id === 'big')?.match.amount_over).toEqual([{ minor: 5000, currency: 'USD' }]);
+  expect(rules.find(({ id }) => id === 'big')?.match?.amount_over).toEqual([{ minor: 5000, currency: 'USD' }]);
 });
 
 test.each(['SAM@EXAMPLE.COM', 'Sam <sam@example.com>'])('%s is the same recipient to a policy', (recipient) => {

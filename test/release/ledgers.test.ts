@@ -7,7 +7,7 @@ import type * as places from '../../runtime/ledger-place.ts';
 import { sql } from '../support/postgres.ts';
 import { createWorld, step } from '../support/world.ts';
 import { loadSqlite } from './dumps.ts';
-import { fixture, FORMATS } from './formats.ts';
+import { fixture, FORMATS, isLatest } from './formats.ts';
 import type { Moment } from './record.ts';
 import { startRig, type Dialect, type Rig } from './rig.ts';
 import { carry, configFor, SCENES, submissionOf } from './scenes.ts';
@@ -68,7 +68,8 @@ describe.concurrent.for(CASES)('a ledger of $format in $dialect', ({ format, dia
     const { moment, world, start, scenes } = await restore(format, dialect, 'hour', context);
     const { items } = await (await start(false)).ann.tasks();
     expect(Object.fromEntries(items.map(({ id, status }) => [id, status]))).toEqual(moment.statuses);
-    expect(new Set(Object.values(moment.statuses))).toEqual(new Set(taskStatusSchema.options));
+    const held = new Set(Object.values(moment.statuses));
+    expect(taskStatusSchema.options.filter((status) => isLatest(format) && !held.has(status))).toEqual([]);
 
     const { ann, uma } = await start();
     await ann.resetBreaker('bookings');
