@@ -36,7 +36,7 @@ export function serve({ begin, reads, ...own }) {
     let task;
     const toGate = await timed(async () => (task = await begin(id)));
     const effect = reached(`effect ${id}`);
-    let approved;
+    let approved = Promise.resolve();
     const toEffect = await timed(() => ((approved = task.approve()), effect));
     await approved;
     await task.ended();

@@ -5,16 +5,16 @@ const step = (mark) => DBOS.runStep(async () => reach(mark), { name: 'step' });
 
 const reference = DBOS.registerWorkflow(
   async (id) => {
-    for (const name of ['read', 'read', 'read', 'write']) await step(`${name} ${id}`);
+    for (const name of ['read', 'read', 'read', 'write']) await step(`${name} ${String(id)}`);
     await DBOS.recv('approve', 3600);
-    await step(`effect ${id}`);
+    await step(`effect ${String(id)}`);
   },
   { name: 'reference' },
 );
 
 const reads = DBOS.registerWorkflow(
   async (id, count) => {
-    for (let i = 0; i < count; i += 1) await step(`read ${id}`);
+    for (let i = 0; i < count; i += 1) await step(`read ${String(id)}`);
   },
   { name: 'reads' },
 );
@@ -24,7 +24,10 @@ await DBOS.launch();
 
 serve({
   async begin(id) {
-    const [handle] = await Promise.all([DBOS.startWorkflow(reference, { workflowID: id })(id), reached(`write ${id}`)]);
+    const [handle] = await Promise.all([
+      DBOS.startWorkflow(reference, { workflowID: id })(id),
+      reached(`write ${String(id)}`),
+    ]);
     return { approve: () => DBOS.send(id, true, 'approve'), ended: () => handle.getResult() };
   },
   reads,

@@ -248,10 +248,9 @@ test('a SQLite ledger moves into PostgreSQL whole, goes on under another Tempora
   const { rows } = await moveToPostgres({ ...from, database: to.database });
   expect(rows.notices).toBeGreaterThan(0);
   const after = await rowsOf(await databaseAt(to));
+  const anyTime = expect.any(Number);
   for (const [table, had] of Object.entries(before)) {
-    const same = had.map((row) =>
-      'due_at' in row && row.due_at !== null ? { ...row, due_at: expect.any(Number) } : row,
-    );
+    const same = had.map((row) => ('due_at' in row && row.due_at !== null ? { ...row, due_at: anyTime } : row));
     expect([table, after[table]?.length, after[table]]).toEqual([table, had.length, expect.arrayContaining(same)]);
   }
   await expect(first.ann.cancel('waiting')).rejects.toThrow('has moved to PostgreSQL');
