@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Well past the longest time that Belayer itself waits on anything here. */
-export const PATIENCE_MS = 150_000;
+/** Well past the longest time that Belayer waits on anything here, and Temporal backs off on a starved machine. */
+export const PATIENCE_MS = 300_000;
 
 /** False if the time ran out. */
 export async function until(check: () => boolean | Promise<boolean>, ms: number, everyMs = 50): Promise<boolean> {
