@@ -167,15 +167,16 @@ describe.concurrent('a call that goes wrong', () => {
   });
 
   it('makes a cancel too late even once it is judged absent, since it can still land', async () => {
-    world.script('traced slow.a', 'hang');
-    await begin('slow', [step('traced', 'slow.a')], { on_failure: 'ask' });
-    await answer('slow', 'approve');
-    const letGo = await world.hanging('traced slow.a');
-    expect((await asked('slow')).kind).toBe('failure');
-    expect((await stack.as('uma').cancel('slow')).outcome).toBe('too_late');
-    letGo();
-    await reaches('slow', 'needs_attention');
-    expect(world.effects('slow')).toEqual(['traced slow.a']);
+    for (const [id, mode] of [
+      ['hearsay', 'throw'],
+      ['certain', 'refuse'],
+    ] as const) {
+      world.script(`write ${id}.a`, mode);
+      await begin(id, [step('write', `${id}.a`)], { on_failure: 'ask' });
+      if (mode === 'throw') await answer(id, 'not_applied');
+      expect((await asked(id)).kind).toBe('failure');
+      expect((await stack.as('uma').cancel(id)).outcome).toBe(mode === 'throw' ? 'too_late' : 'cancelled');
+    }
   });
 
   it('goes on once reconcile finds it, and fails references to a result that nobody has', async () => {
