@@ -30,8 +30,9 @@ const commands = {
   arm,
   open,
   underWay: () => underWay,
-  serve: async (place: Place & { port: number }) =>
-    void (await start(configFor(place), { ...place, log, worker: false, server: { port: place.port } })),
+  async serve(place: Place & { port: number }) {
+    await start(configFor(place), { ...place, log, worker: false, server: { port: place.port } });
+  },
   /** What `start` does for a worker, but for the traps around the database. */
   async work(place: Place) {
     const settings = await loadSettings(configFor(place));
