@@ -1,9 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   resolve: { tsconfigPaths: true },
   test: {
-    include: ['test/**/*.test.ts'],
+    include: [mode === 'campaign' ? 'test/**/*.campaign.ts' : 'test/**/*.test.ts'],
     // Much of a test's time is spent waiting on servers and timers, so files run side by side even on two cores.
     maxWorkers: 3,
     // Tests wait on conditions in real processes, so these limits only have to catch a hang.
@@ -13,4 +13,4 @@ export default defineConfig({
     unstubEnvs: true,
     restoreMocks: true,
   },
-});
+}));

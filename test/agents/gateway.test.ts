@@ -52,7 +52,7 @@ async function connected(transport: 'http' | 'stdio', era: 'current' | 'previous
   ] as const;
   const stdio = {
     command: process.execPath,
-    args: ['--import', 'tsx', fileURLToPath(new URL('../../cli/main.ts', import.meta.url)), 'mcp'],
+    args: [fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url)), 'mcp'],
     env: { BELAYER_URL: stack.url, BELAYER_TOKEN: token },
   };
   const info = { name: 'test', version: '1' };
