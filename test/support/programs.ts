@@ -20,7 +20,7 @@ const run = promisify(execFile);
 const IS_ROOT = process.getuid?.() === 0;
 
 /** The packages that hold each program. */
-const SOURCES = {
+export const SOURCES = {
   bwrap: { conda: 'bubblewrap', debian: 'bubblewrap' },
   chromium: { debian: 'chromium' },
   'docker-compose': { conda: 'docker-compose' },
