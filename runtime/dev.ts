@@ -5,7 +5,7 @@ import type { Config } from '../core/config.ts';
 import { refuse } from '../core/refusal.ts';
 import { loadDevConfig, withLocalPerson } from './dev-config.ts';
 import { announceDev, findDev, type DevAddresses } from './dev-file.ts';
-import { startTemporal, TEMPORAL_PORT, TEMPORAL_UI_PORT } from './embedded-temporal.ts';
+import { startTemporal, TEMPORAL_PORT, TEMPORAL_UI_PORT, type Wish } from './embedded-temporal.ts';
 import { lockFolder } from './folder-lock.ts';
 import { findConfig } from './load-config.ts';
 import { startMailCatcher } from './mail-catcher.ts';
@@ -70,12 +70,12 @@ async function startParts(options: DevOptions, defer: Defer): Promise<DevAddress
   // An orphan would be holding the very ports that are about to be chosen.
   await endOrphan(data);
   const fixedPort = options.port === 0 ? undefined : await requirePort(options.port ?? API_PORT, 'the API');
-  const choose = async (usual: number, earlier: number | undefined): Promise<number> =>
-    options.port === undefined ? usual : preferPort(earlier, options.port === 0 ? undefined : usual);
+  const wish = (usual: number, earlier: number | undefined): Wish =>
+    options.port === undefined ? usual : [earlier, options.port === 0 ? undefined : usual];
   const temporal = await startTemporal({
     data,
-    port: await choose(TEMPORAL_PORT, ports.temporal),
-    uiPort: await choose(TEMPORAL_UI_PORT, ports.ui),
+    port: wish(TEMPORAL_PORT, ports.temporal),
+    uiPort: wish(TEMPORAL_UI_PORT, ports.ui),
   });
   defer(() => temporal.stop());
 

@@ -3,17 +3,20 @@ import { Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { refuse } from '../core/refusal.ts';
 import { lockFolder } from './folder-lock.ts';
-import { LOOPBACK, requirePort } from './ports.ts';
+import { LOOPBACK, preferPort, requirePort } from './ports.ts';
 import { findTemporal } from './temporal-binary.ts';
-import { endOrphan, runServer } from './temporal-process.ts';
+import { endOrphan, runServer, type Launch } from './temporal-process.ts';
+
+/** A port that it must have, or 0 for any. Of a list it takes the first that is free, or else any. */
+export type Wish = number | (number | undefined)[];
 
 export interface TemporalOptions {
   /** The folder for its database and log. */
   data: string;
-  /** 0 picks a free one. Default 7233. */
-  port?: number;
-  /** 0 picks a free one, and false turns the UI off. Default 8233. */
-  uiPort?: number | false;
+  /** Default 7233. */
+  port?: Wish;
+  /** False turns the UI off. Default 8233. */
+  uiPort?: Wish | false;
   /** More flags for `temporal server start-dev`. */
   args?: string[];
 }
@@ -54,12 +57,9 @@ export async function startTemporal(options: TemporalOptions): Promise<EmbeddedT
   const stop = (): Promise<void> => (stopped ??= Promise.resolve(stopServer?.()).finally(unlock));
   try {
     await endOrphan(data);
-    const { port: wanted = TEMPORAL_PORT, uiPort: wantedUi = TEMPORAL_UI_PORT, args = [] } = options;
-    const port = await requirePort(wanted, 'Temporal');
-    const uiPort = wantedUi === false ? null : await requirePort(wantedUi, 'the Temporal UI');
-    const place = ['--port', String(port), '--db-filename', join(data, 'temporal.db')];
-    const face = uiPort === null ? ['--headless'] : ['--ui-port', String(uiPort)];
-    stopServer = await runServer(binary, ['server', 'start-dev', ...FLAGS, ...place, ...face, ...args], { data, port });
+    const server = await runServer(binary, data, () => launchFor(options, data));
+    stopServer = server.stop;
+    const { port, uiPort } = server.launch;
     const address = `${LOOPBACK}:${port}`;
     await raiseRetention(address);
     return { address, ui: uiPort === null ? null : `http://${LOOPBACK}:${uiPort}`, stop };
@@ -67,6 +67,17 @@ export async function startTemporal(options: TemporalOptions): Promise<EmbeddedT
     await stop();
     throw error;
   }
+}
+
+async function launchFor(options: TemporalOptions, data: string): Promise<Launch & { uiPort: number | null }> {
+  const { port: wish = TEMPORAL_PORT, uiPort: uiWish = TEMPORAL_UI_PORT, args = [] } = options;
+  const grant = async (wanted: Wish, part: string): Promise<number> =>
+    requirePort(Array.isArray(wanted) ? await preferPort(...wanted) : wanted, part);
+  const port = await grant(wish, 'Temporal');
+  const uiPort = uiWish === false ? null : await grant(uiWish, 'the Temporal UI');
+  const place = ['--port', String(port), '--db-filename', join(data, 'temporal.db')];
+  const face = uiPort === null ? ['--headless'] : ['--ui-port', String(uiPort)];
+  return { port, uiPort, args: ['server', 'start-dev', ...FLAGS, ...place, ...face, ...args] };
 }
 
 async function raiseRetention(address: string): Promise<void> {

@@ -7,17 +7,49 @@ import { isRunning, markOf, type ProcessMark } from './process-mark.ts';
 import { readState, writeState } from './state-file.ts';
 
 const MARK_FILE = 'temporal.json';
+const LOG_FILE = 'temporal.log';
 const START_LIMIT_MS = 120_000;
 const STOP_LIMIT_MS = 5000;
+const MOST_TRIES = 4;
 
-/** Runs the server until it prints its own address, and gives its stop. The caller holds the folder's lock. */
-export async function runServer(
+export interface Launch {
+  args: string[];
+  port: number;
+}
+
+type Stop = () => Promise<void>;
+
+/**
+ * Runs the server until it prints its own address. The caller holds the folder's lock.
+ * Temporal binds its ports, a dozen of its own choosing among them, some time after it has found them free, and ends
+ * if another program took one meanwhile. So a server that ends while it starts is launched anew.
+ */
+export async function runServer<Own extends Launch>(
   binary: string,
-  args: string[],
-  { data, port }: { data: string; port: number },
-): Promise<() => Promise<void>> {
+  data: string,
+  prepare: () => Promise<Own>,
+): Promise<{ launch: Own; stop: Stop }> {
+  const deadline = Date.now() + START_LIMIT_MS;
+  for (let tries = 1; ; tries += 1) {
+    const launch = await prepare();
+    const started = await runOnce(binary, data, launch, deadline);
+    if ('stop' in started) return { launch, ...started };
+    if (tries === MOST_TRIES || Date.now() > deadline) {
+      const remedy = `See ${join(data, LOG_FILE)}, and check ${binary}.`;
+      refuse('cannot_start', `Temporal did not start: ${started.cause}.`, remedy);
+    }
+    await sleep(250 * (tries - 1));
+  }
+}
+
+async function runOnce(
+  binary: string,
+  data: string,
+  { args, port }: Launch,
+  deadline: number,
+): Promise<{ stop: Stop } | { cause: string }> {
   const markFile = join(data, MARK_FILE);
-  const logFile = join(data, 'temporal.log');
+  const logFile = join(data, LOG_FILE);
 
   // Settings meant for another Temporal must not reach this one.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('TEMPORAL_')));
@@ -51,13 +83,13 @@ export async function runServer(
     }
     // An open port would prove nothing: it could be another server's.
     const banner = new RegExp(`Server: +\\S+:${port}\\s`);
-    const deadline = Date.now() + START_LIMIT_MS;
     for (;;) {
       const output = readFileSync(logFile, 'utf8');
-      if (ending === undefined && banner.test(output)) return stop;
+      if (ending === undefined && banner.test(output)) return { stop };
       if (ending !== undefined || Date.now() > deadline) {
-        const cause = /^Error: (.{1,200})/m.exec(output)?.[1] ?? ending ?? 'it did not answer in time';
-        refuse('cannot_start', `Temporal did not start: ${cause}.`, `See ${logFile}, and check ${binary}.`);
+        const cause = causeIn(output, ending ?? 'it did not answer in time');
+        await stop();
+        return { cause };
       }
       await sleep(25);
     }
@@ -65,6 +97,12 @@ export async function runServer(
     await stop();
     throw error;
   }
+}
+
+/** What goes wrong after the flags are checked is only logged, as the last line. */
+function causeIn(output: string, ending: string): string {
+  const last = output.trim().split('\n').at(-1)?.slice(0, 400);
+  return /^Error: (.{1,200})/m.exec(output)?.[1] ?? (last ? `${ending}, after "${last}"` : ending);
 }
 
 /** A shell waits on a pipe from this process, which closes even on `kill -9`. Without a shell, `endOrphan` remains. */

@@ -6,6 +6,7 @@ import { Client, Connection } from '@temporalio/client';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startTemporal, type TemporalOptions } from '../../runtime/embedded-temporal.ts';
 import { isRunning, markOf, type ProcessMark } from '../../runtime/process-mark.ts';
+import { findTemporal } from '../../runtime/temporal-binary.ts';
 import { folderWith } from '../support/folder.ts';
 
 async function started(data: string, options: Partial<TemporalOptions> = {}) {
@@ -104,4 +105,19 @@ test('a server that cannot start says why, and frees the folder', async () => {
   );
   vi.stubEnv('BELAYER_TEMPORAL_CLI', join(folderWith({ temporal: '#!/bin/sh\nexit 3' }), 'temporal'));
   await expect(started(data)).rejects.toThrow('Temporal did not start: it ended with code 3.');
+});
+
+test('a server that loses a port while it starts is launched anew, and one that always does says so', async () => {
+  const lost = 'echo "Failed to start gRPC listener: bind: address already in use"; exit 1';
+  const unlucky = `#!/bin/sh\n[ -e "$0.ran" ] && exec "${await findTemporal()}" "$@"\ntouch "$0.ran"; ${lost}`;
+  const folder = folderWith({ once: unlucky, always: `#!/bin/sh\n${lost}` });
+
+  vi.stubEnv('BELAYER_TEMPORAL_CLI', join(folder, 'once'));
+  const client = await clientOf((await started(folderWith())).address);
+  expect((await client.workflowService.describeNamespace({ namespace: 'default' })).namespaceInfo?.name).toBe(
+    'default',
+  );
+
+  vi.stubEnv('BELAYER_TEMPORAL_CLI', join(folder, 'always'));
+  await expect(started(folderWith())).rejects.toThrow(/ended with code 1, after ".*address already in use"/);
 });
