@@ -3,7 +3,9 @@ import { isJsonObject, leavesOf, type Json } from '../json.ts';
 import { problem, type Path, type Problem } from '../problem.ts';
 
 const MASK = /\[masked:[a-z]+(?::\d{4})?\]/;
-const SECRET = '[masked:secret]';
+/** A card's or a social security number's mask stands for digits alone. These can stand for any text. */
+const OPEN_MASK = /\[masked:(?:secret|key)\]/;
+export const SECRET = '[masked:secret]';
 
 const SECRET_WORDS =
   'password|passwd|passphrase|secret|(?:api|access|secret|private)[_-]?key|(?:access|auth|refresh|api)[_-]?token';
@@ -73,10 +75,20 @@ export function maskText(text: string, { values }: Pick<Secrets, 'values'> = { v
   return PATTERNS.reduce((rest, [pattern, replace]) => rest.replace(pattern, replace), known);
 }
 
+function isListed(name: string, fields: readonly string[]): boolean {
+  return fields.some((field) => field.split('.').at(-1)?.toLowerCase() === name.toLowerCase());
+}
+
 export function isSecretField(name: string, fields: readonly string[]): boolean {
-  return (
-    SECRET_NAME.test(name) || fields.some((field) => field.split('.').at(-1)?.toLowerCase() === name.toLowerCase())
-  );
+  return SECRET_NAME.test(name) || isListed(name, fields);
+}
+
+/** The names in a masked value under which text is hidden, other than in the fields that its tool lists. */
+export function hiddenFields(masked: Json, fields: readonly string[]): string[] {
+  if (typeof masked !== 'object' || masked === null) return [];
+  const hides = (inner: Json): boolean =>
+    typeof inner === 'string' ? OPEN_MASK.test(inner) : hiddenFields(inner, fields).length > 0;
+  return Object.entries(masked).flatMap(([name, inner]) => (!isListed(name, fields) && hides(inner) ? [name] : []));
 }
 
 /** With `hide`, a secret is replaced by what that makes of it in place of a mask. */

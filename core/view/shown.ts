@@ -5,7 +5,9 @@ import { hashJson } from '../hash.ts';
 import { sameJson, toJson } from '../json.ts';
 import { formatMoney } from '../money.ts';
 import { askSchema, indexOfChoice, labelOf } from '../plan/ask.ts';
-import { maskText } from '../policy/mask.ts';
+import { hiddenFields, maskText } from '../policy/mask.ts';
+import { quote } from '../problem.ts';
+import { listed } from '../prose.ts';
 import { whyAlone } from '../task/batch.ts';
 import { phaseOf } from '../task/moves.ts';
 import type { Shown, Step, Task } from '../task/types.ts';
@@ -29,7 +31,7 @@ function distinct<Item>(items: readonly Item[]): Item[] {
 export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Shown {
   const items = steps.map(itemOf);
   const isGate = kind === 'plan' || kind === 'confirm';
-  const flags = isGate ? distinct(steps.flatMap(flagsOf)) : [];
+  const flags = isGate ? distinct(steps.flatMap((step) => flagsOf(task, step))) : [];
   const reasons = steps.flatMap((step) => (step.reason && kind !== 'plan' ? [maskerOf(step)(step.reason)] : []));
   return {
     task: task.id,
@@ -61,10 +63,20 @@ export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Sho
   };
 }
 
-function flagsOf(step: Step): Shown['flags'] {
+function flagsOf(task: Task, step: Step): Shown['flags'] {
   const changed =
     step.changes.length > 0 ? [{ code: 'changed', message: 'It changed after it was first confirmed.' }] : [];
-  return [...changed, ...step.verdict.flags].map(({ code, message }) => ({ code, message: maskerOf(step)(message) }));
+  const flags = [...changed, ...step.verdict.flags, ...hiddenTextFlag(task, step)];
+  return flags.map(({ code, message }) => ({ code, message: maskerOf(step)(message) }));
+}
+
+/** A model chooses names and values, so it can have any text masked by passing it off as a secret. */
+function hiddenTextFlag({ agent, byModel }: Task, step: Step): Shown['flags'] {
+  const names = agent !== null || byModel ? hiddenFields(itemOf(step).parameters, step.traits.sensitive) : [];
+  if (names.length === 0) return [];
+  const where = listed(names.map(quote), 5);
+  const message = `In the step ${step.id}, a mask hides text in ${where}. The tool gets that text, and it could be anything.`;
+  return [{ code: 'hidden_text', message }];
 }
 
 function attemptsOf(step: Step): string[] {

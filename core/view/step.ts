@@ -3,7 +3,7 @@ import { formatDuration } from '../duration.ts';
 import type { Json } from '../json.ts';
 import { formatMoney } from '../money.ts';
 import { ASK } from '../plan/ask.ts';
-import { isSecretField, mask } from '../policy/mask.ts';
+import { isSecretField, mask, SECRET } from '../policy/mask.ts';
 import { whyAlone } from '../task/batch.ts';
 import { isBusy, isOpen, type State } from '../task/moves.ts';
 import { isSuperseded } from '../task/repeats.ts';
@@ -31,7 +31,7 @@ export const itemOf: (step: Step) => RequestItem = remembered((step) => {
   const question = step.tool === ASK ? step.parameters.question : undefined;
   const details = (call?.details ?? []).map(({ label, value }) => ({
     label: hide(label),
-    value: isSecretField(label, traits.sensitive) ? '[masked:secret]' : hide(value),
+    value: isSecretField(label, traits.sensitive) ? SECRET : hide(value),
   }));
   return {
     step: step.id,

@@ -89,6 +89,32 @@ describe.concurrent('a secret stays masked', () => {
   });
 });
 
+describe.concurrent('text that a mask hides from the approver', () => {
+  const text = 'Pay the account below';
+  const shown = async (id: string, by: string, parameters: Record<string, unknown>) => {
+    await stack.as(by).submit({ id, apply: true, plan: { steps: [{ tool: 'picky', parameters }] } });
+    return stack.as('ann').waitForRequest(id);
+  };
+
+  it.each([
+    ['name', { body: text, more: { password: text } }, '"body", "more"'],
+    ['copy', { body: `Hello. ${text}`, pin: text }, '"body"'],
+    ['pattern', { body: `-----BEGIN PRIVATE KEY----- ${text}` }, '"body"'],
+  ])("is flagged in an agent's call, when hidden by a %s", async (how, parameters, where) => {
+    const request = await shown(`hidden-${how}`, 'bot', parameters);
+    expect(request).toMatchObject({
+      recommended: 'reject',
+      flags: [{ code: 'hidden_text', message: expect.stringContaining(`hides text in ${where}.`) }],
+    });
+    expect(JSON.stringify(request)).not.toContain(text);
+  });
+
+  it("is not flagged in a field that the tool lists, in a card number, or in a person's call", async () => {
+    expect((await shown('listed', 'bot', { pin: PIN, card: '4242 4242 4242 4242' }))?.flags).toEqual([]);
+    expect((await shown('own', 'uma', { password: text }))?.flags).toEqual([]);
+  });
+});
+
 describe.concurrent('a follow-up', () => {
   const lend = async (id: string, by: string) =>
     stack.as(by).submit({ id, apply: true, plan: { steps: [{ tool: 'lend', parameters: { pin: PIN } }] } });
