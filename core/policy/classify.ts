@@ -1,6 +1,7 @@
 // What a call is, from its own facts: nothing here depends on earlier calls, and nothing lowers a tier.
 import { highestTier } from '../catalogue.ts';
 import { formatMoney, type Money } from '../money.ts';
+import { sentence } from '../prose.ts';
 import type { Tier } from '../tool/types.ts';
 import { exceeds, mayCall } from './agents.ts';
 import { matches, normalRecipient } from './match.ts';
@@ -37,8 +38,6 @@ const FACTS = [
   ['contractual', 4, 'It is a contractual commitment.'],
   ['disclosesPii', 4, 'It gives personal data to a third party.'],
 ] as const;
-
-const sentence = (text: string): string => text.replace(/(?<![.!?])$/, '.');
 
 export function classify(policy: Policy, call: Proposal): Classified {
   const { tool, facts, agent } = call;

@@ -1,21 +1,19 @@
 // Reasons to look twice, from what came before. Each takes what the ledger found and says it in words.
 import { formatDuration } from '../duration.ts';
 import { formatMoney, type Money } from '../money.ts';
+import { listed } from '../prose.ts';
 import type { Facts, Flag } from '../tool/types.ts';
 import { normalPath, normalRecipient } from './match.ts';
 import type { Policy } from './schema.ts';
 
 export const AMOUNT_HISTORY = 20;
-export const LEAST_AMOUNT_HISTORY = 3;
-
-function listed(items: readonly string[]): string {
-  return items.length > 5 ? `${items.slice(0, 5).join(', ')} and ${items.length - 5} more` : items.join(', ');
-}
+const LEAST_AMOUNT_HISTORY = 3;
+const MOST_NAMED = 5;
 
 export function unknownRecipientFlag(strangers: readonly string[], user: string, hasContacts: boolean): Flag[] {
   if (strangers.length === 0) return [];
   const where = hasContacts ? `Not in the contacts of ${user}` : `Never yet approved for ${user}`;
-  return [{ code: 'unknown_recipient', message: `${where}: ${listed(strangers)}.` }];
+  return [{ code: 'unknown_recipient', message: `${where}: ${listed(strangers, MOST_NAMED)}.` }];
 }
 
 /** `earlier` holds the latest amounts in the same currency. */
@@ -94,7 +92,7 @@ export function suspectsOf({ recipients = [], paths = [], amount }: Facts, picke
 
 export function untrustedFlag(found: readonly Suspect[], tools: readonly string[]): Flag[] {
   if (found.length === 0) return [];
-  const what = listed(found.map(({ name }) => name));
-  const message = `Taken from the output of ${listed([...new Set(tools)])}, which outsiders can write: ${what}.`;
+  const names = found.map(({ name }) => name);
+  const message = `Taken from the output of ${listed([...new Set(tools)], MOST_NAMED)}, which outsiders can write: ${listed(names, MOST_NAMED)}.`;
   return [{ code: 'untrusted_source', message }];
 }

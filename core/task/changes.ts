@@ -2,6 +2,7 @@
 import { asText, sameJson, toJson, type Json } from '../json.ts';
 import { formatMoney } from '../money.ts';
 import { mask } from '../policy/mask.ts';
+import { shortened } from '../prose.ts';
 import type { Call, Step } from './types.ts';
 
 /** `usualAmount` drifts with every other call, and says nothing about this one. */
@@ -12,7 +13,7 @@ export function differences(was: Step, now: Step): string[] {
   const [before, after] = [was.call, now.call];
   if (!before || !after || now.verdict.tier === 1) return [];
   const secrets = { fields: now.traits.sensitive, values: [...before.secrets, ...after.secrets] };
-  const cut = (value: Json): string => asText(mask(value, secrets)).replace(/^(.{200}).+/s, '$1…');
+  const cut = (value: Json): string => shortened(asText(mask(value, secrets)), 200);
   const change = (what: string, from: Json = null, to: Json = null): string[] =>
     sameJson(from, to) ? [] : [`${what} changed from ${cut(from)} to ${cut(to)}`];
   const follows = ({ followUp: later }: Call): Json => later && [later.after, later.tool, later.parameters];

@@ -1,4 +1,5 @@
 // From what a caller sent to a new task, or to every problem with it.
+import { z } from 'zod';
 import type { Actor } from '../actor.ts';
 import { toolOf, traitsOf, type Catalogue } from '../catalogue.ts';
 import type { Settings } from '../config.ts';
@@ -12,9 +13,9 @@ import { checkSource, type Sources } from '../planner/source.ts';
 import { sessionOf, type Powers } from '../policy/agents.ts';
 import { maskText } from '../policy/mask.ts';
 import { check, problem, quote, strictObject, suggest } from '../problem.ts';
+import { shortened } from '../prose.ts';
 import { BelayerError, invalid, orRefuse, refuse } from '../refusal.ts';
 import { loneStep, type NewTask } from './create.ts';
-import { z } from 'zod';
 
 type Claims = Record<'id' | 'user' | 'session' | 'agent', string | undefined>;
 
@@ -41,7 +42,7 @@ export function contentOf(plan: CheckedPlan, catalogue: Catalogue): PlanContent 
 
 /** What a task holds until its recipe or its planner has written the plan. */
 function unwritten({ goal, recipe }: Sources): PlanContent {
-  const description = goal === undefined ? `Run ${recipe}` : maskText(goal.trim()).replace(/^(.{300}).+/su, '$1…');
+  const description = goal === undefined ? `Run ${recipe}` : shortened(maskText(goal.trim()), 300);
   return { description, onFailure: 'rollback', onStop: 'keep', steps: [] };
 }
 

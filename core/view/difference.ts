@@ -1,5 +1,6 @@
 // A new plan beside the one that it replaces.
 import { asText, sameJson, valueAt, type Json } from '../json.ts';
+import { shortened } from '../prose.ts';
 import { currentSteps, isSuperseded } from '../task/repeats.ts';
 import type { Step, Task } from '../task/types.ts';
 import { explain } from './report.ts';
@@ -39,8 +40,7 @@ function entryOf(step: Step): Pick<Entry, 'step' | 'tool' | 'tier' | 'summary'> 
   return { step: step.id, tool, tier, summary };
 }
 
-const cut = (value: Json | undefined): string =>
-  value === undefined ? 'nothing' : asText(value).replace(/^(.{200}).+/s, '$1…');
+const cut = (value: Json | undefined): string => (value === undefined ? 'nothing' : shortened(asText(value), 200));
 
 function parameterChanges(old: Step, step: Step): string[] {
   const [before, after] = [itemOf(old).parameters, itemOf(step).parameters];

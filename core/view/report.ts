@@ -1,5 +1,6 @@
 // The account of an ended task. Every step is in exactly one list, by what became of it.
 import { maskText } from '../policy/mask.ts';
+import { listed, sentence } from '../prose.ts';
 import { stepAt } from '../task/focus.ts';
 import type { Ending, Step, Task } from '../task/types.ts';
 import { isUndoable, pinnedSteps } from '../task/undo.ts';
@@ -13,8 +14,7 @@ function fateOf({ state, traits }: Step): Fate {
   return state === 'undone' || state === 'failed' ? state : 'not_run';
 }
 
-const listed = (ids: readonly string[]): string =>
-  ids.length > 8 ? `${ids.slice(0, 8).join(', ')} and ${ids.length - 8} more` : ids.join(', ');
+const MOST_NAMED = 8;
 
 export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Report {
   const lists: Record<Fate, string[]> = { stands: [], undone: [], read: [], failed: [], not_run: [] };
@@ -28,10 +28,10 @@ export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Re
     undoIsOnOffer && ending.reason !== 'completed' ? task.steps.filter(isUndoable).map(({ id }) => id) : [];
   const more = [
     ending.unplanned !== undefined && sentence(maskText(ending.unplanned)),
-    lists.undone.length > 0 && `Undone: ${listed(lists.undone)}.`,
-    pinned.length > 0 && `Left standing, because an irreversible step depends on it: ${listed(pinned)}.`,
+    lists.undone.length > 0 && `Undone: ${listed(lists.undone, MOST_NAMED)}.`,
+    pinned.length > 0 && `Left standing, because an irreversible step depends on it: ${listed(pinned, MOST_NAMED)}.`,
   ];
-  const advice = [instead, offered.length > 0 && `Undo is on offer for ${listed(offered)}.`];
+  const advice = [instead, offered.length > 0 && `Undo is on offer for ${listed(offered, MOST_NAMED)}.`];
   return {
     reason: ending.reason,
     message: [message, ...more].filter(Boolean).join(' '),
@@ -39,8 +39,6 @@ export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Re
     ...lists,
   };
 }
-
-const sentence = (text: string): string => text.trim().replace(/(?<![.!?])$/, '.');
 
 export function explain(
   task: Task,

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { assess, NO_STANDING } from '../../core/policy/assess.ts';
+import { differences } from '../../core/task/changes.ts';
 import { cancel } from '../../core/task/end.ts';
 import { Draft } from '../../core/task/draft.ts';
 import type { Situation } from '../../core/task/commands.ts';
@@ -51,4 +52,17 @@ it('a second cancel that asks for rollback is audited', () => {
   cancel(draft, true);
   expect(draft.task.ending?.rollback).toBe(true);
   expect(draft.events).toMatchObject([{ name: 'task_cancelled', action: 'rollback' }]);
+});
+
+it("a rule's reason that ends in a line break, as a YAML block does, still makes one sentence", () => {
+  const ruled = policyOf({ rules: [{ id: 'no', match: {}, action: 'deny', reason: 'Not here.\n' }] });
+  expect(assess(ruled, proposal(toolOf('write'), {}), NO_STANDING).why).toEqual([
+    'The rule no denies this call: Not here.',
+  ]);
+});
+
+it('a long value that changed is shortened between characters', () => {
+  const was = taskFor(toolOf('irreversible'), {}).task.steps[0]!;
+  const now = { ...was, call: { ...was.call!, precondition: `a${'🙂'.repeat(300)}` } };
+  expect(differences(was, now)).toEqual([`The precondition changed from null to a${'🙂'.repeat(199)}…`]);
 });
