@@ -17,8 +17,13 @@ export interface Actor {
 
 export const SYSTEM: Actor = { id: 'belayer', kind: 'service', roles: [], via: 'workflow', verified: true };
 
+const UNNAMED = 'temporal';
+
+/** Nobody may go by these, or the audit could not tell them from Belayer itself or from a signal. */
+export const RESERVED_IDS: readonly string[] = [SYSTEM.id, UNNAMED];
+
 /** Whoever can reach Temporal, under the name that they gave. */
-export function signalActor(name: string = 'temporal'): Actor {
+export function signalActor(name: string = UNNAMED): Actor {
   return { id: name, kind: 'person', roles: ['approver', 'operator'], via: 'signal', verified: false };
 }
 

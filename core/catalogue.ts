@@ -3,6 +3,7 @@ import { parseDuration } from './duration.ts';
 import { hashJson } from './hash.ts';
 import { isJsonObject, toJson, type JsonObject } from './json.ts';
 import { ASK, askTool } from './plan/ask.ts';
+import { problem, quote, suggest, type Path, type Problem } from './problem.ts';
 import type { Effect, Tier, Tool } from './tool/types.ts';
 
 export type Catalogue = ReadonlyMap<string, Tool>;
@@ -34,6 +35,10 @@ const LOWEST_TIER: Record<Effect, Tier> = { read: 1, draft: 2, write: 2, irrever
 /** What a step may name: a tool, or the built-in question. */
 export function toolOf(catalogue: Catalogue, name: string): Tool | undefined {
   return name === ASK ? askTool : catalogue.get(name);
+}
+
+export function unknownTool(at: Path, name: string, known: Iterable<string>): Problem {
+  return problem(at, `Unknown tool ${quote(name)}.`, suggest(name, [...known], 'tools'));
 }
 
 export function highestTier(...tiers: (Tier | null | undefined)[]): Tier {

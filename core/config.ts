@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BUILT_IN_ROLES } from './actor.ts';
+import { BUILT_IN_ROLES, RESERVED_IDS } from './actor.ts';
 import type { Catalogue } from './catalogue.ts';
 import { sha256 } from './hash.ts';
 import { idSchema } from './ids.ts';
@@ -18,7 +18,7 @@ import { toolProblems } from './tool/define.ts';
 import type { Tool } from './tool/types.ts';
 
 const principalSchema = strictObject({
-  id: idSchema.refine((id) => id !== 'belayer' && id !== 'temporal', 'This id is reserved.\nChoose another.'),
+  id: idSchema.refine((id) => !RESERVED_IDS.includes(id), 'This id is reserved.\nChoose another.'),
   kind: z.enum(['person', 'service', 'agent']),
   roles: z.array(z.string()).default([]),
   token: z.string().min(1, 'The token is empty.\nSet the environment variable that it comes from.').optional(),
@@ -159,14 +159,11 @@ function repeats(list: unknown[], listName: string, key: string): Problem[] {
 }
 
 function principalProblems(principals: unknown[]): Problem[] {
-  const each = principals.flatMap((principal, index) => {
-    if (!isObject(principal)) return [];
-    const problems: Problem[] = [];
-    if ('token' in principal && principal.token === undefined && principal.token_hash === undefined) {
-      const remedy = 'Set the environment variable that it comes from.';
-      problems.push(problem(['principals', index, 'token'], 'The token is undefined.', remedy));
-    }
-    return problems;
+  const unset = principals.flatMap((principal, index) => {
+    if (!isObject(principal) || !('token' in principal)) return [];
+    if (principal.token !== undefined || principal.token_hash !== undefined) return [];
+    const remedy = 'Set the environment variable that it comes from.';
+    return [problem(['principals', index, 'token'], 'The token is undefined.', remedy)];
   });
-  return [...each, ...repeats(principals, 'principals', 'id'), ...repeats(principals, 'principals', 'token')];
+  return [...unset, ...repeats(principals, 'principals', 'id'), ...repeats(principals, 'principals', 'token')];
 }

@@ -1,11 +1,11 @@
+import { linkTo } from '../view/link.ts';
 import { absolute } from '../view/time.ts';
 import type { Composed } from './compose.ts';
 import type { Notice } from './types.ts';
 
-/** The place is in the fragment, which no server is sent. Whoever fetches the link gets the inbox's empty shell. */
-function pageOf({ request, task }: Composed): string {
-  if (request !== null) return `requests/${encodeURIComponent(request)}`;
-  return task === null ? 'breakers' : `tasks/${encodeURIComponent(task)}`;
+function urlOf({ request, task }: Composed, publicUrl: string): string {
+  if (request !== null) return linkTo(publicUrl, 'requests', request);
+  return task === null ? linkTo(publicUrl, 'breakers') : linkTo(publicUrl, 'tasks', task);
 }
 
 /** The tier and the times, in fixed words. */
@@ -20,7 +20,7 @@ export function factsOf({ tier, expires_at, runs_at }: Composed): string {
 }
 
 export function complete(id: string, notice: Composed, publicUrl: string | undefined): Notice {
-  const url = publicUrl === undefined ? null : `${publicUrl.replace(/\/+$/, '')}/#/${pageOf(notice)}`;
+  const url = publicUrl === undefined ? null : urlOf(notice, publicUrl);
   // A bar sets content off, so that it cannot pass for a line of the notice.
   const content = [notice.summary, ...notice.warnings.map((warning) => `Warning: ${warning}`)];
   const blocks = [

@@ -1,6 +1,6 @@
 // A plan is checked whole, so that every problem comes back at once.
 import type { z } from 'zod';
-import { shapeOf, toolOf, type Catalogue } from '../catalogue.ts';
+import { shapeOf, toolOf, unknownTool, type Catalogue } from '../catalogue.ts';
 import { isJsonObject, valueAt, type Json } from '../json.ts';
 import { check, describeKind, problem, quote, suggest, type Checked, type Path, type Problem } from '../problem.ts';
 import { refuse } from '../refusal.ts';
@@ -103,8 +103,7 @@ async function checkStep(step: Json, base: Path, place: Place): Promise<{ proble
     problems.push(problem([...base, 'id'], message, 'Give each step an id of its own.'));
   }
   if (name !== undefined && tool === undefined) {
-    const remedy = suggest(name, [...catalogue.keys(), ASK], 'tools');
-    problems.push(problem([...base, 'tool'], `Unknown tool ${quote(name)}.`, remedy));
+    problems.push(unknownTool([...base, 'tool'], name, [...catalogue.keys(), ASK]));
   }
   const needs = valueAt(step, ['needs']);
   for (const [i, need] of (Array.isArray(needs) ? needs : []).entries()) {

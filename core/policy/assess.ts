@@ -157,10 +157,8 @@ function ruled(policy: Policy, call: Proposal, key: keyof Rule & keyof Policy, u
 }
 
 /** A call whose facts or tier could not be worked out is never waved through. */
-export function unclassified(error: string): Denial {
-  return {
-    rule: 'unclassified',
-    why: `The tool could not say what this call would do, so it is denied: ${error}`,
-    instead: "Check the parameters, or have the tool's facts and tier mended.",
-  };
+export function unclassified(tier: Tier, error: string): Verdict {
+  const why = `The tool could not say what this call would do, so it is denied: ${error}`;
+  const instead = "Check the parameters, or have the tool's facts and tier mended.";
+  return denied(tier, [{ rule: 'unclassified', why, instead }]);
 }

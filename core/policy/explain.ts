@@ -1,14 +1,13 @@
 // Policy for one call, with no ledger: for people who are writing a policy.
-import { traitsOf } from '../catalogue.ts';
+import { highestTier, traitsOf, unknownTool } from '../catalogue.ts';
 import type { Settings } from '../config.ts';
 import { formatDuration } from '../duration.ts';
 import type { JsonObject } from '../json.ts';
-import { problem, quote, suggest, type Checked } from '../problem.ts';
+import type { Checked } from '../problem.ts';
 import { describeCall, messageOf } from '../tool/examine.ts';
 import type { Flag, Tier, ToolContext } from '../tool/types.ts';
-import type { Approvers, Confirmation } from '../view/schema.ts';
 import { manifestOf, powersOf } from './agents.ts';
-import { assess, denied, NO_STANDING, unclassified } from './assess.ts';
+import { assess, NO_STANDING, unclassified } from './assess.ts';
 import { unknownRecipientFlag, unusualAmountFlag } from './flags.ts';
 import { normalRecipient } from './match.ts';
 import type { Verdict } from './types.ts';
@@ -26,19 +25,10 @@ export interface CallToExplain {
   flags?: Flag[] | undefined;
 }
 
-export interface Explanation {
-  outcome: Verdict['outcome'];
-  tier: Tier;
-  confirmation: Confirmation;
-  rules: string[];
-  why: string[];
-  instead: string | null;
-  flags: Flag[];
-  approvers: Approvers[];
+export interface Explanation extends Omit<Verdict, 'reauth' | 'windowMs' | 'coolingMs' | 'charges'> {
   reauth_required: boolean;
   cancel_window: string;
   cooling_off: string;
-  limits: string[];
   /** What this explanation could not take into account. */
   notes: string[];
 }
@@ -49,10 +39,7 @@ const silent = (): void => {};
 export async function explainCall(settings: Settings, call: CallToExplain): Promise<Checked<Explanation>> {
   const { catalogue, policy } = settings;
   const tool = catalogue.get(call.tool);
-  if (!tool) {
-    const remedy = suggest(call.tool, [...catalogue.keys()], 'tools');
-    return { ok: false, problems: [problem(['tool'], `Unknown tool ${quote(call.tool)}.`, remedy)] };
-  }
+  if (!tool) return { ok: false, problems: [unknownTool(['tool'], call.tool, catalogue.keys())] };
   const traits = traitsOf(tool);
   const agent = call.agent === undefined ? null : powersOf(call.agent, manifestOf(policy, call.agent));
   const user = call.user ?? agent?.user ?? 'user';
@@ -72,7 +59,7 @@ export async function explainCall(settings: Settings, call: CallToExplain): Prom
     return { ok: false, problems: found.problems.map((each) => ({ ...each, path: `parameters.${each.path}` })) };
   }
   const notes = ['Earlier calls, grants and breakers are not taken into account.'];
-  if (found.outcome === 'unclassified') return explained(denied(traits.tier, [unclassified(found.message)]), notes);
+  if (found.outcome === 'unclassified') return explained(unclassified(traits.tier, found.message), notes);
   if (found.outcome === 'unpreviewed')
     notes.push(`The dry run failed, so its facts are missing: ${messageOf(found.error)}`);
 
@@ -85,7 +72,7 @@ export async function explainCall(settings: Settings, call: CallToExplain): Prom
     tool: traits,
     parameters,
     facts,
-    floor: call.min_tier && call.min_tier > floor ? call.min_tier : floor,
+    floor: highestTier(floor, call.min_tier),
     flags: [...found.call.flags, ...(call.flags ?? [])],
     requestedBy: agent?.id ?? user,
     profile,

@@ -1,14 +1,13 @@
 // A step's turn has come: it is denied, put to a person, or authorised and staged.
 import { ASK } from '../plan/ask.ts';
-import { denied, unclassified } from '../policy/assess.ts';
+import { unclassified } from '../policy/assess.ts';
 import type { Verdict } from '../policy/types.ts';
-import { levelFor } from '../policy/user.ts';
 import { isApproved } from './authority.ts';
 import { isBatchable } from './batch.ts';
 import type { Examined } from './commands.ts';
 import type { Draft } from './draft.ts';
 import { stepAt } from './focus.ts';
-import { Judge } from './judge.ts';
+import { Judge, levelOf } from './judge.ts';
 import { openRequest } from './requests.ts';
 import { conditionOf, knownAfter } from './resolve.ts';
 import type { Approval, Step } from './types.ts';
@@ -32,8 +31,7 @@ export function prepare(draft: Draft, [found, ...followers]: readonly Examined[]
 /** Takes the examined call and its verdict into the step. Gives nothing if that was the step's end. */
 export function admit(draft: Draft, judge: Judge, found: Examined): Step | undefined {
   const step = stepAt(draft.task, found.index);
-  if (found.outcome === 'unclassified')
-    return deny(draft, step, denied(step.verdict.tier, [unclassified(found.message)]));
+  if (found.outcome === 'unclassified') return deny(draft, step, unclassified(step.verdict.tier, found.message));
   if (found.outcome !== 'described') {
     return failUnmade(draft, step, found.outcome === 'failed' ? found.message : 'Its parameters are not known.');
   }
@@ -59,8 +57,7 @@ export function failUnmade(draft: Draft, step: Step, message: string): undefined
 
 function joiners(draft: Draft, judge: Judge, first: Step, followers: readonly Examined[]): Step[] {
   const { task, situation } = draft;
-  if (!isBatchable(first.verdict) || levelFor(situation.profile, task.level, task.agent !== null) === 'cautious')
-    return [];
+  if (!isBatchable(first.verdict) || levelOf(task, situation.profile) === 'cautious') return [];
   const joined: Step[] = [];
   judge.count(first.verdict.charges);
   for (const found of followers) {

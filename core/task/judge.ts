@@ -4,7 +4,7 @@ import { ASK } from '../plan/ask.ts';
 import { assess, denied, NO_STANDING, plainVerdict } from '../policy/assess.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { Charge, Proposal, Verdict } from '../policy/types.ts';
-import { levelFor } from '../policy/user.ts';
+import { levelFor, type Level, type User } from '../policy/user.ts';
 import type { Situation } from './commands.ts';
 import type { Draft } from './draft.ts';
 import { refusedBefore } from './repeats.ts';
@@ -15,6 +15,10 @@ export interface Candidate {
   step: Step;
   traits: Traits;
   call: Call | null;
+}
+
+export function levelOf({ level, agent }: Task, profile: User): Level {
+  return levelFor(profile, level, agent !== null);
 }
 
 export function proposalOf(
@@ -33,7 +37,7 @@ export function proposalOf(
     user: task.user,
     requestedBy: task.requestedBy,
     profile,
-    level: levelFor(profile, task.level, task.agent !== null),
+    level: levelOf(task, profile),
     agent,
     mustAsk: step.mustAsk || step.approval !== null,
   };

@@ -1,13 +1,12 @@
 // Building the plan: a first verdict on every step. Nothing is reserved yet.
 import { denied, unclassified } from '../policy/assess.ts';
-import { levelFor } from '../policy/user.ts';
 import { followersOf, isBatchable } from './batch.ts';
 import type { Examined } from './commands.ts';
 import type { Draft } from './draft.ts';
 import { setBack } from './end.ts';
 import { dependenciesOf, stepAt } from './focus.ts';
 import { deny } from './gate.ts';
-import { Judge } from './judge.ts';
+import { Judge, levelOf } from './judge.ts';
 import { currentSteps, planRefusedBefore, repeatsRefusal } from './repeats.ts';
 import type { Step } from './types.ts';
 
@@ -44,7 +43,7 @@ export function buildPlan(draft: Draft, examined: readonly Examined[]): void {
 function preview(draft: Draft, judge: Judge, found: Examined): Step {
   const step = stepAt(draft.task, found.index);
   if (found.outcome === 'unclassified') {
-    return draft.update(step, { verdict: denied(step.verdict.tier, [unclassified(found.message)]) });
+    return draft.update(step, { verdict: unclassified(step.verdict.tier, found.message) });
   }
   const { traits, call } = found.outcome === 'described' ? found : { traits: step.traits, call: null };
   const message = found.outcome === 'described' ? found.note : found.outcome === 'failed' ? found.message : null;
@@ -53,7 +52,7 @@ function preview(draft: Draft, judge: Judge, found: Examined): Step {
 
 function foreseeBatches(draft: Draft): void {
   const { task, situation } = draft;
-  if (levelFor(situation.profile, task.level, task.agent !== null) === 'cautious') return;
+  if (levelOf(task, situation.profile) === 'cautious') return;
   for (const { index } of currentSteps(task)) {
     const first = stepAt(draft.task, index);
     if (first.batch !== null || !isBatchable(first.verdict)) continue;

@@ -1,7 +1,7 @@
 // From what a caller sent to a new task, or to every problem with it.
 import { z } from 'zod';
 import type { Actor } from '../actor.ts';
-import { toolOf, traitsOf, type Catalogue } from '../catalogue.ts';
+import { toolOf, traitsOf, unknownTool, type Catalogue } from '../catalogue.ts';
 import type { Settings } from '../config.ts';
 import type { Keyed } from '../hash.ts';
 import { isJsonObject } from '../json.ts';
@@ -12,7 +12,7 @@ import { callSchema, submissionSchema } from '../plan/schema.ts';
 import { checkSource, type Sources } from '../planner/source.ts';
 import { sessionOf, type Powers } from '../policy/agents.ts';
 import { maskText } from '../policy/mask.ts';
-import { check, problem, quote, strictObject, suggest } from '../problem.ts';
+import { check, strictObject } from '../problem.ts';
 import { shortened } from '../prose.ts';
 import { BelayerError, invalid, orRefuse, refuse } from '../refusal.ts';
 import { loneStep, type NewTask } from './create.ts';
@@ -82,10 +82,8 @@ export async function checkCall(input: unknown, catalogue: Catalogue): Promise<S
     ...claims
   } = orRefuse(check(callSchema, bounded(input)), 'invalid_plan', 'The call');
   const tool = catalogue.get(name);
-  if (!tool) {
-    const unknown = problem(['tool'], `Unknown tool ${quote(name)}.`, suggest(name, [...catalogue.keys()], 'tools'));
-    throw new BelayerError(invalid('invalid_plan', 'The call', [unknown]));
-  }
+  if (!tool)
+    throw new BelayerError(invalid('invalid_plan', 'The call', [unknownTool(['tool'], name, catalogue.keys())]));
   orRefuse(await checkParameters(tool, parameters, ['parameters']), 'invalid_plan', 'The call');
   const steps = [loneStep(traitsOf(tool), parameters, reason ?? null)];
   const rest = { level: null, apply: true, onFailure: 'keep', onStop: 'keep', startAt: null } as const;

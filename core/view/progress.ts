@@ -4,12 +4,8 @@ import type { Policy } from '../policy/schema.ts';
 import type { Progress } from '../protocol.ts';
 import { focusOf, statusOf, stepAt } from '../task/focus.ts';
 import type { Task } from '../task/types.ts';
+import { linkTo } from './link.ts';
 import { iso, stepStatus } from './step.ts';
-
-/** A task's page in the inbox. */
-export function linkTo(publicUrl: string, task: string): string {
-  return `${publicUrl.replace(/\/+$/, '')}/#/tasks/${encodeURIComponent(task)}`;
-}
 
 export function progressOf(task: Task, seen: number, policy: Policy, publicUrl: string | undefined): Progress {
   const { request } = task;
@@ -37,6 +33,6 @@ export function progressOf(task: Task, seen: number, policy: Policy, publicUrl: 
     },
     runs_at: focus?.state === 'staged' ? iso(focus.runsAt) : null,
     refused: task.signal?.refused ?? null,
-    link: publicUrl === undefined ? null : linkTo(publicUrl, task.id),
+    link: publicUrl === undefined ? null : linkTo(publicUrl, 'tasks', task.id),
   };
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { parseDuration } from '../../core/duration.ts';
+import { traitsOf } from '../../core/catalogue.ts';
 import { toJson, type Json } from '../../core/json.ts';
 import { check, suggest } from '../../core/problem.ts';
 import { orRefuse, refuse } from '../../core/refusal.ts';
@@ -34,7 +34,7 @@ export function toolNamed(tools: readonly Tool[], name: string): Tool {
 export function toolCall(tool: Tool, parameters: unknown, options: ToolCallOptions = {}): ToolCall {
   const input = orRefuse(check(tool.input, parameters), 'invalid_parameters', `The call of ${tool.name}`);
   const { task = 'test', step = 'step_1', user = 'tester', session = task, idempotencyKey = randomUUID() } = options;
-  const timeoutMs = parseDuration(tool.timeout ?? '') ?? (tool.category === 'booking' ? 60_000 : 30_000);
+  const { timeoutMs } = traitsOf(tool);
   let approved: Preview | undefined;
   let saved: Json | undefined;
   let result: Json = null;

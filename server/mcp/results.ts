@@ -2,7 +2,7 @@
 import { specTypeSchemas, type CallToolResult, type ContentBlock } from '@modelcontextprotocol/server';
 import { asText, valueAt, type Json, type JsonObject } from '../../core/json.ts';
 import { BelayerError, type Refusal } from '../../core/refusal.ts';
-import { linkTo } from '../../core/view/progress.ts';
+import { linkTo } from '../../core/view/link.ts';
 import type { CallResult, TaskView } from '../../core/view/schema.ts';
 import type { Caller } from './caller.ts';
 
@@ -27,7 +27,7 @@ function blocksOf(result: Json): ContentBlock[] {
 /** `wasOver`: the task had ended before this call came. */
 export function callResult(caller: Caller, called: CallResult, wasOver: boolean): CallToolResult {
   const { status, task, result, message } = called;
-  const link = linkTo(caller.url, task.id);
+  const link = linkTo(caller.url, 'tasks', task.id);
   const instead =
     status === 'pending'
       ? 'Give the user the link. To go on waiting, repeat this call with the same arguments: it joins the same task, and does nothing twice.'
@@ -62,7 +62,7 @@ export function taskResult(caller: Caller, task: TaskView, more: JsonObject = {}
     })),
     report,
     instead: report ? report.instead : 'Give the user the link. To go on waiting, ask for the status of this task.',
-    link: linkTo(caller.url, task.id),
+    link: linkTo(caller.url, 'tasks', task.id),
   });
 }
 
