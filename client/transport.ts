@@ -13,7 +13,7 @@ export interface ConnectOptions {
   via?: Via;
 }
 
-export interface Transport {
+interface Transport {
   get<Result>(path: string, query?: object, signal?: AbortSignal): Promise<Result>;
   post<Result>(path: string, body?: unknown, signal?: AbortSignal): Promise<Result>;
   /** Ends when `signal` aborts, and throws `unavailable` if the server goes away. */

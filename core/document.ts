@@ -19,12 +19,12 @@ export interface Document {
   locate(path: string): Position;
 }
 
-export interface DocumentProblem extends Position {
+interface DocumentProblem extends Position {
   message: string;
   remedy: string;
 }
 
-export type DocumentResult =
+type DocumentResult =
   | { ok: true; document: Document }
   | { ok: false; code: 'malformed' | 'too_large'; problems: DocumentProblem[] };
 

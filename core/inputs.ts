@@ -12,7 +12,7 @@ const delegation = {
 };
 export type Delegation = z.output<z.ZodObject<typeof delegation>>;
 
-export const actionSchema = z.enum([
+const actionSchema = z.enum([
   'approve',
   'reject',
   'edit',

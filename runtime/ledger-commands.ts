@@ -25,7 +25,7 @@ export async function rekeyLedger(place: LedgerPlace): Promise<Rekeyed> {
   return using(await existing(place), (database) => rekey(database, keys));
 }
 
-export interface Moved {
+interface Moved {
   to: string;
   /** Where the key is, which stays the same. */
   key_source: string;

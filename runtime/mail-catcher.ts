@@ -16,7 +16,7 @@ export interface MailCatcher {
   stop(): Promise<void>;
 }
 
-export interface MailCatcherOptions {
+interface MailCatcherOptions {
   data: string;
   /** Default: a free one. */
   smtpPort?: number;

@@ -2,7 +2,7 @@ import { MAX_BYTES, MAX_DEPTH } from '../document/bounds.ts';
 import { toJson, type Json } from '../json.ts';
 import { refuse } from '../refusal.ts';
 
-export { MAX_BYTES, MAX_DEPTH };
+export { MAX_BYTES };
 export const MAX_STEPS = 1000;
 
 /** Looks no deeper than the limit, so a cycle or a million brackets cannot exhaust the stack. */

@@ -10,7 +10,7 @@ import { unknownFields } from './shape.ts';
 /** A tool, or a recipe. */
 type Taker = Pick<Tool, 'name' | 'input'>;
 
-export interface Parameters {
+interface Parameters {
   /** What the tool's functions get. */
   input: unknown;
   /** What is shown, approved and stored. Parsing it gives `input` again. */

@@ -20,7 +20,7 @@ function inside(shape: JsonObject, key: string): JsonObject {
   return plain(valueAt(shape.properties, [key]) ?? shape.additionalProperties);
 }
 
-export type Followed = { type: string | undefined } | { message: string; remedy: string };
+type Followed = { type: string | undefined } | { message: string; remedy: string };
 
 /** The type at the end of a path, or why the path cannot exist. */
 export function follow(root: JsonObject, path: readonly string[]): Followed {

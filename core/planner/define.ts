@@ -18,7 +18,7 @@ export const plannerBounds = { maxRepairs: count, maxReplans: count, timeout: po
 /** Not strict: a planner may be an instance of a class, with fields of its own. */
 export const plannerSchema = z.object({ plan: functionSchema, ...plannerBounds });
 
-export interface Bounds {
+interface Bounds {
   repairs: number;
   replans: number;
   timeoutMs: number;

@@ -13,7 +13,7 @@ import { hasScope, matches } from './match.ts';
 import type { Policy, Rule } from './schema.ts';
 import type { Charge, Proposal, Standing, Verdict } from './types.ts';
 
-export const CONFIRMATION_OF: Record<Tier, Confirmation> = { 1: 'none', 2: 'soft', 3: 'hard', 4: 'multi_step' };
+const CONFIRMATION_OF: Record<Tier, Confirmation> = { 1: 'none', 2: 'soft', 3: 'hard', 4: 'multi_step' };
 
 export const NO_STANDING: Standing = { now: 0, usage: new Map(), held: [], grants: [], flags: [] };
 

@@ -21,7 +21,7 @@ export interface Denial {
   instead: string;
 }
 
-export interface Classified {
+interface Classified {
   tier: Tier;
   findings: Finding[];
   denials: Denial[];

@@ -13,7 +13,7 @@ import { normalRecipient } from './match.ts';
 import type { Verdict } from './types.ts';
 import { levelFor, type Level } from './user.ts';
 
-export interface CallToExplain {
+interface CallToExplain {
   tool: string;
   parameters: JsonObject;
   /** Default: the agent's user, or else `user`. */

@@ -37,7 +37,7 @@ export function repeatFlag(lastAt: number | undefined, now: number): Flag[] {
 }
 
 /** A recipient, amount or path that may have been planted. */
-export interface Suspect {
+interface Suspect {
   name: string;
   /** Whether a text holds it. */
   isIn(text: string): boolean;

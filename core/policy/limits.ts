@@ -5,7 +5,7 @@ import type { Limit, Policy } from './schema.ts';
 import type { Charge, Proposal, Standing } from './types.ts';
 
 /** What a call asks of one limit. */
-export interface Demand {
+interface Demand {
   limit: Limit;
   key: string;
   amount: number;
@@ -14,7 +14,7 @@ export interface Demand {
   foreign: boolean;
 }
 
-export interface Measured extends Demand {
+interface Measured extends Demand {
   charge: Charge;
   /** Before this call. */
   used: number;

@@ -51,7 +51,7 @@ const PATTERNS: readonly (readonly [RegExp, (match: string, lead: string) => str
 ];
 
 /** The fields that a tool marks, and the values that are known to have come from such fields. */
-export interface Secrets {
+interface Secrets {
   fields: readonly string[];
   values: readonly string[];
 }

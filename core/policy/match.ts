@@ -9,7 +9,7 @@ import type { Proposal } from './types.ts';
  * Doubt counts against the call. To `restrict` it, one path or recipient is enough, and so is an amount in a
  * currency that the rule does not name. To `allow` it, all must match.
  */
-export type Purpose = 'restrict' | 'allow';
+type Purpose = 'restrict' | 'allow';
 
 /** `*` stands for any text. Not a regular expression, which several stars would make slow. */
 export function matchesName(patterns: readonly string[], name: string): boolean {

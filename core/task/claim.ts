@@ -42,7 +42,7 @@ function lapses({ task, now, situation }: Draft, was: Step, { verdict, approval,
   return isOld ? ['Its approval could not be acted on in time.'] : [];
 }
 
-export function claim(draft: Draft, step: Step, dispatch: number): void {
+function claim(draft: Draft, step: Step, dispatch: number): void {
   const { now, situation } = draft;
   const phase = phaseOf(step);
   const spiking = situation.policy.breakers.find(

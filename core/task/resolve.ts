@@ -8,7 +8,7 @@ import { dependenciesOf, stepNamed } from './focus.ts';
 import { isBusy, isOpen } from './moves.ts';
 import type { Call, Step, Task } from './types.ts';
 
-export type Resolved =
+type Resolved =
   | ({ outcome: 'resolved'; parameters: JsonObject } & Pick<Call, 'secrets' | 'picked' | 'tainted'>)
   | { outcome: 'unresolved' }
   | { outcome: 'failed'; message: string };

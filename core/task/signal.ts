@@ -20,7 +20,7 @@ const SHAPES: Record<string, string> = {
   cancel: '{"by": "your-name", "rollback": false}',
 };
 
-export interface Heard {
+interface Heard {
   /** One of the known names, or `unknown`. */
   name: string;
   actor: Actor;

@@ -45,7 +45,7 @@ export interface Attempt {
   error: string | null;
 }
 
-export interface Vote extends Voter {
+interface Vote extends Voter {
   verified: boolean;
 }
 

@@ -26,7 +26,7 @@ export interface Described {
   followUp: { after: number; tool: string; parameters: JsonObject } | null;
 }
 
-export type Description =
+type Description =
   /** `secrets` are the sensitive values that the dry run looked up. */
   | { outcome: 'described'; call: Described; secrets: string[] }
   | { outcome: 'invalid'; problems: Problem[] }

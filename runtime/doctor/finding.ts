@@ -15,7 +15,7 @@ export function warning(check: string, message: string, remedy: string | null = 
   return { check, status: 'warning', message, remedy };
 }
 
-export function failed(check: string, error: unknown): Finding {
+function failed(check: string, error: unknown): Finding {
   if (!(error instanceof BelayerError)) return { check, status: 'failed', message: messageOf(error), remedy: null };
   const message = [error.refusal.message, ...error.problems.map(formatProblem)].join('\n');
   return { check, status: 'failed', message, remedy: error.remedy };

@@ -18,7 +18,7 @@ export const personSchema = z.object({
   groups: z.array(z.string()),
   authenticatedAt: z.number().optional(),
 });
-export type Person = z.output<typeof personSchema>;
+type Person = z.output<typeof personSchema>;
 
 /** A claim's name may itself hold dots, as a URL does. */
 export function claimAt(claims: JsonObject, name: string): unknown {

@@ -22,7 +22,7 @@ const SIGN_IN_BYTES = 16_384;
 const JWT = /^eyJ[\w-]+\.[\w-]+\.[\w-]*$/;
 const tokenBodySchema = strictObject({ token: z.string().trim() });
 
-export interface Auth {
+interface Auth {
   /** The caller, by bearer token or else by cookie. Throws the refusal. */
   authenticate(this: void, c: Context): Promise<Actor>;
   /** The routes under /auth. */

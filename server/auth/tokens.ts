@@ -9,7 +9,7 @@ const MAX_GUESSES = 20;
 const WINDOW_MS = 60_000;
 const MAX_ADDRESSES = 10_000;
 
-export interface Attempt {
+interface Attempt {
   token: string;
   address: string;
   /** A program that keeps sending one stale token is not guessing, so only a sign-in counts each time. */

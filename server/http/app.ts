@@ -19,7 +19,6 @@ export function createApp(options: AppOptions): Hono {
   app.use(guards(options));
   mountProbes(app, options);
   app.get('/openapi.json', (c) => c.json((openApi ??= openApiDocument())));
-  // Each part of the server is mounted here. `authenticate(c)` gives the caller, or throws the refusal.
   mountApi(app, options, authenticate);
   app.route('/auth', signIn);
   mountMcp(app, options, authenticate);

@@ -17,7 +17,7 @@ const KEEP_ALIVE_MS = 65_000;
 /** How long a stop waits for answers that are under way. */
 const GRACE_MS = 5000;
 
-export interface Listening {
+interface Listening {
   url: string;
   stop(): Promise<void>;
 }

@@ -8,7 +8,7 @@ import * as policyViews from '../../core/view/policy-schema.ts';
 import * as views from '../../core/view/schema.ts';
 import type { Routes } from '../../client/client.ts';
 
-export interface Route {
+interface Route {
   /** The method and the path. A path has at most one parameter, `{id}`. */
   at: `${'GET' | 'POST'} /v1/${string}`;
   summary: string;
@@ -27,7 +27,7 @@ function page(item: z.ZodType): z.ZodType {
 const task = views.taskViewSchema;
 
 /** Each route calls the method of its name with the path's id, if it has one, then its input, then a signal. */
-export const ROUTES: Record<keyof Routes, Route> = {
+const ROUTES: Record<keyof Routes, Route> = {
   submit: {
     at: 'POST /v1/tasks',
     summary: 'Submit a task. Answers 201 if it is new, and 200 if its id and content were submitted before',

@@ -18,7 +18,7 @@ export function createAnswers(): Answers {
   return new LRUCache({ max: 10_000 });
 }
 
-export interface Place {
+interface Place {
   id: string;
   /** The task that this call repeats. */
   joined: TaskView | undefined;

@@ -20,7 +20,7 @@ function isNews(before: TaskView | undefined): (task: TaskView) => boolean {
   return (task) => hasEnded(task) || (task.request !== null && task.request.id !== before?.request?.id);
 }
 
-export async function guardedCall(
+async function guardedCall(
   caller: Caller,
   answers: Answers,
   tool: string,
