@@ -66,15 +66,16 @@ export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Sho
 function flagsOf(task: Task, step: Step): Shown['flags'] {
   const changed =
     step.changes.length > 0 ? [{ code: 'changed', message: 'It changed after it was first confirmed.' }] : [];
-  const flags = [...changed, ...step.verdict.flags, ...hiddenTextFlag(task, step)];
-  return flags.map(({ code, message }) => ({ code, message: maskerOf(step)(message) }));
+  const masked = step.verdict.flags.map(({ code, message }) => ({ code, message: maskerOf(step)(message) }));
+  // Fixed words are not masked, or a "secret" that quotes a warning would blot it out.
+  return [...changed, ...masked, ...hiddenTextFlag(task, step)];
 }
 
 /** A model chooses names and values, so it can have any text masked by passing it off as a secret. */
 function hiddenTextFlag({ agent, byModel }: Task, step: Step): Shown['flags'] {
   const names = agent !== null || byModel ? hiddenFields(itemOf(step).parameters, step.traits.sensitive) : [];
   if (names.length === 0) return [];
-  const where = listed(names.map(quote), 5);
+  const where = listed(maskerOf(step)(names).map(quote), 5);
   const message = `In the step ${step.id}, a mask hides text in ${where}. The tool gets that text, and it could be anything.`;
   return [{ code: 'hidden_text', message }];
 }

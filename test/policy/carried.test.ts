@@ -99,6 +99,7 @@ describe.concurrent('text that a mask hides from the approver', () => {
   it.each([
     ['name', { body: text, more: { password: text } }, '"body", "more"'],
     ['copy', { body: `Hello. ${text}`, pin: text }, '"body"'],
+    ['quotation', { password: 'a mask hides text' }, '"password"'],
     ['pattern', { body: `-----BEGIN PRIVATE KEY----- ${text}` }, '"body"'],
   ])("is flagged in an agent's call, when hidden by a %s", async (how, parameters, where) => {
     const request = await shown(`hidden-${how}`, 'bot', parameters);
