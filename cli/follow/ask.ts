@@ -1,9 +1,11 @@
 // The form for each kind of request. Enter alone never approves or settles anything but a question's own default.
 import type { Action, Decision } from '../../core/inputs.ts';
 import { jsonIn, patchOf, valueAt } from '../../core/json.ts';
+import { isPhrase } from '../../core/view/phrase.ts';
 import type { RequestView, TaskView } from '../../core/view/schema.ts';
 import { visible, visibleLine } from '../../core/view/visible.ts';
 import { defaultOf, labelsOf, meaningOf, REPLANS } from '../../core/view/words.ts';
+import { jsonLine } from '../output.ts';
 import { Unanswered, type Choice, type Prompts } from './prompts.ts';
 
 type Form = () => Decision | Promise<Decision>;
@@ -17,7 +19,7 @@ const LATER: Choice<Form> = {
 
 export async function askPhrase(phrase: string, { write }: Prompts): Promise<string> {
   const complaint = (text: string): string | undefined =>
-    text.trim() === phrase.trim() ? undefined : 'That is not the phrase. Ctrl-C leaves without approving.';
+    isPhrase(text, phrase) ? undefined : 'That is not the phrase. Ctrl-C leaves without approving.';
   return (await write(`To approve, type: ${visibleLine(phrase)}`, { complaint })).trim();
 }
 
@@ -48,7 +50,7 @@ async function edit({ items }: RequestView, { write, choose }: Prompts): Promise
   if (typeof old === 'string' && visible(old) === old) {
     return { action: 'edit', step, parameters: { [name]: await write(visibleLine(name), { initial: old }) } };
   }
-  const initial = old === undefined ? '' : visibleLine(JSON.stringify(old));
+  const initial = old === undefined ? '' : jsonLine(old).trimEnd();
   const complaint = (text: string): string | undefined =>
     jsonIn(text) === undefined ? 'Write JSON, such as 42, "text" or ["a", "b"].' : undefined;
   const text = await write(`${visibleLine(name)}, as JSON (null removes it)`, { initial, complaint });
