@@ -19,6 +19,7 @@ it.each([
   [() => webhookChannel({ url, secret: 's3cret' }), 'openssl rand'],
   [() => webhookChannel({ url, secret: [] }), 'not a webhook secret'],
   [() => emailChannel({ ...mail, to: 'ann@example.com\nBcc: eve@example.com' }), 'not an e-mail address'],
+  [() => emailChannel({ ...mail, url: 'smtp://ann:top/s3cret@localhost' }), 'not an SMTP URL'],
   [() => checkConfig({ channels: [slackChannel({ url }), slackChannel({ url })] }), 'The name "slack" is used twice'],
   [() => checkConfig({ channels: [slackChannel({ url, roles: ['aprover'] })] }), 'Did you mean "approver"?'],
   [() => checkConfig({ channels: [slackChannel] }), 'channels.0'],

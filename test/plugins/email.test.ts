@@ -173,4 +173,16 @@ describe('the server', () => {
     expect(configure).toThrow(/url: This is not an SMTP URL.*\n.*from: This is not an e-mail address/);
     expect(configure).not.toThrow(/secret/);
   });
+
+  test('is refused plainly, with nothing sent, where a password is not encoded and breaks the URL', async () => {
+    const url = 'smtp://shop:top#secret@localhost:587';
+    const warn = vi.spyOn(process, 'emitWarning');
+    expect(() => toolFor(url)).toThrow('url: This is not an SMTP URL');
+    vi.stubEnv('SMTP_URL', url);
+    await expect(send(undefined)).rejects.toMatchObject({
+      name: 'NotApplied',
+      message: expect.stringContaining('set SMTP_URL'),
+    });
+    expect(warn).not.toHaveBeenCalled();
+  });
 });

@@ -1,11 +1,9 @@
-import { createTransport } from 'nodemailer';
-import { parseConnectionUrl } from 'nodemailer/lib/shared';
-import SMTPTransport from 'nodemailer/lib/smtp-transport';
 import { z } from 'zod';
 import { channelFields } from '../../../core/notice/schema.ts';
 import type { Channel, ChannelFilter, Notice } from '../../../core/notice/types.ts';
 import { check, strictObject } from '../../../core/problem.ts';
 import { orRefuse } from '../../../core/refusal.ts';
+import { mailServer, noMailServer, smtpUrlSchema, transportTo } from '../../smtp.ts';
 
 type Addresses = string | readonly string[];
 
@@ -20,10 +18,6 @@ export interface EmailChannelOptions extends ChannelFilter {
   name?: string;
 }
 
-const URL_FORM = 'smtp://user:password@host:587';
-const TIMEOUTS_MS = { connectionTimeout: 10_000, greetingTimeout: 10_000, socketTimeout: 15_000 };
-
-const isSmtpUrl = (url: string): boolean => /^smtps?:\/\//.test(url) && Boolean(parseConnectionUrl(url).host);
 const isMailbox = (text: unknown): boolean =>
   typeof text === 'string' && /^(?:[^\s<>@,]+@[^\s<>@,]+|[^\p{Cc}<>]*<[^\s<>@,]+@[^\s<>@,]+>)$/u.test(text);
 const NO_MAILBOX = 'This is not an e-mail address.\nWrite one such as Ann <ann@example.com>.';
@@ -31,10 +25,7 @@ const NO_MAILBOX = 'This is not an e-mail address.\nWrite one such as Ann <ann@e
 const optionsSchema = strictObject({
   ...channelFields,
   name: channelFields.name.default('email'),
-  url: z
-    .string()
-    .refine((url) => url === '' || isSmtpUrl(url), `This is not an SMTP URL.\nWrite one such as ${URL_FORM}.`)
-    .optional(),
+  url: smtpUrlSchema,
   from: z.custom<string>(isMailbox, NO_MAILBOX),
   to: z.custom<EmailChannelOptions['to']>(
     (to) => typeof to === 'function' || ([to].flat().length > 0 && [to].flat().every(isMailbox)),
@@ -42,14 +33,10 @@ const optionsSchema = strictObject({
   ),
 });
 
-function transportTo(given: string | undefined): ReturnType<typeof createTransport> {
-  const url = given || process.env.SMTP_URL || '';
-  if (!isSmtpUrl(url)) {
-    const message = `No mail server is set. Give emailChannel() a url, or set SMTP_URL, as ${URL_FORM}.`;
-    throw Object.assign(new Error(message), { code: 'NO_SMTP_URL' });
-  }
-  // Built by hand, because options in the URL could otherwise choose the pool, which resends, or log the content.
-  return createTransport(new SMTPTransport({ ...TIMEOUTS_MS, ...parseConnectionUrl(url), logger: false }));
+function transportFor(configured: string | undefined): ReturnType<typeof transportTo> {
+  const url = mailServer(configured);
+  if (url === undefined) throw Object.assign(new Error(noMailServer('emailChannel')), { code: 'NO_SMTP_URL' });
+  return transportTo(url, { socketTimeout: 15_000 });
 }
 
 /** Mails each notice as plain text. */
@@ -61,7 +48,7 @@ export function emailChannel(options: EmailChannelOptions): Channel {
     async send(notice, { signal }) {
       const recipients = [(typeof to === 'function' ? await to(notice) : to) ?? []].flat();
       if (recipients.length === 0) return;
-      await transportTo(url).sendMail({
+      await transportFor(url).sendMail({
         from,
         to: recipients,
         subject: notice.title,
@@ -72,7 +59,7 @@ export function emailChannel(options: EmailChannelOptions): Channel {
       });
     },
     async check() {
-      await transportTo(url).verify();
+      await transportFor(url).verify();
     },
   };
 }

@@ -3,11 +3,11 @@ import { z } from 'zod';
 import { check, strictObject } from '../../../core/problem.ts';
 import { orRefuse } from '../../../core/refusal.ts';
 import type { Tool } from '../../../core/tool/types.ts';
+import { smtpUrlSchema } from '../../smtp.ts';
 import { parseMailbox } from './address.ts';
 import { contactsFrom, contactsTool, type ContactsFile } from './contacts.ts';
 import { draftTools } from './drafts.ts';
-import { sendTool, URL_FORM } from './send.ts';
-import { isSmtpUrl } from './smtp.ts';
+import { sendTool } from './send.ts';
 
 export { contactsFrom } from './contacts.ts';
 
@@ -25,10 +25,7 @@ export interface EmailOptions {
 }
 
 const optionsSchema = strictObject({
-  url: z
-    .string()
-    .refine((url) => url === '' || isSmtpUrl(url), `This is not an SMTP URL.\nWrite one such as ${URL_FORM}.`)
-    .optional(),
+  url: smtpUrlSchema,
   from: z.string().transform((text, context) => {
     const mailbox = parseMailbox(text);
     if (!mailbox) context.addIssue('This is not an e-mail address.\nWrite one such as Shop <shop@example.com>.');

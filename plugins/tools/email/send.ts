@@ -4,11 +4,10 @@ import { hashJson } from '../../../core/hash.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import { mailServer, noMailServer } from '../../smtp.ts';
 import type { Mailbox } from './address.ts';
 import { bytesOf, mailboxes, messageSchema, previewOf, recipientsOf, type Message } from './message.ts';
-import { isSmtpUrl, sendOnce } from './smtp.ts';
-
-export const URL_FORM = 'smtp://user:password@host:587';
+import { sendOnce } from './smtp.ts';
 
 export interface Sender {
   url?: string | undefined;
@@ -51,10 +50,8 @@ export async function send(
   message: Message,
   context: ToolContext,
 ): Promise<z.output<typeof output>> {
-  const server = url || process.env.SMTP_URL || '';
-  if (!isSmtpUrl(server)) {
-    throw new NotApplied(`No mail server is set. Give email() a url, or set SMTP_URL, as ${URL_FORM}.`);
-  }
+  const server = mailServer(url);
+  if (server === undefined) throw new NotApplied(noMailServer('email'));
   const mail = mailOf(message, from, context);
   return { message_id: mail.messageId, ...(await sendOnce(server, { ...mail, signal: context.signal })) };
 }
