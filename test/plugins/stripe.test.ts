@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { NotApplied } from '../../index.ts';
-import { loadPeers } from '../../plugins/tools/peer.ts';
+import { loadPeers } from '../../plugins/peer.ts';
 import { stripe } from '../../plugins/tools/stripe/index.ts';
 import { checkTool, toolCall, toolNamed } from '../../runtime/testing/index.ts';
 import { startStripe, STRIPE_KEY } from '../support/stripe.ts';
@@ -165,5 +165,7 @@ test('a missing or wrong key is named, and never quoted', async () => {
 
 test('a library that is not installed is met with the command that installs it', async () => {
   const absent = './no-such-library.js';
-  await expect(loadPeers('Stripe', ['stripe'], () => import(absent))).rejects.toThrow('Run: npm install stripe');
+  await expect(loadPeers('The Stripe pack', ['stripe'], () => import(absent))).rejects.toThrow(
+    'Run: npm install stripe',
+  );
 });

@@ -4,7 +4,8 @@ import { isObject } from '../../../core/json.ts';
 import { plannerBounds } from '../../../core/planner/define.ts';
 import type { Planner } from '../../../core/planner/types.ts';
 import { check, strictObject } from '../../../core/problem.ts';
-import { orRefuse, refuse } from '../../../core/refusal.ts';
+import { orRefuse } from '../../../core/refusal.ts';
+import { loadPeers } from '../../peer.ts';
 import { conversation, systemPrompt } from './prompt.ts';
 import { proposalIn } from './reply.ts';
 
@@ -27,6 +28,8 @@ export interface ModelPlannerOptions extends Omit<Planner, 'plan'> {
   maxRetries?: number;
 }
 
+const SUBJECT = 'The model planner';
+
 const optionsSchema = strictObject({
   model: z.custom<LanguageModel>((value) => (typeof value === 'string' ? value !== '' : isObject(value)), {
     error: "A model is needed here.\nGive its name, or an AI SDK provider's model.",
@@ -47,30 +50,23 @@ const optionsSchema = strictObject({
 });
 type Settings = z.output<typeof optionsSchema>;
 
-function missing(packages: string): (error: NodeJS.ErrnoException) => never {
-  return (error) => {
-    if (!error.code?.endsWith('MODULE_NOT_FOUND')) throw error;
-    refuse(
-      'invalid_config',
-      'The model planner needs a library that is not installed.',
-      `Run: npm install ${packages}`,
-    );
-  };
-}
-
 async function load({ model, provider, url, apiKey }: Settings): Promise<LanguageModel> {
   if (typeof model !== 'string') return model;
   if (provider === 'anthropic') {
-    const sdk = await import('@ai-sdk/anthropic').catch(missing('ai@6 @ai-sdk/anthropic@3'));
+    const sdk = await loadPeers(SUBJECT, ['ai@6', '@ai-sdk/anthropic@3'], () => import('@ai-sdk/anthropic'));
     return sdk.createAnthropic({ baseURL: url, apiKey })(model);
   }
-  const sdk = await import('@ai-sdk/openai-compatible').catch(missing('ai@6 @ai-sdk/openai-compatible@2'));
+  const sdk = await loadPeers(
+    SUBJECT,
+    ['ai@6', '@ai-sdk/openai-compatible@2'],
+    () => import('@ai-sdk/openai-compatible'),
+  );
   return sdk.createOpenAICompatible({ name: 'model', baseURL: url ?? '', apiKey })(model);
 }
 
 /** Plans with a language model. It asks for plain text, which every endpoint can give, and Belayer checks the rest. */
 export function modelPlanner(options: ModelPlannerOptions): Planner {
-  const settings = orRefuse(check(optionsSchema, options), 'invalid_config', 'The model planner');
+  const settings = orRefuse(check(optionsSchema, options), 'invalid_config', SUBJECT);
   const { instructions, temperature, maxOutputTokens, maxRetries } = settings;
   return {
     maxRepairs: options.maxRepairs,
@@ -78,7 +74,7 @@ export function modelPlanner(options: ModelPlannerOptions): Planner {
     timeout: options.timeout,
     async plan(planning) {
       const model = await load(settings);
-      const { generateText } = await import('ai').catch(missing('ai@6'));
+      const { generateText } = await loadPeers(SUBJECT, ['ai@6'], () => import('ai'));
       const { text, finishReason } = await generateText({
         model,
         system: systemPrompt(planning, instructions),

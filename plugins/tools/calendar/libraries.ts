@@ -1,6 +1,6 @@
-import { loadPeers } from '../peer.ts';
+import { loadPeers } from '../../peer.ts';
 
-const libraries = await loadPeers('calendar', ['tsdav', 'ical.js', 'temporal-polyfill'], () =>
+const libraries = await loadPeers('The calendar pack', ['tsdav', 'ical.js', 'temporal-polyfill'], () =>
   Promise.all([import('tsdav'), import('ical.js'), import('temporal-polyfill')]),
 );
 

@@ -28,7 +28,7 @@ const optionsSchema = strictObject({
 
 /** The tools `github.open_pull_request` and `github.comment`, for one repository on GitHub or a host with its API. */
 export function github(options: GithubOptions): Tool[] {
-  const { repository, token, baseUrl } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The github pack');
+  const { repository, token, baseUrl } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The GitHub pack');
   const host = { repository, token, baseUrl: baseUrl.replace(/\/+$/, '') };
   return [pullRequestTool(host), commentTool(host)];
 }

@@ -2,7 +2,7 @@
 import type { CallToolResult, Client, Tool as Definition, Transport } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../../core/json.ts';
 import { reasonOf } from '../reason.ts';
-import { loadPeers } from '../peer.ts';
+import { loadPeers } from '../../peer.ts';
 import type { Settings } from './options.ts';
 
 export interface Link {
@@ -37,7 +37,7 @@ function endChildren(): void {
 }
 
 async function connect(settings: Settings, legacy: boolean, onClose: () => void): Promise<Client> {
-  const [sdk, { StdioClientTransport }] = await loadPeers('mcp', ['@modelcontextprotocol/client'], () =>
+  const [sdk, { StdioClientTransport }] = await loadPeers('The MCP pack', ['@modelcontextprotocol/client'], () =>
     Promise.all([import('@modelcontextprotocol/client'), import('@modelcontextprotocol/client/stdio')]),
   );
   const { command = '', args, env, cwd, url, headers } = settings;

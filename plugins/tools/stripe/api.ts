@@ -4,9 +4,9 @@ import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../../core/tool/types.ts';
 import { reasonOf } from '../reason.ts';
 import { fetchOnce } from '../exchange.ts';
-import { loadPeers } from '../peer.ts';
+import { loadPeers } from '../../peer.ts';
 
-const { default: Library } = await loadPeers('Stripe', ['stripe'], () => import('stripe'));
+const { default: Library } = await loadPeers('The Stripe pack', ['stripe'], () => import('stripe'));
 
 export interface Settings {
   key?: string | undefined;
