@@ -4,7 +4,7 @@ import type { Facts, Preview, Tool, ToolContext } from '../../../core/tool/types
 import { requireUnchanged } from '../precondition.ts';
 import { bounded } from './bounded.ts';
 import { collectionOf, type Collection, type Stored } from './dav.ts';
-import { parseEvent, peopleOf, sameEvent, supersede, viewOf, type EventFile } from './event.ts';
+import { formatEvent, parseEvent, peopleOf, sameEvent, supersede, viewOf, type EventFile } from './event.ts';
 import type { Settings } from './options.ts';
 import { formatSpan } from './time.ts';
 
@@ -70,7 +70,7 @@ async function restore(
   }
   const file = before && parseEvent(before.text);
   if (file) supersede(file, parseEvent(current?.text ?? before.text));
-  await calendar.write(id, current?.etag ?? null, file && `${file.root.toString()}\r\n`);
+  await calendar.write(id, current?.etag ?? null, file && formatEvent(file));
 }
 
 /** All that the three writing tools share, given the change that a call asks for. */

@@ -32,6 +32,10 @@ export function parseEvent(text: string): EventFile {
   return { root, main, all };
 }
 
+export function formatEvent({ root }: EventFile): string {
+  return `${root.toString()}\r\n`;
+}
+
 export function textOf(event: Component, property: string): string {
   return String(event.getFirstPropertyValue(property) ?? '');
 }

@@ -6,7 +6,7 @@ import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { eventChange } from './change.ts';
 import type { Collection, Stored } from './dav.ts';
-import { parseEvent, supersede } from './event.ts';
+import { formatEvent, parseEvent, supersede } from './event.ts';
 import { checkFields, fieldsSchema, newEvent, setFields } from './fields.ts';
 import type { Settings } from './options.ts';
 
@@ -44,7 +44,7 @@ export function writeTools(settings: Settings): Tool[] {
         const uid = hashJson(idempotencyKey).slice(0, 32);
         const file = newEvent(uid);
         setFields(file, call, settings);
-        return { id: `${uid}.ics`, before: null, after: `${file.root.toString()}\r\n` };
+        return { id: `${uid}.ics`, before: null, after: formatEvent(file) };
       }),
     }),
     defineTool({
@@ -56,7 +56,7 @@ export function writeTools(settings: Settings): Tool[] {
         const file = parseEvent(before.text);
         setFields(file, call, settings);
         supersede(file, parseEvent(before.text));
-        return { id: call.id, before, after: `${file.root.toString()}\r\n` };
+        return { id: call.id, before, after: formatEvent(file) };
       }),
     }),
     defineTool({

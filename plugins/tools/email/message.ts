@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { strictObject } from '../../../core/problem.ts';
 import type { Preview } from '../../../core/tool/types.ts';
+import { listed } from '../listed.ts';
 import { fitsHeader, formatMailbox, parseMailbox, type Mailbox } from './address.ts';
 
 const ADDRESS_REMEDY = 'Write one address, as sam@example.com or Sam <sam@example.com>, or a list of them.';
@@ -57,13 +58,11 @@ export function bytesOf({ content, encoding }: Attachment): Buffer {
 }
 
 export function previewOf(message: Message, from: Mailbox): Preview {
-  const recipients = recipientsOf(message);
-  const others = recipients.length > 3 ? ` and ${recipients.length - 3} more` : '';
   const headers = Object.entries({ To: message.to, Cc: message.cc, Bcc: message.bcc })
     .map(([label, field]) => ({ label, value: mailboxes(field).map(formatMailbox).join(', ') }))
     .filter(({ value }) => value !== '');
   return {
-    summary: `E-mail "${message.subject}" to ${recipients.slice(0, 3).join(', ')}${others}`,
+    summary: `E-mail "${message.subject}" to ${listed(recipientsOf(message))}`,
     consequence: 'The message is sent, and cannot be recalled',
     details: [
       { label: 'From', value: formatMailbox(from) },

@@ -3,8 +3,9 @@ import { z } from 'zod';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import { listed } from '../listed.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
-import { listed, type Root } from '../root.ts';
+import { type Root } from '../root.ts';
 import { hashOf, MAX_BYTES, missingFolders, readBytes, removeIfEmpty, swapFiles, textOf, type Swap } from './disk.ts';
 import { decodeText, encodeLike, MAX_EDITS } from './text.ts';
 

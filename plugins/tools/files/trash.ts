@@ -7,8 +7,9 @@ import { strictObject } from '../../../core/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
+import { listed } from '../listed.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
-import { listed, pathsSchema, TRASH, type Place, type Root } from '../root.ts';
+import { pathsSchema, TRASH, type Place, type Root } from '../root.ts';
 import { missing } from './disk.ts';
 
 const output = z.object({ trash_id: z.string(), paths: z.array(z.string()) });

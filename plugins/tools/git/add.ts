@@ -7,8 +7,9 @@ import { strictObject } from '../../../core/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Preview, Tool } from '../../../core/tool/types.ts';
+import { listed } from '../listed.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
-import { listed, pathsSchema, type Root } from '../root.ts';
+import { pathsSchema, type Root } from '../root.ts';
 import { pathsIn } from './look.ts';
 import { fields, literal, PLAIN_DIFF, type Open, type Repository } from './repository.ts';
 

@@ -4,8 +4,8 @@ import { strictObject } from '../../../core/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
+import { listed } from '../listed.ts';
 import { requireUnchanged } from '../precondition.ts';
-import { listed } from '../root.ts';
 import { fields, PLAIN_DIFF, short, type Open, type Repository } from './repository.ts';
 
 const output = z.object({ commit: z.string(), branch: z.string(), parent: z.string().nullable() });

@@ -3,6 +3,7 @@ import { strictObject } from '../../../core/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
+import { count } from '../../../core/view/words.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
 import { moveRemote, readRemote, type Remote } from './remote.ts';
 import { branchSchema, fields, PLAIN_DIFF, short, type Open, type Repository } from './repository.ts';
@@ -65,9 +66,8 @@ export function pushTool(open: Open, name: string): Tool {
       const commits = fields(await repository.git([...log, '--no-patch', '-z', '--format=%h %B'], { stdin }));
       const { diff, flags = [] } = await repository.shownPatch([...log, '--format=commit %h'], { stdin });
       const toDefault = { code: 'default_branch', message: `${push.branch} is the remote's default branch` };
-      const count = `${commits.length} commit${commits.length === 1 ? '' : 's'}`;
       return {
-        summary: `Push ${count} to ${push.previous ? '' : 'the new branch '}${push.branch} on ${name}`,
+        summary: `Push ${count(commits.length, 'commit')} to ${push.previous ? '' : 'the new branch '}${push.branch} on ${name}`,
         consequence: 'Whoever can read the remote can copy them, and its automation may run',
         details: [
           { label: 'Remote', value: push.url },

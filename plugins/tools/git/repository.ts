@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Preview } from '../../../core/tool/types.ts';
-import { listed, type Root } from '../root.ts';
+import { listed } from '../listed.ts';
+import type { Root } from '../root.ts';
 import { runProgram, type Ran } from '../run-program.ts';
 
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
@@ -27,7 +28,7 @@ export const branchSchema = z
     'This is not a branch name.\nWrite one such as fix/timeout.',
   );
 
-interface GitOptions {
+interface RunOptions {
   env?: NodeJS.ProcessEnv;
   stdin?: string;
   maxBytes?: number;
@@ -53,7 +54,7 @@ export class Repository {
     this.#env = { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', ...env };
   }
 
-  run(words: string[], { env, stdin, maxBytes = MAX_OUTPUT_BYTES }: GitOptions = {}): Promise<Ran> {
+  run(words: string[], { env, stdin, maxBytes = MAX_OUTPUT_BYTES }: RunOptions = {}): Promise<Ran> {
     const cwd = this.root.folder();
     // Naming .git keeps git from climbing to a repository above the root.
     const argv = ['git', '--git-dir=.git', ...SETTINGS.flatMap((setting) => ['-c', setting]), ...words];
@@ -61,7 +62,7 @@ export class Repository {
   }
 
   /** For a command that changes nothing when it fails, as every local one here does. */
-  async git(words: string[], options?: GitOptions): Promise<string> {
+  async git(words: string[], options?: RunOptions): Promise<string> {
     const ran = await this.run(words, options);
     if (ran.code === null) throw new Error(`git ${words[0]} was killed.`);
     if (ran.code !== 0) throw this.#failure(ran);
@@ -97,13 +98,13 @@ export class Repository {
     return (await this.run(['merge-base', '--is-ancestor', commit, tip])).code === 0;
   }
 
-  async patch(words: string[], options?: GitOptions): Promise<{ diff: string; truncated: boolean }> {
+  async patch(words: string[], options?: RunOptions): Promise<{ diff: string; truncated: boolean }> {
     const ran = await this.run(words, { ...options, maxBytes: MAX_DIFF_BYTES });
     if (ran.code !== 0) throw this.#failure(ran);
     return { diff: ran.stdout, truncated: ran.truncated };
   }
 
-  async shownPatch(words: string[], options?: GitOptions): Promise<Pick<Preview, 'diff' | 'flags'>> {
+  async shownPatch(words: string[], options?: RunOptions): Promise<Pick<Preview, 'diff' | 'flags'>> {
     const { diff, truncated } = await this.patch(words, options);
     return {
       diff,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Json } from '../../../core/json.ts';
+import { jsonIn, type Json } from '../../../core/json.ts';
 import type { Reply } from '../exchange.ts';
 
 export const replySchema = z.object({
@@ -26,11 +26,7 @@ function textOf({ body, headers, truncated }: Reply): string | undefined {
 
 function jsonOf(text: string | undefined, { headers, truncated }: Reply): Json {
   if (text === undefined || truncated || !/[/+]json\b/i.test(headers['content-type'] ?? '')) return null;
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return null;
-  }
+  return jsonIn(text) ?? null;
 }
 
 export function resultOf(url: URL, reply: Reply): z.output<typeof replySchema> {

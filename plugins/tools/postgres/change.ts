@@ -3,6 +3,7 @@ import { hashJson } from '../../../core/hash.ts';
 import { sameJson } from '../../../core/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
+import { count } from '../../../core/view/words.ts';
 import { requireUnchanged } from '../precondition.ts';
 import type { Settings } from './options.ts';
 import { changeRows, currentRows, formatImage, restoreRows, type Edit, type Image, type RowChange } from './rows.ts';
@@ -29,17 +30,13 @@ function resultOf(rows: RowChange[]): Result {
   return { count: rows.length, keys: rows.map(({ key }) => key) };
 }
 
-function counted(count: number): string {
-  return `${count} ${count === 1 ? 'row' : 'rows'}`;
-}
-
 /** Rows written so far in this transaction, by table, which takes in the work of triggers and cascades. */
 async function writes(database: Database): Promise<Map<string, number>> {
-  const { rows } = await database.query<{ name: string; count: number }>(
-    `SELECT relid::regclass::text AS name, (n_tup_ins + n_tup_upd + n_tup_del)::int AS count
+  const { rows } = await database.query<{ name: string; total: number }>(
+    `SELECT relid::regclass::text AS name, (n_tup_ins + n_tup_upd + n_tup_del)::int AS total
      FROM pg_stat_xact_user_tables WHERE n_tup_ins + n_tup_upd + n_tup_del > 0 ORDER BY 1`,
   );
-  return new Map(rows.map(({ name, count }) => [name, count]));
+  return new Map(rows.map(({ name, total }) => [name, total]));
 }
 
 /** All that an update and a soft delete have in common: the dry run is the real change, rolled back. */
@@ -56,9 +53,9 @@ export function rowChange<Call extends { table: string; where: Where }>(
     const rows = await changeRows(database, table, kind.edit(call, table), limits);
     await database.query('SET CONSTRAINTS ALL IMMEDIATE');
     const written = [...(await writes(database))]
-      .map(([name, count]) => ({ name, count: count - (earlier.get(name) ?? 0) }))
-      .filter(({ count }) => count > 0);
-    const indirect = written.reduce((sum, { count }) => sum + count, 0) - rows.length;
+      .map(([name, total]) => ({ name, total: total - (earlier.get(name) ?? 0) }))
+      .filter(({ total }) => total > 0);
+    const indirect = written.reduce((sum, { total }) => sum + total, 0) - rows.length;
     const hash = hashJson([rows.map(({ key, before }) => [key, before]), indirect]);
     return { rows, written, indirect, precondition: { rows: rows.length, hash } };
   }
@@ -79,18 +76,18 @@ export function rowChange<Call extends { table: string; where: Where }>(
         `-${formatImage(before)}`,
         `+${kind.format(after)}`,
       ]);
-      const tables = written.map(({ name, count }) => `${name}: ${count}`).join(', ');
+      const tables = written.map(({ name, total }) => `${name}: ${total}`).join(', ');
       return {
-        summary: `${kind.verb} ${counted(rows.length)} of ${call.table}`,
+        summary: `${kind.verb} ${count(rows.length, 'row')} of ${call.table}`,
         details: {
           Where: JSON.stringify(call.where),
-          ...(indirect > 0 && { 'Triggers and cascades': `write ${counted(indirect)} more. In all, ${tables}` }),
+          ...(indirect > 0 && { 'Triggers and cascades': `write ${count(indirect, 'row')} more. In all, ${tables}` }),
         },
         diff: [`--- ${call.table}`, `+++ ${call.table}`, ...lines, ''].join('\n'),
         undo: `The old values are put back, unless someone has changed them since${indirect > 0 ? '. What triggers wrote stays' : ''}`,
         flags:
           indirect > settings.maxRows
-            ? [{ code: 'cascade', message: `Triggers and cascades write ${counted(indirect)} more` }]
+            ? [{ code: 'cascade', message: `Triggers and cascades write ${count(indirect, 'row')} more` }]
             : [],
         precondition,
       };
