@@ -7,7 +7,8 @@ import type { Tool } from '../../../core/tool/types.ts';
 import { reasonOf } from '../reason.ts';
 import { formatMailbox, parseMailbox, type Mailbox } from './address.ts';
 import { readCsv } from './csv.ts';
-import { decodeText, type Entry } from './entry.ts';
+import type { Entry } from './entry.ts';
+import { decodeText } from './text.ts';
 import { readVcards } from './vcard.ts';
 
 export type ContactsFile = string | URL;

@@ -4,8 +4,8 @@ import MailComposer from 'nodemailer/lib/mail-composer';
 import { check, formatProblem } from '../../../core/problem.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import { formatMailbox } from './address.ts';
-import { decodeText } from './entry.ts';
 import { messageSchema, type Message } from './message.ts';
+import { decodeText } from './text.ts';
 
 export function writeEml(mail: SendMailOptions): Promise<Buffer> {
   // X-Unsent asks a mail program to open the file for editing.

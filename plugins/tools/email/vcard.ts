@@ -1,4 +1,5 @@
-import { decodeText, type Entry } from './entry.ts';
+import type { Entry } from './entry.ts';
+import { decodeText } from './text.ts';
 
 interface Line {
   name: string;

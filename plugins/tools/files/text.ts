@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { diffArrays } from 'diff';
 import { quote } from '../../../core/problem.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
+import { utf16Of } from '../utf-16.ts';
 
 export const ENCODINGS = ['utf-8', 'utf-16le', 'utf-16be', 'latin1'] as const;
 type Encoding = (typeof ENCODINGS)[number];
@@ -23,11 +24,8 @@ export function withLineFeeds(text: string): string {
 }
 
 function encodingOf(bytes: Buffer): Encoding {
-  const [first, second] = bytes;
-  if ((first === 0xfe && second === 0xff) || first === 0) return 'utf-16be';
-  if ((first === 0xff && second === 0xfe) || second === 0) return 'utf-16le';
   // Latin-1 gives every byte a character of its own, so the untouched text of any other code page survives.
-  return isUtf8(bytes) ? 'utf-8' : 'latin1';
+  return utf16Of(bytes) ?? (isUtf8(bytes) ? 'utf-8' : 'latin1');
 }
 
 /** Undefined for a file that is not text. */
