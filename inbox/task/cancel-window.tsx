@@ -1,28 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CancelResult, TaskView } from '../../core/view/schema.ts';
+import type { TaskView } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { useAct } from '../act.ts';
 import { Button } from '../parts/button.tsx';
-import { Failure, Notice } from '../parts/notice.tsx';
+import { Failure } from '../parts/notice.tsx';
 import { Countdown } from '../parts/time.tsx';
 import { client, serverNow } from '../session.ts';
-import { useRollback } from './rollback.tsx';
-
-export function Cancelled({ outcome }: { outcome: CancelResult['outcome'] | undefined }): VNode | null {
-  if (outcome === undefined) return null;
-  return (
-    <div role="alert">
-      {outcome === 'cancelled' ? (
-        <Notice tone="info" icon="check" title="Cancelled in time. No further step will run." />
-      ) : (
-        <Notice tone="bad" title="Too late to cancel">
-          <p>The task had ended, or a call was already under way. Any later steps are stopped.</p>
-        </Notice>
-      )}
-    </div>
-  );
-}
+import { useCancel } from './cancel.tsx';
 
 interface Props {
   task: TaskView;
@@ -33,13 +18,11 @@ interface Props {
 
 export function CancelWindow({ task, reload, canRelease }: Props): VNode {
   const act = useAct(reload);
-  const [outcome, setOutcome] = useState<CancelResult['outcome']>();
   const [held, setHeld] = useState<string>();
-  const [rollback, rollbackChoice] = useRollback(task);
+  const { cancel, rollbackChoice, answer } = useCancel(task);
   // A batch shares one window.
   const staged = task.plan.steps.filter(({ status }) => status === 'staged');
   const [step] = staged;
-  const cancel = async (): Promise<void> => setOutcome((await client.cancel(task.id, { rollback })).outcome);
   const release = async (id: string): Promise<void> => {
     const { plan } = await client.release(task.id, { step: id });
     const runsAt = plan.steps.find((each) => each.id === id)?.runs_at;
@@ -70,7 +53,7 @@ export function CancelWindow({ task, reload, canRelease }: Props): VNode {
           </div>
         </section>
       )}
-      <Cancelled outcome={outcome} />
+      {answer}
       <Failure refusal={act.failure} />
     </>
   );

@@ -1,19 +1,14 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { hasEnded, type CancelResult, type TaskView } from '../../core/view/schema.ts';
+import { hasEnded, type TaskView } from '../../core/view/schema.ts';
 import { useAct } from '../act.ts';
 import { Button } from '../parts/button.tsx';
 import { Failure } from '../parts/notice.tsx';
-import { client } from '../session.ts';
-import { Cancelled } from './cancel-window.tsx';
-import { useRollback } from './rollback.tsx';
+import { useCancel } from './cancel.tsx';
 
 /** Cancels a task outside a cancel window. */
 export function Stop({ task, reload }: { task: TaskView; reload: () => void }): VNode {
   const act = useAct(reload);
-  const [outcome, setOutcome] = useState<CancelResult['outcome']>();
-  const [rollback, rollbackChoice] = useRollback(task);
-  const cancel = async (): Promise<void> => setOutcome((await client.cancel(task.id, { rollback })).outcome);
+  const { cancel, rollbackChoice, answer } = useCancel(task);
   return (
     <>
       {!hasEnded(task) && task.status !== 'staged' && task.status !== 'rolling_back' && (
@@ -30,7 +25,7 @@ export function Stop({ task, reload }: { task: TaskView; reload: () => void }): 
           </div>
         </details>
       )}
-      <Cancelled outcome={outcome} />
+      {answer}
       <Failure refusal={act.failure} />
     </>
   );
