@@ -7,12 +7,12 @@ import { count } from '../../core/view/words.ts';
 import { useAct } from '../act.ts';
 import { useLoad } from '../load.ts';
 import { Button } from '../parts/button.tsx';
-import { sentence } from '../parts/facts.tsx';
 import { Filters } from '../parts/filters.tsx';
 import { Failure, Notice } from '../parts/notice.tsx';
 import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
 import { taskLink, type Query } from '../route.ts';
 import { client, useSession } from '../session.ts';
+import { sentence } from '../words.ts';
 import { exportHistory } from './export.ts';
 
 const FIELDS = [

@@ -4,12 +4,12 @@ import { count } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
 import { TASK_LOOKS, TaskBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
-import { owners, titleOf } from '../parts/facts.tsx';
 import { Filters } from '../parts/filters.tsx';
 import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
 import { Relative } from '../parts/time.tsx';
 import { taskLink, type Query } from '../route.ts';
 import { client } from '../session.ts';
+import { owners, titleOf } from '../words.ts';
 import { EntryRow, type Entry } from './entry.tsx';
 
 const STATUSES = Object.entries(TASK_LOOKS).map(([status, [words]]) => [status, words] as const);

@@ -6,10 +6,10 @@ import { collect } from '../../core/view/pages.ts';
 import type { Page, RequestKind, RequestView, TaskView } from '../../core/view/schema.ts';
 import { REQUEST_TITLES } from '../../core/view/words.ts';
 import { Badge, TierBadge } from '../parts/badge.tsx';
-import { owners } from '../parts/facts.tsx';
 import { Countdown, Relative } from '../parts/time.tsx';
 import { requestLink, taskLink, type Query } from '../route.ts';
 import { client } from '../session.ts';
+import { owners } from '../words.ts';
 import type { Entry } from './entry.tsx';
 
 export const SECTIONS = ['Needs attention', 'About to run', 'Waiting for a decision'] as const;

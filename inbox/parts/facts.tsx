@@ -1,5 +1,4 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { TaskView } from '../../core/view/schema.ts';
 
 /** One with nothing to say is left out. A list gives a line for each entry. */
 export type Fact = readonly [label: string, value: ComponentChildren];
@@ -21,16 +20,4 @@ export function Facts({ facts, look = 'beside' }: { facts: Fact[]; look?: 'besid
       ))}
     </dl>
   );
-}
-
-export function owners({ user, requested_by: requester }: { user: string; requested_by: string }): string {
-  return requester === user ? user : `${user}, requested by ${requester}`;
-}
-
-export function titleOf({ id, plan }: TaskView): string {
-  return plan.task_description || plan.steps.at(-1)?.summary || id;
-}
-
-export function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }

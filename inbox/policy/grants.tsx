@@ -7,12 +7,13 @@ import { useAct } from '../act.ts';
 import { useLoad } from '../load.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
-import { Facts, sentence } from '../parts/facts.tsx';
+import { Facts } from '../parts/facts.tsx';
 import { Field } from '../parts/field.tsx';
 import { Failure } from '../parts/notice.tsx';
 import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
 import { Moment } from '../parts/time.tsx';
 import { client, useSession } from '../session.ts';
+import { sentence } from '../words.ts';
 import { PolicyCard } from './card.tsx';
 import { Scope, useTerms } from './terms.tsx';
 

@@ -3,11 +3,12 @@ import type { LimitView } from '../../core/view/policy-schema.ts';
 import { percent } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
 import { Badge, Meter } from '../parts/badge.tsx';
-import { Facts, sentence } from '../parts/facts.tsx';
+import { Facts } from '../parts/facts.tsx';
 import { Filters } from '../parts/filters.tsx';
 import { Empty, Loaded, Page } from '../parts/page.tsx';
 import type { Query } from '../route.ts';
 import { client } from '../session.ts';
+import { sentence } from '../words.ts';
 import { PolicyCard } from './card.tsx';
 
 const FIELDS = ['user', 'session', 'task', 'agent'].map((name) => ({ name, label: sentence(name) }));

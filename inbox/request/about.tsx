@@ -2,9 +2,10 @@ import type { VNode } from 'preact';
 import type { RequestView, TaskView } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { demandsOf } from '../../core/view/words.ts';
-import { Facts, sentence } from '../parts/facts.tsx';
+import { Facts } from '../parts/facts.tsx';
 import { localTime, Moment } from '../parts/time.tsx';
 import { taskLink } from '../route.ts';
+import { sentence } from '../words.ts';
 import { headlineOf } from './subject.tsx';
 
 const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z/;

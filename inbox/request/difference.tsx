@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Difference } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { Badge, TierBadge } from '../parts/badge.tsx';
-import { sentence } from '../parts/facts.tsx';
+import { sentence } from '../words.ts';
 
 const TONES = { added: 'warn', changed: 'warn', unchanged: 'plain', dropped: 'info' } as const;
 

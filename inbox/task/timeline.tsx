@@ -5,11 +5,12 @@ import { visibleLine } from '../../core/view/visible.ts';
 import { count, gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
 import { TierBadge } from '../parts/badge.tsx';
 import { Content, Flags, Unverified } from '../parts/content.tsx';
-import { Facts, sentence } from '../parts/facts.tsx';
+import { Facts } from '../parts/facts.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import type { Tone } from '../parts/notice.tsx';
 import { Value } from '../parts/value.tsx';
 import { taskLink } from '../route.ts';
+import { sentence } from '../words.ts';
 
 const LOOKS: Partial<Record<StepView['status'], [words: string, tone: Tone, icon?: IconName]>> = {
   pending: ['Not yet run', 'plain'],
