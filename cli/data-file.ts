@@ -5,7 +5,7 @@ import type { Plan } from '../core/plan/schema.ts';
 import { BelayerError, invalid, refuse, type Code } from '../core/refusal.ts';
 import type { FileProblem } from './render/refusal.ts';
 
-export interface FileKind {
+interface FileKind {
   /** How a message names it, such as `The plan`. */
   subject: string;
   /** What the paths of its problems start with. */

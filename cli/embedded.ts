@@ -1,4 +1,5 @@
 import type { Client } from '../client/client.ts';
+import { refuse } from '../core/refusal.ts';
 import { hasEnded, type TaskView } from '../core/view/schema.ts';
 import type { ClientOptions } from './command.ts';
 import { clientOfDev, findClient } from './connection.ts';
@@ -6,7 +7,6 @@ import { hintFor } from './hint.ts';
 import { print } from './output.ts';
 import { commands, para } from './render/layout.ts';
 import { dim } from './render/paint.ts';
-import { refuse } from '../core/refusal.ts';
 import { onStop } from './signals.ts';
 
 /** Works on a task through the Belayer that is running or, if there is none, through a dev inside this process. */

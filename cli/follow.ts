@@ -5,14 +5,14 @@ import { nextChange } from './follow/changes.ts';
 import { askAtGate, send } from './follow/gate.ts';
 import { story } from './follow/story.ts';
 import { waitLive } from './follow/wait.ts';
-import { hintFor, type Hint } from './hint.ts';
+import type { Hint } from './hint.ts';
 import { isInteractive, print, printJson } from './output.ts';
 import { para } from './render/layout.ts';
 import { onStop } from './signals.ts';
 
 export const MORE_NEEDED = 'Your approval is recorded. The request stays open for the others that it needs.';
 
-export interface FollowOptions {
+interface FollowOptions {
   /** Decides each request once it has been shown. Default: ask in a terminal, and otherwise return. */
   answer?: (request: RequestView) => Decision | Promise<Decision>;
   /** With nobody to ask, go on following while others decide. Default false. */
@@ -22,15 +22,15 @@ export interface FollowOptions {
   /** Show the plan once it is built. Default: only if it comes up for review. */
   showPlan?: boolean;
   /** Spells the commands to give next. */
-  hint?: Hint;
+  hint: Hint;
 }
 
 /**
  * Shows a task's progress, its gates and its report. Returns the task when it ends, when it needs a person and there
  * is none to ask, or on Ctrl-C, which changes nothing.
  */
-export async function follow(client: Client, taskId: string, options: FollowOptions = {}): Promise<TaskView> {
-  const { answer, wait = false, json = false, showPlan = false, hint = hintFor() } = options;
+export async function follow(client: Client, taskId: string, options: FollowOptions): Promise<TaskView> {
+  const { answer, wait = false, json = false, showPlan = false, hint } = options;
   const live = !json && isInteractive();
   const narrator = json ? { tell() {}, close: printJson } : story({ hint, live, showPlan });
   const stop = onStop();

@@ -4,7 +4,7 @@ import { quote } from '../core/problem.ts';
 import { refuse } from '../core/refusal.ts';
 
 /** `patch` with `value` at a path of object keys. */
-export function withValue(patch: JsonObject, [key = '', ...rest]: string[], value: Json): JsonObject {
+function withValue(patch: JsonObject, [key = '', ...rest]: string[], value: Json): JsonObject {
   const inner = valueAt(patch, [key]);
   return { ...patch, [key]: rest.length === 0 ? value : withValue(isJsonObject(inner) ? inner : {}, rest, value) };
 }

@@ -40,7 +40,7 @@ const fileSchema = strictObject({
   tests: z.array(z.unknown()).min(1, 'There are no tests.\nAdd one, with a call and what to expect.'),
 });
 
-export interface Mismatch {
+interface Mismatch {
   /** The dotted path of the expectation in the file. */
   path: string;
   field: string;

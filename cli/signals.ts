@@ -1,6 +1,6 @@
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-export interface Stop {
+interface Stop {
   /** Aborts on Ctrl-C, on SIGTERM, or when the terminal closes. */
   signal: AbortSignal;
   /** Gives the signals their usual meaning back. */

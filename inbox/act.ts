@@ -2,7 +2,7 @@ import { useRef, useState } from 'preact/hooks';
 import type { Refusal } from '../core/refusal.ts';
 import { refusalOf } from './session.ts';
 
-export interface Acting {
+interface Acting {
   /** Ignored while another is under way. */
   run: (work: () => Promise<unknown>) => void;
   isBusy: boolean;

@@ -3,7 +3,7 @@ import type { Refusal } from '../core/refusal.ts';
 import { client, refusalOf } from './session.ts';
 
 /** Yields whenever what a page shows may have changed. */
-export type Changes = (signal: AbortSignal) => AsyncIterable<unknown>;
+type Changes = (signal: AbortSignal) => AsyncIterable<unknown>;
 
 export interface Loading<Value> {
   /** The last that came. It stays while a newer one is fetched, and if that fails. */

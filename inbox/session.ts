@@ -12,7 +12,7 @@ export interface Principal {
   method: 'token' | 'oidc';
 }
 
-export interface Session {
+interface Session {
   principal: Principal | null;
   oidc: boolean;
   temporal_ui: string | null;
@@ -76,7 +76,7 @@ export function refusalOf(error: unknown): Refusal {
   return error.refusal;
 }
 
-export type SignedIn = Session & { principal: Principal };
+type SignedIn = Session & { principal: Principal };
 
 export const SessionContext = createContext<SignedIn | null>(null);
 

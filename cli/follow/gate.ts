@@ -22,7 +22,7 @@ const ASK_AGAIN: readonly Code[] = [
 ];
 
 /** Says what became of a request that was not decided here. */
-export async function tellSettled(client: Client, id: string): Promise<void> {
+async function tellSettled(client: Client, id: string): Promise<void> {
   const { decision, status } = await client.request(id);
   const how = decision
     ? `was settled elsewhere: ${decision.action} by ${decision.by}, via ${decision.via}`

@@ -17,7 +17,7 @@ const DOING: Partial<Record<TaskView['status'], string>> = {
   needs_attention: 'Waiting for a decision',
 };
 
-export function liveLines(task: TaskView, now: number): Line[] {
+function liveLines(task: TaskView, now: number): Line[] {
   const { steps } = task.plan;
   const line = (step: StepView, symbol: string, word: string, more = ''): Line =>
     para(

@@ -7,7 +7,7 @@ import { decisionLines, requestLines, reviewLines } from '../render/request.ts';
 import { reportLines, stagedStep } from '../render/task.ts';
 import { progress } from './progress.ts';
 
-export interface Story {
+interface Story {
   /** Prints what is new in this version of the task. */
   tell(task: TaskView): void;
   /** Prints the report, or else where the task was left and how to go on. */

@@ -1,3 +1,4 @@
+import { ASK } from '../../core/plan/ask.ts';
 import type { StepView, TaskView } from '../../core/view/schema.ts';
 import { moment } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
@@ -17,7 +18,7 @@ const KINDS: Record<Kind, { symbol: string; paint: Paint; meaning: string; total
 };
 
 function kindOf(step: StepView): Kind {
-  return step.tool === 'ask' ? 'question' : step.effect;
+  return step.tool === ASK ? 'question' : step.effect;
 }
 
 export function flagFields(flags: StepView['flags']): Field[] {
@@ -40,7 +41,7 @@ function stepLines(step: StepView, numbered: (ids: string[]) => string, digits: 
   const { when, verdict } = step;
   const given = Object.entries(step.resolved_parameters ?? step.parameters);
   const isSaid = (name: string, value: unknown): boolean => name === 'question' && value === step.summary;
-  const parameters = Object.fromEntries(given.filter(([name, value]) => step.tool !== 'ask' || !isSaid(name, value)));
+  const parameters = Object.fromEntries(given.filter(([name, value]) => step.tool !== ASK || !isSaid(name, value)));
   const knownAfter = (ids: string[]): string => `known after ${numbered(ids)}`;
   const style = { brief: true, ...(step.resolved_parameters === null && { knownAfter }) };
   const rules = visibleLine(verdict.rules.join(', '));

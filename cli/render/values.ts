@@ -3,9 +3,9 @@ import type { RequestItem } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { repeats } from '../../core/view/words.ts';
 import { fields, indent, pad, para, prose, widest, type Line } from './layout.ts';
-import { cyan, dim, green, red } from './paint.ts';
+import { cyan, dim, green, red, type Paint } from './paint.ts';
 
-export interface ValueStyle {
+interface ValueStyle {
   /** Says when these steps' results will be known. Without it, `$ref` and `$text` are data like any other. */
   knownAfter?: (steps: string[]) => string;
   /** Cuts long text short. Never for what a person is asked to confirm. */
@@ -90,7 +90,7 @@ export function detailLines(details: RequestItem['details'], parameters: JsonObj
   );
 }
 
-const DIFF_PAINTS: Record<string, (text: string) => string> = { '+': green, '-': red, '@': cyan };
+const DIFF_PAINTS: Record<string, Paint> = { '+': green, '-': red, '@': cyan };
 
 export function diffLines(diff: string | null): Line[] {
   if (diff === null) return [];

@@ -1,6 +1,6 @@
 import { NotApplied, type Reconciled, type ToolContext } from 'belayer';
 
-export interface Api {
+interface Api {
   send<Result>(method: string, path: string, context: ToolContext, body?: object): Promise<Result>;
   /** What was made at `path` under this step's idempotency key, if anything. */
   findMade<Result>(path: string, context: ToolContext): Promise<Reconciled<Result>>;

@@ -2,7 +2,7 @@ import { defineConfig, type Config, type Tool } from 'belayer';
 import { email } from 'belayer/tools/email';
 import { restaurantTools } from './tools.ts';
 
-export interface DinnerOptions {
+interface DinnerOptions {
   restaurants: string;
   /** Default: `SMTP_URL`, which `belayer dev` points at its mail catcher. */
   smtp?: string;

@@ -1,10 +1,10 @@
 // A made-up shop, kept in memory. Like a real payment provider, it finds a refund by the key that it was made under.
-export interface Order {
+interface Order {
   customer: string;
   totalCents: number;
 }
 
-export interface Refund {
+interface Refund {
   id: string;
   order: string;
   cents: number;

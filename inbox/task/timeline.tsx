@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { ASK } from '../../core/plan/ask.ts';
 import type { StepView, TaskView } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
 import { count, gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
@@ -67,7 +68,7 @@ function Step({ step, isUnderReview }: { step: StepView; isUnderReview: boolean 
   // Under review, what would run with nobody asked again is open from the start.
   const [isOpen, setOpen] = useState(isUnderReview && step.effect !== 'read' && step.verdict.outcome !== 'confirm');
   const [words, tone, icon] = LOOKS[step.status] ?? [`Waits for step ${step.status.replace(/\D+/, '')}`, 'plain'];
-  const isAsk = step.tool === 'ask';
+  const isAsk = step.tool === ASK;
   const isAhead = !icon && step.status !== 'awaiting_confirmation';
   return (
     <li>

@@ -3,7 +3,7 @@ import { request as secureRequest } from 'node:https';
 import { NotApplied } from '../../core/tool/not-applied.ts';
 import { reasonOf } from './reason.ts';
 
-export interface Outgoing {
+interface Outgoing {
   method: string;
   headers?: Record<string, string>;
   body?: string | undefined;

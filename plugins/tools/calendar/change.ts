@@ -9,7 +9,7 @@ import type { Settings } from './options.ts';
 import { formatSpan } from './time.ts';
 
 /** Creating, updating and deleting are all this, with null for the event that is not there. */
-export type Change = { id: string; before: Stored | null; after: string | null };
+type Change = { id: string; before: Stored | null; after: string | null };
 
 const output = z.object({
   id: z.string(),
@@ -17,7 +17,7 @@ const output = z.object({
 });
 type Result = z.output<typeof output>;
 
-export function audienceOf(people: string[], { shared, organizer }: Settings): Facts {
+function audienceOf(people: string[], { shared, organizer }: Settings): Facts {
   const recipients = [...new Set(people)].filter((address) => address !== organizer);
   return { ...(shared && { shared }), ...(recipients.length > 0 && { external: true, recipients }) };
 }

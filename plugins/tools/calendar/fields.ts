@@ -28,7 +28,7 @@ export const fieldsSchema = z.object({
     .optional(),
   attendees: z.array(addressSchema).max(1000).optional().describe('Everyone who is invited'),
 });
-export type Fields = Partial<z.output<typeof fieldsSchema>>;
+type Fields = Partial<z.output<typeof fieldsSchema>>;
 
 /** The span, or else a cause and its remedy on two lines. */
 function spanFrom(start: Moment, end: Moment | undefined, earlier?: Span): Span | string {

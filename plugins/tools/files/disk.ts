@@ -13,7 +13,7 @@ export function hashOf(bytes: Buffer | null): string | null {
   return bytes && createHash('sha256').update(bytes).digest('hex');
 }
 
-export function nullIfMissing(error: unknown): null {
+function nullIfMissing(error: unknown): null {
   if ((error as NodeJS.ErrnoException).code === 'ENOENT') return null;
   throw error;
 }

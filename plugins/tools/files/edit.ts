@@ -9,7 +9,7 @@ import { type Root } from '../root.ts';
 import { hashOf, MAX_BYTES, missingFolders, readBytes, removeIfEmpty, swapFiles, textOf, type Swap } from './disk.ts';
 import { decodeText, encodeLike, MAX_EDITS } from './text.ts';
 
-export interface Edit {
+interface Edit {
   path: string;
   /** From the present content, if there is a file, to the new. */
   change(content: string | undefined): string;

@@ -4,7 +4,7 @@ import { reasonOf } from '../reason.ts';
 
 export type Database = pg.Client;
 
-export interface Target {
+interface Target {
   url: string;
   timeoutMs: number;
 }

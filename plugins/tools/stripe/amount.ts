@@ -10,7 +10,7 @@ export const amountFields = {
   currency: moneySchema.shape.currency,
 };
 
-export interface Amount {
+interface Amount {
   amount: number;
   currency: string;
 }
