@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { NotApplied } from '../../index.ts';
-import { loadPeers } from '../../plugins/peer.ts';
+import { loadPeers } from '../../plugins/common/peer.ts';
 import { stripe } from '../../plugins/tools/stripe/index.ts';
 import { checkTool, toolCall, toolNamed } from '../../runtime/testing/index.ts';
 import { startStripe, STRIPE_KEY } from '../support/stripe.ts';

@@ -3,7 +3,7 @@ import { channelFields } from '../../../core/notice/schema.ts';
 import type { Channel, ChannelFilter, Notice } from '../../../core/notice/types.ts';
 import { check, strictObject } from '../../../core/problem.ts';
 import { orRefuse } from '../../../core/refusal.ts';
-import { mailServer, noMailServer, smtpUrlSchema, transportTo } from '../../smtp.ts';
+import { mailServer, noMailServer, smtpUrlSchema, transportTo } from '../../common/smtp.ts';
 
 type Addresses = string | readonly string[];
 

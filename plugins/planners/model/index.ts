@@ -5,7 +5,7 @@ import { plannerBounds } from '../../../core/planner/define.ts';
 import type { Planner } from '../../../core/planner/types.ts';
 import { check, strictObject } from '../../../core/problem.ts';
 import { orRefuse } from '../../../core/refusal.ts';
-import { loadPeers } from '../../peer.ts';
+import { loadPeers } from '../../common/peer.ts';
 import { conversation, systemPrompt } from './prompt.ts';
 import { proposalIn } from './reply.ts';
 

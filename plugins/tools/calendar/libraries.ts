@@ -1,4 +1,4 @@
-import { loadPeers } from '../../peer.ts';
+import { loadPeers } from '../../common/peer.ts';
 
 const libraries = await loadPeers('The calendar pack', ['tsdav', 'ical.js', 'temporal-polyfill'], () =>
   Promise.all([import('tsdav'), import('ical.js'), import('temporal-polyfill')]),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { check, strictObject } from '../../../core/problem.ts';
 import { orRefuse } from '../../../core/refusal.ts';
 import type { Tool } from '../../../core/tool/types.ts';
-import { smtpUrlSchema } from '../../smtp.ts';
+import { smtpUrlSchema } from '../../common/smtp.ts';
 import { parseMailbox } from './address.ts';
 import { contactsFrom, contactsTool, type ContactsFile } from './contacts.ts';
 import { draftTools } from './drafts.ts';

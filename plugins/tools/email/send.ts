@@ -4,7 +4,7 @@ import { hashJson } from '../../../core/hash.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool, ToolContext } from '../../../core/tool/types.ts';
-import { mailServer, noMailServer } from '../../smtp.ts';
+import { mailServer, noMailServer } from '../../common/smtp.ts';
 import type { Mailbox } from './address.ts';
 import { bytesOf, mailboxes, messageSchema, previewOf, recipientsOf, type Message } from './message.ts';
 import { sendOnce } from './smtp.ts';

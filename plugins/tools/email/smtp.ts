@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import type { SendMailOptions } from 'nodemailer';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import { transportTo } from '../../smtp.ts';
+import { transportTo } from '../../common/smtp.ts';
 
 /** One connection and one try. Throws `NotApplied` only if the server cannot have taken the message. */
 export async function sendOnce(url: string, mail: SendMailOptions): Promise<{ accepted: string[]; refused: string[] }> {

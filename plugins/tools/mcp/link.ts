@@ -2,7 +2,7 @@
 import type { CallToolResult, Client, Tool as Definition, Transport } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../../core/json.ts';
 import { reasonOf } from '../reason.ts';
-import { loadPeers } from '../../peer.ts';
+import { loadPeers } from '../../common/peer.ts';
 import type { Settings } from './options.ts';
 
 export interface Link {

@@ -4,7 +4,7 @@ import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../../core/tool/types.ts';
 import { reasonOf } from '../reason.ts';
 import { fetchOnce } from '../exchange.ts';
-import { loadPeers } from '../../peer.ts';
+import { loadPeers } from '../../common/peer.ts';
 
 const { default: Library } = await loadPeers('The Stripe pack', ['stripe'], () => import('stripe'));
 
