@@ -1,4 +1,5 @@
 import { durationSchema } from '../core/duration.ts';
+import type { WatchOptions } from '../core/inputs.ts';
 import { check } from '../core/problem.ts';
 import { BelayerError, orRefuse, refusal } from '../core/refusal.ts';
 import { hasEnded, type TaskView } from '../core/view/schema.ts';
@@ -14,12 +15,9 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export function withWaits(routes: Routes): Client {
   return {
     ...routes,
-    watch: (id, options) => versionsUntil(routes, id, hasEnded, options),
-    waitForEnd: (id, options) => lastOf(versionsUntil(routes, id, hasEnded, options)),
-    async waitForRequest(id, options) {
-      const isLast = (task: TaskView): boolean => task.request !== null || hasEnded(task);
-      return (await lastOf(versionsUntil(routes, id, isLast, options))).request;
-    },
+    watch: (id, options) => versionsUntil(routes, id, undefined, options),
+    waitForEnd: (id, options) => lastOf(versionsUntil(routes, id, 'end', options)),
+    waitForRequest: async (id, options) => (await lastOf(versionsUntil(routes, id, 'request', options))).request,
   };
 }
 
@@ -30,10 +28,11 @@ async function lastOf(versions: AsyncGenerator<TaskView, TaskView>): Promise<Tas
   }
 }
 
+/** With `until`, the server leaves out the versions on the way there. */
 async function* versionsUntil(
   routes: Routes,
   id: string,
-  isLast: (task: TaskView) => boolean,
+  until: WatchOptions['until'],
   options: WaitOptions = {},
 ): AsyncGenerator<TaskView, TaskView> {
   const deadline = deadlineFor(id, options.timeout);
@@ -42,8 +41,8 @@ async function* versionsUntil(
     // The first read is not repeated, so that a wrong address fails at once.
     let task = await routes.task(id, {}, signal);
     yield task;
-    while (!isLast(task)) {
-      const later = await nextVersion(routes, task, signal);
+    while (!hasEnded(task) && !(until === 'request' && task.request)) {
+      const later = await nextVersion(routes, id, { after: task.version, until }, signal);
       if (later.version > task.version) yield (task = later);
     }
     return task;
@@ -55,12 +54,12 @@ async function* versionsUntil(
   }
 }
 
-async function nextVersion(routes: Routes, { id, version }: TaskView, signal: AbortSignal): Promise<TaskView> {
+async function nextVersion(routes: Routes, id: string, watch: WatchOptions, signal: AbortSignal): Promise<TaskView> {
   let pausedMs = 0;
   for (;;) {
     signal.throwIfAborted();
     try {
-      return await routes.task(id, { after: version, wait: '30s' }, signal);
+      return await routes.task(id, { ...watch, wait: '30s' }, signal);
     } catch (error) {
       const isPassing = error instanceof BelayerError && error.code === 'unavailable' && pausedMs < PATIENCE_MS;
       if (!isPassing) throw error;

@@ -11,6 +11,8 @@ export function sha256(text: string): string {
 
 /** RFC 8785. */
 export function canonicalJson(value: unknown): string {
+  // The same result, sooner, for the text of every audit record.
+  if (typeof value === 'string' && !/\p{Surrogate}/u.test(value)) return JSON.stringify(value);
   return canonicalize(toJson(value)) ?? 'null';
 }
 

@@ -90,6 +90,7 @@ const owners = { task: idSchema.optional(), user: idSchema.optional(), session: 
 
 export const watchSchema = strictObject({
   after: z.coerce.number<number>().int().optional().describe('Wait for a version later than this'),
+  until: z.enum(['request', 'end']).optional().describe('Wait for its end or, with `request`, for an open request too'),
   wait: durationSchema.prefault('30s').describe('At most this long, up to 5m'),
 });
 export type WatchOptions = z.input<typeof watchSchema>;

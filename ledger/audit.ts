@@ -1,4 +1,5 @@
 // Each task has a chain of records, and changes to policy share one more. A record's hash covers the one before it.
+import type { Insertable } from 'kysely';
 import type { Entry } from '../core/audit/records.ts';
 import type { AuditRecord } from '../core/audit/schema.ts';
 import type { AuditFilter } from '../core/inputs.ts';
@@ -6,11 +7,20 @@ import type { Page } from '../core/view/schema.ts';
 import type { Db, Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';
 import { NEWEST, pageOf, positionOf, type Paging, type Visible } from './page.ts';
+import { inBatches, prepared } from './queries.ts';
+import type { Tables } from './tables.ts';
 
 /** No task can have this id. */
 export const POLICY_CHAIN = '#policy';
 
-const ROWS_AT_ONCE = 100;
+type End = Pick<Tables['chains'], 'id' | 'length' | 'hash' | 'seal'>;
+
+const selectEnd = prepared((db, { id }: { id: string }) =>
+  db.selectFrom('chains').select(['length', 'hash', 'seal']).where('id', '=', id),
+);
+const insertEnd = prepared((db, end: End) => db.insertInto('chains').values(end));
+const updateEnd = prepared((db, { id, ...end }: End) => db.updateTable('chains').set(end).where('id', '=', id));
+const insertRecords = prepared((db, _, rows: Insertable<Tables['audit']>[]) => db.insertInto('audit').values(rows));
 
 export function linkHash({ keyed }: Ledger, chain: string, sequence: number, before: string, record: string): string {
   return keyed(`${chain}\n${sequence}\n${before}\n${record}`);
@@ -35,11 +45,7 @@ export async function appendToChain(
   requested_by: string | null,
 ): Promise<void> {
   if (entries.length === 0) return;
-  const end = await db
-    .selectFrom('chains')
-    .select(['length', 'hash', 'seal'])
-    .where('id', '=', chain)
-    .executeTakeFirst();
+  const [end] = await selectEnd(db, { id: chain });
   let { length, hash } = end ?? { length: 0, hash: '' };
   const rows = entries.map((entry) => {
     const record = JSON.stringify(entry);
@@ -58,20 +64,11 @@ export async function appendToChain(
       hash,
     };
   });
-  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE)
-    await db
-      .insertInto('audit')
-      .values(rows.slice(at, at + ROWS_AT_ONCE))
-      .execute();
+  for (const batch of inBatches(rows)) await insertRecords(db, ...batch);
   // A new seal on a chain that was cut would hide the cut.
   const wasCut = end && end.seal !== sealOf(ledger, chain, end.length, end.hash);
-  const tail = { length, hash, seal: wasCut ? '' : sealOf(ledger, chain, length, hash) };
-  if (end) await db.updateTable('chains').set(tail).where('id', '=', chain).execute();
-  else
-    await db
-      .insertInto('chains')
-      .values({ id: chain, ...tail })
-      .execute();
+  const seal = wasCut ? '' : sealOf(ledger, chain, length, hash);
+  await (end ? updateEnd : insertEnd)(db, { id: chain, length, hash, seal });
 }
 
 /** Its lock comes after all others. */

@@ -15,6 +15,7 @@ import type { Db, Transaction } from './database.ts';
 import { nudge } from './due.ts';
 import type { Ledger } from './ledger.ts';
 import { dropNotices, queueNotices } from './notices.ts';
+import { prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 import { totalOf } from './tallies.ts';
 
@@ -34,10 +35,10 @@ async function countOf(db: Db, { id, window }: Breaker, of: 'calls' | 'failures'
   return totalOf(db, breakerKey(id, of), Math.max(now - window, (await stateOf(db, id)).reset_at));
 }
 
+const selectTripped = prepared((db) => db.selectFrom('breakers').select('id').where('tripped_at', 'is not', null));
+
 export async function trippedBreakers(db: Db): Promise<string[]> {
-  return (await db.selectFrom('breakers').select('id').where('tripped_at', 'is not', null).execute()).map(
-    ({ id }) => id,
-  );
+  return (await selectTripped(db)).map(({ id }) => id);
 }
 
 export async function spikingBreakers(db: Db, breakers: readonly Breaker[], now: number): Promise<string[]> {

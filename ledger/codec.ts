@@ -23,7 +23,16 @@ const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 const derive = (secret: string | KeyObject, purpose: string, bytes: number): Buffer =>
   Buffer.from(hkdfSync('sha256', secret, 'belayer', purpose, bytes));
 
-export const keyIdOf = (secret: string): string => derive(secret, 'id', KEY_ID_LENGTH / 2).toString('hex');
+/** Each is used once. They are drawn many at a time, since a draw costs as much as the encryption. */
+let nonces: Buffer = Buffer.alloc(0);
+function newNonce(): Buffer {
+  if (nonces.length === 0) nonces = randomBytes(256 * NONCE_BYTES);
+  const nonce = nonces.subarray(0, NONCE_BYTES);
+  nonces = nonces.subarray(NONCE_BYTES);
+  return nonce;
+}
+
+const keyIdOf = (secret: string): string => derive(secret, 'id', KEY_ID_LENGTH / 2).toString('hex');
 
 export function createCodec(secrets: readonly string[]): Codec {
   const keys = new Map(secrets.map((secret) => [keyIdOf(secret), createSecretKey(derive(secret, 'content', 32))]));
@@ -40,7 +49,7 @@ export function createCodec(secrets: readonly string[]): Codec {
     },
     secretFor: (purpose) => derive(keyOf(current), purpose, 32),
     seal(value, place) {
-      const nonce = randomBytes(NONCE_BYTES);
+      const nonce = newNonce();
       const cipher = createCipheriv('aes-256-gcm', keyOf(current), nonce).setAAD(Buffer.from(place));
       const text = [cipher.update(JSON.stringify(value), 'utf8'), cipher.final()];
       return `${current}.${Buffer.concat([nonce, cipher.getAuthTag(), ...text]).toString('base64')}` as Sealed;

@@ -2,6 +2,7 @@
 import type { SelectQueryBuilder } from 'kysely';
 import { unlessBusy, type Db } from './database.ts';
 import type { Ledger } from './ledger.ts';
+import { prepared } from './queries.ts';
 import type { Tables } from './tables.ts';
 
 type Ids = SelectQueryBuilder<Tables, 'tasks', { id: string }>;
@@ -14,8 +15,12 @@ const GRACE_MS = 3000;
 /** If a sweep's wake is lost too, the task is taken again after this. */
 const LEASE_MS = 10_000;
 
+const updateDue = prepared((db, { id, due }: { id: string; due: number | null }) =>
+  db.updateTable('tasks').set({ due_at: due }).where('id', '=', id),
+);
+
 export async function setDue(db: Db, id: string, due: number | null): Promise<void> {
-  await db.updateTable('tasks').set({ due_at: due }).where('id', '=', id).execute();
+  await updateDue(db, { id, due });
 }
 
 export async function takeOverdue({ database }: Ledger, count: number): Promise<string[]> {

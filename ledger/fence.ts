@@ -3,17 +3,18 @@ import { sql } from 'kysely';
 import { refuse } from '../core/refusal.ts';
 import type { Codec } from './codec.ts';
 import type { Database, Db } from './database.ts';
+import { prepared } from './queries.ts';
+
+const selectFence = prepared((db) =>
+  db.selectFrom('meta').selectAll().where('name', 'in', ['format', 'keys', 'moved']),
+);
 
 export function fenced(database: Database, codec: Codec, format: number): Database {
   return {
     ...database,
     write: (work) =>
       database.write(async (transaction) => {
-        const rows = await transaction.db
-          .selectFrom('meta')
-          .selectAll()
-          .where('name', 'in', ['format', 'keys', 'moved'])
-          .execute();
+        const rows = await selectFence(transaction.db);
         const meta = new Map(rows.map(({ name, value }) => [name, value]));
         if (Number(meta.get('format')) !== format) {
           refuse('unavailable', 'Another release has changed the format of the ledger.', 'Upgrade this process.');

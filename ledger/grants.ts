@@ -11,11 +11,22 @@ import { appendToPolicyChain } from './audit.ts';
 import type { Db, Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';
 import { NEWEST, pageOf, positionOf, type Paging, type Visible } from './page.ts';
+import { prepared } from './queries.ts';
 import { totalOf } from './tallies.ts';
 
 export const grantsLock = (user: string, tool: string): string => `grants/${user}/${tool}`;
 
 export type NewGrant = Pick<Grant, 'tool' | 'user' | 'scope' | 'maxUses'> & { lastsMs: number };
+
+const selectActive = prepared((db, { user, tool, now }: { user: string; tool: string; now: number }) =>
+  db
+    .selectFrom('grants')
+    .select(['id', 'body'])
+    .where('user_id', '=', user)
+    .where('tool', '=', tool)
+    .where('active_until', '>', now)
+    .orderBy('seq'),
+);
 
 export async function activeGrants(
   { codec }: Ledger,
@@ -24,8 +35,7 @@ export async function activeGrants(
   tool: string,
   now: number,
 ): Promise<Grant[]> {
-  const query = db.selectFrom('grants').select(['id', 'body']).where('user_id', '=', user).where('tool', '=', tool);
-  const rows = await query.where('active_until', '>', now).orderBy('seq').execute();
+  const rows = await selectActive(db, { user, tool, now });
   return rows.map(({ id, body }) => codec.open(body, id) as Grant);
 }
 

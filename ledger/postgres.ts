@@ -1,12 +1,11 @@
 // The shared ledger: a pool of connections, advisory locks, and the schema `belayer`.
 import { createHash } from 'node:crypto';
-import { DummyDriver, Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from 'kysely';
-import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from 'kysely';
 import pg from 'pg';
 import { refuse } from '../core/refusal.ts';
-import { unavailable, type Database, type Db, type Transaction } from './database.ts';
+import { unavailable, type Database, type Transaction } from './database.ts';
 import { createRelay } from './postgres-relay.ts';
 import { causeOf, codeOf, connectionOf, refuseStart } from './postgres-url.ts';
+import { kyselyOn } from './queries.ts';
 
 // Set for each transaction, so that they hold behind a pooler too. A frozen process loses its locks before others give up.
 const SETTINGS = `set local search_path = belayer; set local idle_in_transaction_session_timeout = '10s';
@@ -113,7 +112,10 @@ function transactionOn(query: Query, actions: (() => void)[]): Transaction {
   /** Read with the last lock, and good for one use. */
   let lockedAt: number | undefined;
   return {
-    db: kyselyOn(query),
+    db: kyselyOn('postgres', async (sql, parameters) => {
+      const { rows, rowCount } = await query(sql, parameters);
+      return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
+    }),
     async now() {
       const now = lockedAt ?? (await clock(`select ${NOW}`));
       lockedAt = undefined;
@@ -127,25 +129,4 @@ function transactionOn(query: Query, actions: (() => void)[]): Transaction {
     },
     afterCommit: (action) => actions.push(action),
   };
-}
-
-function kyselyOn(query: Query): Db {
-  const connection: DatabaseConnection = {
-    async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
-      const { rows, rowCount } = await query(sql, parameters);
-      return { rows: rows as Row[], numAffectedRows: BigInt(rowCount ?? 0) };
-    },
-    streamQuery() {
-      throw new Error('The ledger does not stream.');
-    },
-  };
-  const driver: Driver = Object.assign(new DummyDriver(), { acquireConnection: async () => connection });
-  return new Kysely({
-    dialect: {
-      createAdapter: () => new PostgresAdapter(),
-      createDriver: () => driver,
-      createIntrospector: (db) => new PostgresIntrospector(db),
-      createQueryCompiler: () => new PostgresQueryCompiler(),
-    },
-  });
 }

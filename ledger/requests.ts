@@ -1,3 +1,4 @@
+import type { Insertable } from 'kysely';
 import type { RequestFilter } from '../core/inputs.ts';
 import type { TaskEvent } from '../core/task/commands.ts';
 import type { Request, Task } from '../core/task/types.ts';
@@ -6,6 +7,26 @@ import { requestView } from '../core/view/task.ts';
 import type { Db } from './database.ts';
 import type { Ledger } from './ledger.ts';
 import { pageOf, positionOf, type Paging, type Visible } from './page.ts';
+import { prepared } from './queries.ts';
+import type { Tables } from './tables.ts';
+
+const selectRequest = prepared((db, { id }: { id: string }) =>
+  db.selectFrom('requests').select('body').where('id', '=', id),
+);
+const insertRequest = prepared((db, row: Insertable<Tables['requests']>) => db.insertInto('requests').values(row));
+const updateRequest = prepared((db, { id, ...row }: Pick<Tables['requests'], 'id' | 'status' | 'body'>) =>
+  db.updateTable('requests').set(row).where('id', '=', id),
+);
+const upsertDecision = prepared((db, row: Tables['decisions']) =>
+  db
+    .insertInto('decisions')
+    .values(row)
+    .onConflict((conflict) =>
+      conflict
+        .columns(['request', 'person', 'tool'])
+        .doUpdateSet({ approved: row.approved, at: row.at, took_ms: row.took_ms }),
+    ),
+);
 
 export async function storeRequests(
   { codec }: Ledger,
@@ -21,26 +42,19 @@ export async function storeRequests(
     const body = codec.seal(request, id);
     const owned = { task: task.id, user_id: task.user, session_id: task.session, requested_by: task.requestedBy };
     if (changes.some((event) => event.name === 'request_opened' && event.request?.id === id)) {
-      await db
-        .insertInto('requests')
-        .values({ id, ...owned, kind, status, created_at, expires_at, body })
-        .execute();
-    } else await db.updateTable('requests').set({ status, body }).where('id', '=', id).execute();
+      await insertRequest(db, { id, ...owned, kind, status, created_at, expires_at, body });
+    } else await updateRequest(db, { id, status, body });
   }
   for (const { request, step, actor, action } of changes) {
     if (request?.kind !== 'confirm' || !step || action === undefined) continue;
     const answer = { approved: Number(action === 'approve'), at: now, took_ms: now - request.createdAt };
-    await db
-      .insertInto('decisions')
-      .values({ request: request.id, person: actor.id, tool: step.tool, ...answer })
-      .onConflict((conflict) => conflict.columns(['request', 'person', 'tool']).doUpdateSet(answer))
-      .execute();
+    await upsertDecision(db, { request: request.id, person: actor.id, tool: step.tool, ...answer });
   }
 }
 
 export async function loadRequest({ codec }: Ledger, db: Db, id: string): Promise<Request | undefined> {
   if (!/^\w{1,64}$/.test(id)) return undefined;
-  const row = await db.selectFrom('requests').select('body').where('id', '=', id).executeTakeFirst();
+  const [row] = await selectRequest(db, { id });
   return row && (codec.open(row.body, id) as Request);
 }
 

@@ -2,12 +2,11 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DummyDriver, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
-import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from 'kysely';
 import Libsql from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { refuse } from '../core/refusal.ts';
-import { unavailable, type Database, type Db } from './database.ts';
+import { unavailable, type Database } from './database.ts';
+import { kyselyOn, type Execute } from './queries.ts';
 import { BUSY, Turns } from './sqlite-turns.ts';
 
 /** How long a transaction waits for other processes, counted from when it was asked for. */
@@ -19,7 +18,7 @@ export async function openSqlite(file: string): Promise<Database> {
   const native = await connect(file);
   let isClosed = false;
   const turns = new Turns({
-    db: kyselyOn(native),
+    db: kyselyOn('sqlite', queriesOn(native)),
     execute(sql) {
       if (isClosed) throw unavailable('it is closed');
       return execute(native, sql);
@@ -79,36 +78,22 @@ async function connect(file: string): Promise<Libsql.Database> {
   }
 }
 
-function kyselyOn(native: Libsql.Database): Db {
+function queriesOn(native: Libsql.Database): Execute {
   const statements = new LRUCache<string, { statement: Libsql.Statement; returnsRows: boolean }>({ max: 200 });
-  const connection: DatabaseConnection = {
-    async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
-      // Binding a boolean aborts the process.
-      const values = parameters.map((value) => (typeof value === 'boolean' ? Number(value) : value));
-      try {
-        let prepared = statements.get(sql);
-        if (!prepared) {
-          const statement = native.prepare(sql);
-          statements.set(sql, (prepared = { statement, returnsRows: statement.columns().length > 0 }));
-        }
-        if (prepared.returnsRows) return { rows: prepared.statement.all(values) as Row[] };
-        return { rows: [], numAffectedRows: BigInt(prepared.statement.run(values).changes) };
-      } catch (error) {
-        statements.delete(sql);
-        throw unavailable(codeOf(error));
+  return (sql, parameters) => {
+    // Binding a boolean aborts the process.
+    const values = parameters.map((value) => (typeof value === 'boolean' ? Number(value) : value));
+    try {
+      let known = statements.get(sql);
+      if (!known) {
+        const statement = native.prepare(sql);
+        statements.set(sql, (known = { statement, returnsRows: statement.columns().length > 0 }));
       }
-    },
-    streamQuery() {
-      throw new Error('The ledger does not stream.');
-    },
+      if (known.returnsRows) return { rows: known.statement.all(values) };
+      return { rows: [], numAffectedRows: BigInt(known.statement.run(values).changes) };
+    } catch (error) {
+      statements.delete(sql);
+      throw unavailable(codeOf(error));
+    }
   };
-  const driver: Driver = Object.assign(new DummyDriver(), { acquireConnection: async () => connection });
-  return new Kysely({
-    dialect: {
-      createAdapter: () => new SqliteAdapter(),
-      createDriver: () => driver,
-      createIntrospector: (db) => new SqliteIntrospector(db),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
-    },
-  });
 }

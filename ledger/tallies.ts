@@ -3,8 +3,38 @@ import { RESERVED, talliesOf, type Tally } from '../core/task/tallies.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import type { Db } from './database.ts';
 import type { Ledger } from './ledger.ts';
+import { inBatches, prepared } from './queries.ts';
+import type { Tables } from './tables.ts';
 
-const ROWS_AT_ONCE = 500;
+/** A step that is being judged. */
+export interface Own {
+  task: string;
+  position: number;
+}
+
+const NO_STEP: Own = { task: '', position: -1 };
+
+const deleteTallies = prepared((db, { task, position }: Own) =>
+  db.deleteFrom('tallies').where('task', '=', task).where('position', '=', position),
+);
+const insertTallies = prepared((db, _, rows: Tables['tallies'][]) => db.insertInto('tallies').values(rows));
+const selectTotal = prepared((db, { key, since, task, position }: Own & { key: string; since: number }) =>
+  db
+    .selectFrom('tallies')
+    .select(sql<number | string | null>`sum(amount)`.as('total'))
+    .where('key', '=', key)
+    .where('at', '>', since)
+    .where(sql<boolean>`not (task = ${task} and position = ${position} and at = ${RESERVED})`),
+);
+const selectLatest = prepared((db, { key, count, task, position }: Own & { key: string; count: number }) =>
+  db
+    .selectFrom('tallies')
+    .select(['amount', 'at'])
+    .where('key', '=', key)
+    .where(sql<boolean>`not (task = ${task} and position = ${position})`)
+    .orderBy('at', 'desc')
+    .limit(count),
+);
 
 export async function storeTallies(
   ledger: Ledger,
@@ -17,33 +47,14 @@ export async function storeTallies(
     each ? talliesOf(task, each, ledger.settings.policy, ledger.keyed) : [];
   const [had, has] = [of(before), of(step)];
   if (JSON.stringify(had) === JSON.stringify(has)) return;
-  await db.deleteFrom('tallies').where('task', '=', task.id).where('position', '=', step.index).execute();
-  const rows = has.map((tally) => ({ ...tally, task: task.id, position: step.index }));
-  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
-    await db
-      .insertInto('tallies')
-      .values(rows.slice(at, at + ROWS_AT_ONCE))
-      .execute();
-  }
-}
-
-/** A step that is being judged. */
-export interface Own {
-  task: string;
-  position: number;
+  const own = { task: task.id, position: step.index };
+  await deleteTallies(db, own);
+  for (const batch of inBatches(has)) await insertTallies(db, ...batch.map((tally) => ({ ...tally, ...own })));
 }
 
 /** What was spent after `since`, and all that is reserved, except by `own`. */
-export async function totalOf(db: Db, key: string, since: number, own?: Own): Promise<number> {
-  const row = await db
-    .selectFrom('tallies')
-    .select(sql<number | string | null>`sum(amount)`.as('total'))
-    .where('key', '=', key)
-    .where('at', '>', since)
-    .$if(own !== undefined, (query) =>
-      query.where(sql<boolean>`not (task = ${own?.task} and position = ${own?.position} and at = ${RESERVED})`),
-    )
-    .executeTakeFirst();
+export async function totalOf(db: Db, key: string, since: number, own: Own = NO_STEP): Promise<number> {
+  const [row] = await selectTotal(db, { key, since, ...own });
   return Number(row?.total ?? 0);
 }
 
@@ -55,12 +66,5 @@ export function spentSince(db: Db, key: string, since: number): Promise<Pick<Tal
 
 /** Newest first, and none of the step's own. */
 export function latest(db: Db, key: string, count: number, own: Own): Promise<Pick<Tally, 'amount' | 'at'>[]> {
-  return db
-    .selectFrom('tallies')
-    .select(['amount', 'at'])
-    .where('key', '=', key)
-    .where(sql<boolean>`not (task = ${own.task} and position = ${own.position})`)
-    .orderBy('at', 'desc')
-    .limit(count)
-    .execute();
+  return selectLatest(db, { key, count, ...own });
 }

@@ -1,5 +1,5 @@
 // Loading and storing a task. Only the steps that changed are written or read, so a command's cost is not the plan's.
-import { sql } from 'kysely';
+import { sql, type Insertable, type Updateable } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { eraseAt } from '../core/task/erase.ts';
 import { focusOf, statusOf } from '../core/task/focus.ts';
@@ -7,13 +7,40 @@ import type { Step, Task } from '../core/task/types.ts';
 import type { Sealed } from './codec.ts';
 import type { Db, Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';
+import { inBatches, prepared } from './queries.ts';
+import type { Tables } from './tables.ts';
 import { storeTallies } from './tallies.ts';
 
 type Head = Omit<Task, 'steps'> & { stepCount: number };
 
 const CACHE_BYTES = 32 * 2 ** 20;
-const ROWS_AT_ONCE = 100;
 const storedSizes = new WeakMap<Step, number>();
+
+const selectHead = prepared((db, { id, known }: { id: string; known: number }) =>
+  db
+    .selectFrom('tasks')
+    .select(['version', sql<Sealed | null>`case when version = ${known} then null else head end`.as('head')])
+    .where('id', '=', id),
+);
+const selectSteps = prepared((db, { id, known }: { id: string; known: number }) =>
+  db.selectFrom('steps').select(['task', 'position', 'body']).where('task', '=', id).where('version', '>', known),
+);
+const insertHead = prepared((db, row: Insertable<Tables['tasks']>) => db.insertInto('tasks').values(row));
+const updateHead = prepared((db, { id, ...row }: Updateable<Tables['tasks']> & { id: string }) =>
+  db.updateTable('tasks').set(row).where('id', '=', id),
+);
+const upsertSteps = prepared((db, _, rows: Tables['steps'][]) =>
+  db
+    .insertInto('steps')
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict.columns(['task', 'position']).doUpdateSet((row) => ({
+        version: row.ref('excluded.version'),
+        untrusted_in: row.ref('excluded.untrusted_in'),
+        body: row.ref('excluded.body'),
+      })),
+    ),
+);
 
 export function createCache(): Ledger['cache'] {
   return new LRUCache({
@@ -37,23 +64,11 @@ export function openStep({ codec }: Ledger, row: { task: string; position: numbe
 
 export async function loadTask(ledger: Ledger, db: Db, id: string): Promise<Task | undefined> {
   const cached = ledger.cache.get(id);
-  const row = await db
-    .selectFrom('tasks')
-    .select([
-      'version',
-      sql<Sealed | null>`case when version = ${cached?.version ?? 0} then null else head end`.as('head'),
-    ])
-    .where('id', '=', id)
-    .executeTakeFirst();
+  const [row] = await selectHead(db, { id, known: cached?.version ?? 0 });
   if (!row?.head) return row && cached;
   const known = cached && cached.version < row.version ? cached : undefined;
   const { stepCount, ...head } = ledger.codec.open(row.head, id) as Head;
-  const rows = await db
-    .selectFrom('steps')
-    .select(['task', 'position', 'body'])
-    .where('task', '=', id)
-    .where('version', '>', known?.version ?? 0)
-    .execute();
+  const rows = await selectSteps(db, { id, known: known?.version ?? 0 });
   const steps = [...(known?.steps ?? [])];
   for (const each of rows) steps[each.position] = openStep(ledger, each);
   return { ...head, steps: steps.slice(0, stepCount) };
@@ -87,16 +102,13 @@ export async function storeTask(
     erase_at: eraseAt(task),
     head: ledger.codec.seal({ ...rest, stepCount: steps.length } satisfies Head, task.id),
   };
-  if (before) await db.updateTable('tasks').set(row).where('id', '=', task.id).execute();
-  else
-    await db
-      .insertInto('tasks')
-      .values({ ...identity, ...row })
-      .execute();
+  // Naming a column makes SQLite write its index again, even with the same value.
+  const isSame = before && statusOf(before) === state.status;
+  if (before) await updateHead(db, { id: task.id, ...row, status: isSame ? undefined : state.status });
+  else await insertHead(db, { ...identity, ...row });
 
   const changed = steps.filter((step) => step !== before?.steps[step.index]);
-  for (let at = 0; at < changed.length; at += ROWS_AT_ONCE)
-    await storeSteps(ledger, db, task, changed.slice(at, at + ROWS_AT_ONCE));
+  for (const batch of inBatches(changed)) await upsertSteps(db, ...batch.map((step) => stepRow(ledger, task, step)));
   // What an erased step counted towards, it goes on counting towards.
   const counted = task.erasure?.version === task.version ? [] : changed;
   for (const step of counted) await storeTallies(ledger, db, task, before?.steps[step.index], step);
@@ -106,22 +118,9 @@ export async function storeTask(
   });
 }
 
-async function storeSteps({ codec }: Ledger, db: Db, task: Task, steps: readonly Step[]): Promise<void> {
-  const rows = steps.map((step) => {
-    const body = codec.seal(step, `${task.id}/${step.index}`);
-    storedSizes.set(step, body.length);
-    const untrusted_in = step.traits.untrusted && step.result !== undefined ? untrustedKey(task) : null;
-    return { task: task.id, position: step.index, version: task.version, untrusted_in, body };
-  });
-  await db
-    .insertInto('steps')
-    .values(rows)
-    .onConflict((conflict) =>
-      conflict.columns(['task', 'position']).doUpdateSet((row) => ({
-        version: row.ref('excluded.version'),
-        untrusted_in: row.ref('excluded.untrusted_in'),
-        body: row.ref('excluded.body'),
-      })),
-    )
-    .execute();
+function stepRow({ codec }: Ledger, task: Task, step: Step): Tables['steps'] {
+  const body = codec.seal(step, `${task.id}/${step.index}`);
+  storedSizes.set(step, body.length);
+  const untrusted_in = step.traits.untrusted && step.result !== undefined ? untrustedKey(task) : null;
+  return { task: task.id, position: step.index, version: task.version, untrusted_in, body };
 }

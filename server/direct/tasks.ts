@@ -51,8 +51,11 @@ export function taskRoutes(caller: Caller): TaskRoutes {
     },
     tasks: async (filter) => listTasks(ledger, { ...read(inputs.taskFilterSchema, filter), owner: ownerOf(caller) }),
     async task(id, options, signal) {
-      const { after, wait } = read(inputs.watchSchema, options);
-      if (after !== undefined) return waitUntil(caller, id, ({ version }) => version > after, wait, signal);
+      const { after, until, wait } = read(inputs.watchSchema, options);
+      const isReady = ({ version, stage, request }: Task): boolean =>
+        version > (after ?? 0) &&
+        (until === undefined || stage === 'ended' || (until === 'request' && request !== null));
+      if (after !== undefined || until !== undefined) return waitUntil(caller, id, isReady, wait, signal);
       const { task, now } = await visibleTask(caller, id);
       return taskView(task, now);
     },
