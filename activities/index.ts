@@ -1,4 +1,5 @@
 import { activityInfo, ApplicationFailure, heartbeat } from '@temporalio/activity';
+import { placeOf } from '../core/place-of.ts';
 import { HEARTBEAT_MS, type Activities, type Reply, type Turn, type WorkKind } from '../core/protocol.ts';
 import { BelayerError } from '../core/refusal.ts';
 import { apply } from './apply.ts';
@@ -52,10 +53,6 @@ function failureOf({ log, id }: Context, error: unknown): ApplicationFailure {
     log.warn({ task: id, code: error.code }, error.refusal.message);
     return ApplicationFailure.retryable(error.refusal.message, error.code);
   }
-  const { name, stack = '' } = error instanceof Error ? error : new Error();
-  log.error(
-    { task: id, error: name, at: stack.split('\n').filter((line) => line.startsWith('    at ')) },
-    'An activity failed.',
-  );
+  log.error({ task: id, ...placeOf(error) }, 'An activity failed.');
   return ApplicationFailure.retryable("An unforeseen error. The worker's log says where.", 'internal');
 }

@@ -2,28 +2,28 @@ import type { User } from '../core/policy/user.ts';
 import type { Reply } from '../core/protocol.ts';
 import { followersOf } from '../core/task/batch.ts';
 import { focusOf } from '../core/task/focus.ts';
-import { next, readsFrom } from '../core/task/next.ts';
+import { next, runFrom } from '../core/task/next.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Outcome } from '../ledger/run.ts';
 import { ifDue, reply, type Context } from './context.ts';
 import { claimAndAct } from './effect.ts';
 import { examine } from './examine.ts';
 
-/** No further read is begun after this, so that the workflow gets to hear its signals. */
-const READING_MS = 1000;
+/** No further step is begun after this, so that the workflow gets to hear its signals. */
+const RUN_MS = 1000;
 
 export function prepare(context: Context): Promise<Reply> {
   return ifDue(context, 'prepare', async (task) => {
     const first = focusOf(task);
-    const reads = new Set((first ? readsFrom(task, first) : []).map(({ index }) => index));
-    const mayReadOn = ({ task: later, now, mustWake }: Outcome): boolean =>
+    const run = new Set((first ? runFrom(task, first) : []).map(({ index }) => index));
+    const mayGoOn = ({ task: later, now, mustWake }: Outcome): boolean =>
       !mustWake &&
-      performance.now() - context.startedAt < READING_MS &&
+      performance.now() - context.startedAt < RUN_MS &&
       next(later, now).kind === 'prepare' &&
-      reads.has(focusOf(later)?.index ?? -1);
+      run.has(focusOf(later)?.index ?? -1);
     const profile = await context.ledger.settings.user(task.user);
     let outcome = await prepareStep(context, task, profile);
-    while (mayReadOn(outcome))
+    while (mayGoOn(outcome))
       outcome = await prepareStep({ ...context, dispatch: outcome.task.dispatch }, outcome.task, profile);
     return reply(context, outcome);
   });

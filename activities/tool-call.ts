@@ -10,7 +10,7 @@ export class TimedOut extends Error {
   override readonly name = 'TimeoutError';
 }
 
-export type Bare = Omit<ToolContext, 'signal'>;
+type Bare = Omit<ToolContext, 'signal'>;
 
 export function toolContext({ log }: Context, task: Task, step: Step): Bare {
   let own: ToolContext['log'] | undefined;

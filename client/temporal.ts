@@ -23,7 +23,7 @@ export interface Workflows {
   settled(): Promise<unknown>;
 }
 
-export interface WorkflowsOptions {
+interface WorkflowsOptions {
   client: Client;
   taskQueue: string;
   log: Log;

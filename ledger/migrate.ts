@@ -41,7 +41,7 @@ const MIGRATIONS: readonly ((serial: string) => string[])[] = [
 
     `create table tallies (task text not null, position integer not null, key text not null,
       amount bigint not null, at bigint not null)`,
-    'create index tallies_key on tallies (key, at)',
+    'create index tallies_key on tallies (key, at, amount)',
     'create index tallies_step on tallies (task, position)',
 
     `create table grants (seq ${serial}, id text not null unique, user_id text not null, granted_by text not null,

@@ -15,7 +15,7 @@ const FIRST_BACK_OFF_MS = 1000;
 const LONGEST_BACK_OFF_MS = 15 * 60_000;
 
 /** A notice that one worker holds. */
-export type Taken = Pick<Tables['notices'], 'id' | 'channel' | 'tries' | 'body'>;
+type Taken = Pick<Tables['notices'], 'id' | 'channel' | 'tries' | 'body'>;
 
 export async function storeNotices(
   ledger: Ledger,

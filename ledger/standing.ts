@@ -15,7 +15,7 @@ import type { Ledger } from './ledger.ts';
 import { latest, spentSince, totalOf, type Own } from './tallies.ts';
 import { openStep, untrustedKey } from './tasks.ts';
 
-export interface Inquiry {
+interface Inquiry {
   ledger: Ledger;
   db: Db;
   now: number;

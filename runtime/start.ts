@@ -10,6 +10,7 @@ import { quote, suggest } from '../core/problem.ts';
 import { refuse } from '../core/refusal.ts';
 import { openLedger } from '../ledger/open.ts';
 import { run } from '../ledger/run.ts';
+import { identityOf } from '../server/auth/identity.ts';
 import { directRoutes } from '../server/direct/index.ts';
 import type { ServedRoutes } from '../server/http/options.ts';
 import type { RunningWorker } from '../worker/index.ts';
@@ -146,7 +147,8 @@ async function startParts(config: Config, options: StartOptions, defer: Defer): 
   };
 }
 
-function directActor({ principals, roles: known }: Settings, id: string | undefined): Actor {
+function directActor(settings: Settings, id: string | undefined): Actor {
+  const { principals, roles: known } = settings;
   const principal =
     id === undefined
       ? ({ id: 'local', kind: 'person', roles: known } as const)
@@ -159,6 +161,6 @@ function directActor({ principals, roles: known }: Settings, id: string | undefi
     );
     refuse('unauthenticated', `The config has no principal ${quote(id ?? '')}.`, remedy);
   }
-  const roles = principal.kind === 'agent' ? [] : principal.roles.filter((role) => known.includes(role));
-  return { id: principal.id, kind: principal.kind, roles, via: 'direct', verified: true };
+  const { kind, roles } = identityOf(principal, 'token', settings);
+  return { id: principal.id, kind, roles, via: 'direct', verified: true };
 }

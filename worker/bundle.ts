@@ -10,6 +10,7 @@ const extension = extname(beside(import.meta.url));
 
 export const bundleOptions: BundleOptions = {
   workflowsPath: beside(`../workflows/index${extension}`),
+  preloadModules: [beside(`../workflows/preload${extension}`)],
   payloadConverterPath: beside(`../workflows/payload-converter${extension}`),
 };
 

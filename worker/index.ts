@@ -12,7 +12,7 @@ import { installRuntime, sdkLogger } from './sdk-log.ts';
 import { sweep } from './sweep.ts';
 import { tidy } from './tidy.ts';
 
-export interface WorkerOptions {
+interface WorkerOptions {
   ledger: Ledger;
   workflows: Workflows;
   connection: NativeConnectionOptions;

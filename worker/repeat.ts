@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '../core/tool/types.ts';
 
-export interface Loop {
+interface Loop {
   /** For the log. */
   name: string;
   log: Log;

@@ -13,7 +13,8 @@ const BOOKKEEPING_MS = 30_000;
 const LONGEST_LOCAL_MS = 3 * 60_000;
 /** A reset of the breaker wakes the task. This is in case that wake is lost. */
 const HALTED_MS = 60_000;
-const LONGEST_LABEL = 195;
+/** Temporal takes 200 bytes, and a label has a few words beside its steps. */
+const LONGEST_LABEL = 185;
 export const PREVIEWS_AT_ONCE = 8;
 
 export function labelOf({ index, id, tool, verdict }: Step): string {
@@ -54,7 +55,7 @@ export function next(task: Task, now: number): Directive {
   const step = focusOf(task);
   if (!step) return wait(task.startAt, 'Wait for the start time');
 
-  const [label, isLight, { timeoutMs }] = [labelOf(step), step.verdict.tier <= 2, step.traits];
+  const [label, { timeoutMs }] = [labelOf(step), step.traits];
   if (isBusy(step)) return wait(deadlineOf(step) + RECORDING_MS, `Wait for the call under way: ${label}`);
   if (isUnsure(step)) {
     const at = step.settleAt ?? now;
@@ -64,32 +65,46 @@ export function next(task: Task, now: number): Directive {
   }
   if (task.haltedBy !== null) return wait(now + HALTED_MS, `Halted by the breaker ${task.haltedBy}: ${label}`);
   if (step.state === 'pending') {
-    const reads = readsFrom(task, step);
-    if (reads.length > 1) {
-      const longest = Math.max(...reads.map((read) => previewMs(read) + read.traits.timeoutMs));
-      return work('prepare', longest, `Read ${reads.map(({ index, id }) => `${index + 1}. ${id}`).join(', ')}`);
-    }
-    const previews = Math.max(...[step, ...followersOf(task, step)].map(previewMs));
-    return work('prepare', previews + timeoutMs, `${isLight ? 'Run' : 'Prepare'} ${label}`);
+    const run = runFrom(task, step);
+    const spans = run.map(
+      (each) => Math.max(...[each, ...followersOf(task, each)].map(previewMs)) + each.traits.timeoutMs,
+    );
+    return work('prepare', Math.max(...spans), runLabel(run));
   }
   if (step.runsAt > now) {
     if (step.state !== 'staged') return wait(step.runsAt, `Back off: ${label}`);
     return { kind: 'stage', ms: step.runsAt - now, label: `Cancel window: ${label}` };
   }
-  if (step.state === 'undo_due') return work('undo', timeoutMs, `Undo ${label}`, isLight);
-  return work('apply', previewMs(step) + timeoutMs, `Apply ${label}`, isLight);
+  if (step.state === 'undo_due') return work('undo', timeoutMs, `Undo ${label}`, isLight(step));
+  return work('apply', previewMs(step) + timeoutMs, `Apply ${label}`, isLight(step));
 }
 
-/** The reads that follow each other from `first`. They share an activity, for as many as its label can name. */
-export function readsFrom({ steps }: Task, first: Step): Step[] {
-  const reads: Step[] = [];
+const isLight = ({ verdict }: Step): boolean => verdict.tier <= 2;
+const runsAtOnce = (step: Step): boolean =>
+  isLight(step) && step.tool !== ASK && step.verdict.outcome === 'allow' && step.verdict.windowMs === 0;
+const nameOf = ({ index, id }: Step): string => `${index + 1}. ${id}`;
+
+/**
+ * The steps from `first` that share an activity, for as many as its label can name: those that the plan expects to run
+ * at once, and then the one that will have to wait, which is only prepared.
+ */
+export function runFrom({ steps }: Task, first: Step): Step[] {
+  const run: Step[] = [];
   let room = LONGEST_LABEL;
-  for (let step: Step | undefined = first; step; step = steps[step.index + 1]) {
-    room -= step.id.length + ', 1000. '.length;
-    if (room < 0 || step.state !== 'pending' || step.verdict.tier > 1 || step.tool === ASK) break;
-    reads.push(step);
+  for (let step: Step | undefined = first; step?.state === 'pending'; step = steps[step.index + 1]) {
+    room -= nameOf(step).length + ', '.length;
+    if (room < 0 && run.length > 0) break;
+    run.push(step);
+    if (!runsAtOnce(step)) break;
   }
-  return reads;
+  return run;
+}
+
+function runLabel(run: readonly Step[]): string {
+  const name = run.length === 1 ? labelOf : nameOf;
+  const [made, prepared] = [run.filter(runsAtOnce).map(name).join(', '), run.find((step) => !runsAtOnce(step))];
+  if (!prepared) return `Run ${made}`;
+  return made ? `Run ${made}; prepare ${name(prepared)}` : `Prepare ${name(prepared)}`;
 }
 
 function endLabel(task: Task): string {

@@ -3,6 +3,7 @@ import { mayCall } from '../../core/policy/agents.ts';
 import { isUnsure } from '../../core/task/moves.ts';
 import { checkCall, checkSubmission, type Submitted } from '../../core/task/submission.ts';
 import type { Task } from '../../core/task/types.ts';
+import type { TaskStatus } from '../../core/view/schema.ts';
 import { callResult, taskView } from '../../core/view/task.ts';
 import { toolView } from '../../core/view/tool.ts';
 import { powersIn } from '../../ledger/agents.ts';
@@ -16,6 +17,9 @@ type TaskRoutes = Pick<
   ServedRoutes,
   'store' | 'submit' | 'call' | 'tasks' | 'task' | 'events' | 'cancel' | 'release' | 'undo' | 'tools'
 >;
+
+/** A task with one of these has no open request. */
+const UNDER_WAY: readonly string[] = ['planning', 'running', 'staged', 'halted', 'rolling_back'] satisfies TaskStatus[];
 
 /** An unknown outcome is an answer once only a person can settle it. */
 const isAnswered = ({ stage, steps }: Task): boolean =>
@@ -55,7 +59,9 @@ export function taskRoutes(caller: Caller): TaskRoutes {
       const isReady = ({ version, stage, request }: Task): boolean =>
         version > (after ?? 0) &&
         (until === undefined || stage === 'ended' || (until === 'request' && request !== null));
-      if (after !== undefined || until !== undefined) return waitUntil(caller, id, isReady, wait, signal);
+      if (until !== undefined)
+        return waitUntil(caller, id, isReady, wait, signal, ({ status }) => !UNDER_WAY.includes(status));
+      if (after !== undefined) return waitUntil(caller, id, isReady, wait, signal);
       const { task, now } = await visibleTask(caller, id);
       return taskView(task, now);
     },

@@ -51,13 +51,16 @@ export async function waitUntil(
   isReady: (task: Task) => boolean,
   ms: number,
   signal?: AbortSignal,
+  mayBeReady: (change: Change) => boolean = () => true,
 ): Promise<TaskView> {
-  const feed = new Feed(caller, signal, (change) => change.id === id);
+  const feed = new Feed(caller, signal, (change) => change.id === id && mayBeReady(change));
   const timer = setTimeout(feed.close, Math.min(ms, LONGEST_WAIT_MS));
   try {
     let found = await visibleTask(caller, id);
     while (!isReady(found.task) && (await feed.next()) !== undefined) found = await visibleTask(caller, id);
     signal?.throwIfAborted();
+    // The time is up, and changes may have been passed over.
+    if (!isReady(found.task) && !caller.stopping.aborted) found = await visibleTask(caller, id);
     if (!isReady(found.task) && caller.stopping.aborted)
       refuse('unavailable', 'This Belayer is stopping.', 'The task is kept: ask again.');
     return taskView(found.task, found.now);

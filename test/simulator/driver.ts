@@ -103,7 +103,8 @@ export class Driver {
       publicUrl: undefined,
       searchable: false,
       seen: Infinity,
-      startedAt: 0,
+      // Two times in three an activity has time for its whole run of steps, and otherwise for the first.
+      startedAt: dispatch % 3 === 0 ? -Infinity : Infinity,
     };
     return { ...fixed, id: this.id, dispatch, ledger, wake: () => this.wake() };
   }

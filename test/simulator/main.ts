@@ -1,4 +1,4 @@
-// npm run simulate -- [--histories 100000] [--seed 1] [--no-shrink]
+// Plays a range of seeds in this process. `npm run simulate` starts one for each core.
 import { setImmediate } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import fc from 'fast-check';
@@ -14,16 +14,12 @@ import { Simulation } from './simulation.ts';
 
 const { values } = parseArgs({
   options: {
-    histories: { type: 'string', default: '100000' },
+    histories: { type: 'string', default: '1' },
     seed: { type: 'string', default: '1' },
     'no-shrink': { type: 'boolean', default: false },
   },
 });
 const [histories, firstSeed] = [Number(values.histories), Number(values.seed)];
-if (![histories, firstSeed].every((each) => Number.isSafeInteger(each) && each > 0)) {
-  console.error('--histories and --seed take a whole number above zero.');
-  process.exit(2);
-}
 
 machine.install();
 let simulation: Simulation;
@@ -54,7 +50,7 @@ process.exitCode = await withScratch(async (database) => {
       console.log(`Again: npm run simulate -- --seed ${seed} --histories 1`);
       return 1;
     }
-    if ((seed - firstSeed + 1) % 1000 === 0) console.error(`${seed - firstSeed + 1} histories, no breach`);
+    if ((seed - firstSeed + 1) % 1000 === 0) console.error(`Seeds ${firstSeed} to ${seed}: no breach`);
   }
   for (const kind of [...machine.counts.keys()].toSorted()) console.log(`${kind}: ${machine.counts.get(kind)}`);
   const { user, system } = process.cpuUsage();

@@ -88,7 +88,12 @@ export class Simulation implements World {
     // On to the moment just after a claim, or within the call.
     claim: async (driver, roll) => {
       for (let left = 30; left > 0 && (await driver.inch(roll, 11 * MINUTE * Number(!driver.isHeld))); left -= 1) {
-        if (driver.job?.commits.length === 1 && /prepare|apply|undo/.test(driver.job.name) && roll(true, true, false))
+        if (
+          driver.job &&
+          driver.job.commits.length % 2 === 1 &&
+          /prepare|apply|undo/.test(driver.job.name) &&
+          roll(true, true, false)
+        )
           break;
       }
     },

@@ -85,9 +85,7 @@ export class Model {
     machine.note('effect', nameOf(call));
     const { cancelled } = this.facts.task(call.task);
     if (!cancelled || call.tool === 'read' || call.phase === 'undo') return;
-    // Whoever said that it had not happened answers for a call that lands all the same.
-    const wasJudged = this.facts.wordsOn(call).some(({ tick }) => tick < cancelled.tick);
-    this.facts.demand(wasJudged, 'G3', `${nameOf(call)} took effect after a cancel was answered "cancelled"`);
+    this.facts.demand(false, 'G3', `${nameOf(call)} took effect after a cancel was answered "cancelled"`);
   }
 
   hasLanded(key: string): boolean {
