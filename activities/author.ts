@@ -13,7 +13,7 @@ import { contentOf } from '../core/task/submission.ts';
 import type { Authoring, Task } from '../core/task/types.ts';
 import { messageOf } from '../core/tool/examine.ts';
 import { setbackOf } from '../core/view/setback.ts';
-import { iso } from '../core/view/step.ts';
+import { iso } from '../core/view/time.ts';
 import { toolView } from '../core/view/tool.ts';
 import { powersIn } from '../ledger/agents.ts';
 import { command, reply, taskOf, type Context } from './context.ts';

@@ -7,7 +7,7 @@ import { mask, maskText, secretValues } from '../core/policy/mask.ts';
 import { formatProblem, type Problem } from '../core/problem.ts';
 import type { Examined } from '../core/task/commands.ts';
 import { resolve } from '../core/task/resolve.ts';
-import type { Call, Step, Task } from '../core/task/types.ts';
+import type { ResolvedCall, Step, Task } from '../core/task/types.ts';
 import { describeCall, messageOf, type Described } from '../core/tool/examine.ts';
 import { isNotApplied } from '../core/tool/not-applied.ts';
 import type { ToolContext } from '../core/tool/types.ts';
@@ -88,7 +88,7 @@ async function withRetries<T>(
   }
 }
 
-async function checkFollowUp({ ledger }: Context, { followUp }: Described): Promise<Call['followUp'] | string> {
+async function checkFollowUp({ ledger }: Context, { followUp }: Described): Promise<ResolvedCall['followUp'] | string> {
   if (!followUp) return null;
   const tool = ledger.settings.catalogue.get(followUp.tool);
   if (!tool) return `Its follow-up names the unknown tool ${followUp.tool}.`;

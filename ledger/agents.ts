@@ -7,7 +7,7 @@ import { manifestOf, mayCall, powersOf, wideningsOf, type Powers } from '../core
 import type { Manifest } from '../core/policy/schema.ts';
 import { refuse } from '../core/refusal.ts';
 import type { AgentView } from '../core/view/policy-schema.ts';
-import { iso } from '../core/view/step.ts';
+import { iso } from '../core/view/time.ts';
 import { appendToPolicyChain } from './audit.ts';
 import type { Db, Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';

@@ -9,7 +9,7 @@ import type { Breaker } from '../core/policy/schema.ts';
 import type { TaskEvent } from '../core/task/commands.ts';
 import { breakerKey } from '../core/task/tallies.ts';
 import type { BreakerView } from '../core/view/policy-schema.ts';
-import { iso } from '../core/view/step.ts';
+import { iso } from '../core/view/time.ts';
 import { appendToPolicyChain } from './audit.ts';
 import type { Db, Transaction } from './database.ts';
 import { nudge } from './due.ts';

@@ -6,7 +6,7 @@ import { mask } from '../core/policy/mask.ts';
 import { refuse } from '../core/refusal.ts';
 import type { GrantView } from '../core/view/policy-schema.ts';
 import type { Page } from '../core/view/schema.ts';
-import { iso } from '../core/view/step.ts';
+import { iso } from '../core/view/time.ts';
 import { appendToPolicyChain } from './audit.ts';
 import type { Db, Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';

@@ -5,9 +5,9 @@ import * as flags from '../core/policy/flags.ts';
 import { grantKey } from '../core/policy/grants.ts';
 import { demandsOf, roomAt } from '../core/policy/limits.ts';
 import { normalRecipient } from '../core/policy/match.ts';
-import type { Proposal, Standing, Usage } from '../core/policy/types.ts';
+import type { ProposedCall, Standing, Usage } from '../core/policy/types.ts';
 import { amountKey, recipientKey, repeatKey } from '../core/task/tallies.ts';
-import type { Call, Task } from '../core/task/types.ts';
+import type { ResolvedCall, Task } from '../core/task/types.ts';
 import type { Flag } from '../core/tool/types.ts';
 import type { Db } from './database.ts';
 import { activeGrants } from './grants.ts';
@@ -21,8 +21,8 @@ interface Inquiry {
   now: number;
   task: Task;
   own: Own;
-  proposal: Proposal;
-  call: Call | null;
+  proposal: ProposedCall;
+  call: ResolvedCall | null;
 }
 
 export async function standingOf(inquiry: Inquiry): Promise<Omit<Standing, 'held'>> {
@@ -52,7 +52,7 @@ export async function standingOf(inquiry: Inquiry): Promise<Omit<Standing, 'held
   return { now, usage, grants, flags: found };
 }
 
-async function unknownRecipients({ ledger, db, own, proposal }: Inquiry, { facts }: Call): Promise<Flag[]> {
+async function unknownRecipients({ ledger, db, own, proposal }: Inquiry, { facts }: ResolvedCall): Promise<Flag[]> {
   const { user, profile } = proposal;
   const contacts = profile.contacts && new Set(profile.contacts.map(normalRecipient));
   const strangers: string[] = [];
@@ -64,7 +64,7 @@ async function unknownRecipients({ ledger, db, own, proposal }: Inquiry, { facts
   return flags.unknownRecipientFlag(strangers, user, contacts !== undefined);
 }
 
-async function unusualAmount({ ledger, db, own, proposal }: Inquiry, call: Call): Promise<Flag[]> {
+async function unusualAmount({ ledger, db, own, proposal }: Inquiry, call: ResolvedCall): Promise<Flag[]> {
   if (!call.facts.amount) return [];
   const earlier = await latest(
     db,
@@ -79,12 +79,12 @@ async function unusualAmount({ ledger, db, own, proposal }: Inquiry, call: Call)
   );
 }
 
-async function repeat({ ledger, db, own, now, proposal }: Inquiry, call: Call): Promise<Flag[]> {
+async function repeat({ ledger, db, own, now, proposal }: Inquiry, call: ResolvedCall): Promise<Flag[]> {
   const [last] = await latest(db, repeatKey(ledger.keyed, proposal.user, proposal.tool, call), 1, own);
   return flags.repeatFlag(last && now - last.at <= ledger.settings.policy.repeat_window ? last.at : undefined, now);
 }
 
-async function untrustedSource({ ledger, db, task }: Inquiry, call: Call): Promise<Flag[]> {
+async function untrustedSource({ ledger, db, task }: Inquiry, call: ResolvedCall): Promise<Flag[]> {
   const suspects = flags.suspectsOf(call.facts, call.picked);
   if (suspects.length === 0) return [];
   const rows = await db

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Actor } from '../core/actor.ts';
 import { refuse } from '../core/refusal.ts';
-import { agentOf, assign, type Submitted } from '../core/task/submission.ts';
+import { type Submitted } from '../core/task/submission.ts';
+import { agentOf, assign } from '../core/task/assign.ts';
 import type { Task } from '../core/task/types.ts';
 import { powersIn } from './agents.ts';
 import type { Ledger } from './ledger.ts';

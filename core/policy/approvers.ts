@@ -6,7 +6,7 @@ export type Voter = Pick<Actor, 'id' | 'roles'>;
 
 const ANYONE: Approvers = { role: null, quorum: 1, not_requester: false };
 
-const demandsOf = (approvers: readonly Approvers[]): readonly Approvers[] =>
+const orDefault = (approvers: readonly Approvers[]): readonly Approvers[] =>
   approvers.length > 0 ? approvers : [ANYONE];
 
 function meets(voter: Voter, { role }: Approvers, owners: Owners): boolean {
@@ -15,7 +15,7 @@ function meets(voter: Voter, { role }: Approvers, owners: Owners): boolean {
 
 /** Why this person's approval would not count, if it would not. */
 export function objectionTo(voter: Voter, approvers: readonly Approvers[], owners: Owners): string | undefined {
-  const demands = demandsOf(approvers);
+  const demands = orDefault(approvers);
   if (demands.some(({ not_requester }) => not_requester) && isOwner(voter, owners)) {
     return "Neither the task's user nor its submitter may approve this.";
   }
@@ -26,7 +26,7 @@ export function objectionTo(voter: Voter, approvers: readonly Approvers[], owner
 
 export function isSatisfied(voters: readonly Voter[], approvers: readonly Approvers[], owners: Owners): boolean {
   const counted = voters.filter((voter) => objectionTo(voter, approvers, owners) === undefined);
-  return demandsOf(approvers).every(
+  return orDefault(approvers).every(
     (demand) => counted.filter((voter) => meets(voter, demand, owners)).length >= demand.quorum,
   );
 }

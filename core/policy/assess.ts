@@ -11,13 +11,13 @@ import { covers, grantKey } from './grants.ts';
 import { demandsOf, describeExcess, describeLeft, insteadOfExcess, measure } from './limits.ts';
 import { hasScope, matches } from './match.ts';
 import type { Policy, Rule } from './schema.ts';
-import type { Charge, Proposal, Standing, Verdict } from './types.ts';
+import type { Charge, ProposedCall, Standing, Verdict } from './types.ts';
 
 const CONFIRMATION_OF: Record<Tier, Confirmation> = { 1: 'none', 2: 'soft', 3: 'hard', 4: 'multi_step' };
 
 export const NO_STANDING: Standing = { now: 0, usage: new Map(), held: [], grants: [], flags: [] };
 
-export function assess(policy: Policy, call: Proposal, standing: Standing): Verdict {
+export function assess(policy: Policy, call: ProposedCall, standing: Standing): Verdict {
   const { findings, denials, rules, reauth, tier: ownTier } = classify(policy, call);
   const flags: Flag[] = [...standing.flags, ...call.flags];
   const limits = demandsOf(policy, call).map((demand) => measure(demand, standing));
@@ -112,7 +112,12 @@ interface Cover {
 }
 
 /** What stands in for a person's yes. A rule comes first, so that no use of a grant is spent needlessly. */
-function coverOf(policy: Policy, call: Proposal, standing: Standing, demanding: readonly Rule[]): Cover | undefined {
+function coverOf(
+  policy: Policy,
+  call: ProposedCall,
+  standing: Standing,
+  demanding: readonly Rule[],
+): Cover | undefined {
   if (call.facts === null) return undefined;
   const { agent, tool } = call;
   const beyondAgent = agent !== null && exceeds(tool.effect, agent.autonomy);
@@ -140,7 +145,7 @@ interface Span {
   rules: string[];
 }
 
-function windowOf(policy: Policy, call: Proposal, tier: Tier, confirmed: boolean): Span {
+function windowOf(policy: Policy, call: ProposedCall, tier: Tier, confirmed: boolean): Span {
   if (tier === 1 || confirmed) return { ms: 0, rules: [] };
   if (tier === 2) return ruled(policy, call, 'soft_window', call.level === 'streamlined' ? 0 : policy.soft_window);
   const staged = tier === 4 || call.tool.effect === 'irreversible';
@@ -148,7 +153,7 @@ function windowOf(policy: Policy, call: Proposal, tier: Tier, confirmed: boolean
 }
 
 /** The longest that any rule sets. A rule that shortens the usual span is matched as strictly as one that allows. */
-function ruled(policy: Policy, call: Proposal, key: keyof Rule & keyof Policy, usual: number): Span {
+function ruled(policy: Policy, call: ProposedCall, key: keyof Rule & keyof Policy, usual: number): Span {
   const setting = policy.rules.filter(({ match = {}, [key]: ms }) => {
     return ms !== undefined && matches(match, call, ms < usual ? 'allow' : 'restrict');
   });

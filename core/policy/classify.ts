@@ -6,7 +6,7 @@ import type { Tier } from '../tool/types.ts';
 import { exceeds, mayCall } from './agents.ts';
 import { matches, normalRecipient } from './match.ts';
 import type { Policy, Rule } from './schema.ts';
-import type { Proposal } from './types.ts';
+import type { ProposedCall } from './types.ts';
 
 /** One reason for a tier. */
 export interface Finding {
@@ -39,7 +39,7 @@ const FACTS = [
   ['disclosesPii', 4, 'It gives personal data to a third party.'],
 ] as const;
 
-export function classify(policy: Policy, call: Proposal): Classified {
+export function classify(policy: Policy, call: ProposedCall): Classified {
   const { tool, facts, agent } = call;
   const rules = policy.rules.filter(({ match = {} }) => matches(match, call, 'restrict'));
   const findings: Finding[] = [];
@@ -91,7 +91,7 @@ function weigh(policy: Policy, amount: Money, category: string | null): Finding[
   return findings;
 }
 
-function denialsOf({ tool, agent, profile, user }: Proposal, rules: readonly Rule[]): Denial[] {
+function denialsOf({ tool, agent, profile, user }: ProposedCall, rules: readonly Rule[]): Denial[] {
   const denials = rules
     .filter(({ action }) => action === 'deny')
     .map(({ id, reason, instead }) => ({

@@ -5,7 +5,7 @@ import type { Approvers } from '../view/schema.ts';
 import { isSatisfied, type Voter } from './approvers.ts';
 import { hasScope, matches } from './match.ts';
 import { matchSchema } from './schema.ts';
-import type { Proposal, Standing } from './types.ts';
+import type { ProposedCall, Standing } from './types.ts';
 
 /** "Always allow". */
 export interface Grant {
@@ -41,7 +41,7 @@ export function checkTerms(terms: { scope: JsonObject; expires_in: string }): Ch
   return problems.length > 0 ? { ok: false, problems } : lasts;
 }
 
-export function covers(grant: Grant, call: Proposal, approvers: readonly Approvers[], standing: Standing): boolean {
+export function covers(grant: Grant, call: ProposedCall, approvers: readonly Approvers[], standing: Standing): boolean {
   const scope = matchSchema.safeParse(grant.scope);
   const used = standing.usage.get(grantKey(grant))?.used ?? 0;
   return (

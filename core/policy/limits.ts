@@ -2,7 +2,7 @@ import { formatDuration } from '../duration.ts';
 import { formatMoney } from '../money.ts';
 import { selects } from './match.ts';
 import type { Limit, Policy } from './schema.ts';
-import type { Charge, Proposal, Standing } from './types.ts';
+import type { Charge, ProposedCall, Standing } from './types.ts';
 
 /** What a call asks of one limit. */
 interface Demand {
@@ -27,7 +27,7 @@ export function limitKey(limit: Limit, owner: string): string {
   return `limit/${limit.id}/${limit.max_amount?.currency ?? 'calls'}/${limit.per}/${owner}`;
 }
 
-export function demandsOf(policy: Policy, call: Proposal): Demand[] {
+export function demandsOf(policy: Policy, call: ProposedCall): Demand[] {
   const { task, session, user, agent } = call;
   const owners = { call: '', global: '', task, session, user, agent: agent?.id };
   const money = call.facts?.amount;

@@ -3,7 +3,7 @@ import type { Traits } from '../catalogue.ts';
 import { isJsonObject, sameJson, valueAt, type Json } from '../json.ts';
 import type { Money } from '../money.ts';
 import type { Match } from './schema.ts';
-import type { Proposal } from './types.ts';
+import type { ProposedCall } from './types.ts';
 
 /**
  * Doubt counts against the call. To `restrict` it, one path or recipient is enough, and so is an amount in a
@@ -75,7 +75,7 @@ const BOOLEAN_FACTS = [
 /** All that the match gives must hold. */
 export function matches(
   match: Match,
-  call: Pick<Proposal, 'tool' | 'parameters' | 'facts' | 'user' | 'agent'>,
+  call: Pick<ProposedCall, 'tool' | 'parameters' | 'facts' | 'user' | 'agent'>,
   purpose: Purpose,
 ): boolean {
   const { tool, facts, agent } = call;

@@ -7,7 +7,7 @@ import type { Grant } from './grants.ts';
 import type { Level, User } from './user.ts';
 
 /** A call as policy sees it. */
-export interface Proposal {
+export interface ProposedCall {
   tool: Traits;
   parameters: JsonObject;
   /** Null while the parameters wait for an earlier step. Then only what is sure to hold is matched. */

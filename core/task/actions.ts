@@ -10,7 +10,7 @@ import type { Draft } from './draft.ts';
 import { end, refuseRequest, stopRollback } from './end.ts';
 import { stepAt } from './focus.ts';
 import { authorise } from './gate.ts';
-import { judge } from './outcome.ts';
+import { settleAs } from './outcome.ts';
 import { closeRequest, withdrawRequest } from './requests.ts';
 import { secretsOf } from './resolve.ts';
 import type { Request, Step } from './types.ts';
@@ -77,7 +77,7 @@ const applied: Handler = (draft, request, command) => {
   const masks = maskProblems(result ?? null, ['result']);
   if (masks.length > 0) return invalid('invalid_decision', 'The result', masks);
   const isGiven = result !== undefined && request.phase === 'apply';
-  return settling((_, step) => judge(draft, isGiven ? draft.update(step, { result }) : step, 'done', 'person'))(
+  return settling((_, step) => settleAs(draft, isGiven ? draft.update(step, { result }) : step, 'done', 'person'))(
     draft,
     request,
     command,
@@ -112,7 +112,7 @@ export const ACTIONS: Record<Action, Handler> = {
   retry: settling(retry),
   rollback: settling((draft, step) => giveUp(draft, step, true)),
   keep: settling(keep),
-  not_applied: settling((draft, step) => judge(draft, step, 'failed', 'person')),
+  not_applied: settling((draft, step) => settleAs(draft, step, 'failed', 'person')),
   fixed: settling((draft, step) =>
     draft.move(step, 'undone', { message: `Put right by ${draft.actor.id}.`, instead: null }),
   ),

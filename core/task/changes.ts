@@ -3,10 +3,10 @@ import { asText, sameJson, toJson, type Json } from '../json.ts';
 import { formatMoney } from '../money.ts';
 import { mask } from '../policy/mask.ts';
 import { shortened } from '../prose.ts';
-import type { Call, Step } from './types.ts';
+import type { ResolvedCall, Step } from './types.ts';
 
 /** `usualAmount` drifts with every other call, and says nothing about this one. */
-const factsOf = ({ facts }: Call): Json => toJson({ ...facts, usualAmount: undefined });
+const factsOf = ({ facts }: ResolvedCall): Json => toJson({ ...facts, usualAmount: undefined });
 
 /** Empty if it is the same call. The preview's wording alone may change: it can hold the time of day. */
 export function differences(was: Step, now: Step): string[] {
@@ -16,7 +16,7 @@ export function differences(was: Step, now: Step): string[] {
   const cut = (value: Json): string => shortened(asText(mask(value, secrets)), 200);
   const change = (what: string, from: Json = null, to: Json = null): string[] =>
     sameJson(from, to) ? [] : [`${what} changed from ${cut(from)} to ${cut(to)}`];
-  const follows = ({ followUp: later }: Call): Json => later && [later.after, later.tool, later.parameters];
+  const follows = ({ followUp: later }: ResolvedCall): Json => later && [later.after, later.tool, later.parameters];
   const decisive = [
     ...(was.traits.definition === now.traits.definition ? [] : [`The definition of ${now.tool} changed.`]),
     ...change('The parameters', before.parameters, after.parameters),

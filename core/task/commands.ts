@@ -12,11 +12,11 @@ import type { Refusal } from '../refusal.ts';
 import type { z } from 'zod';
 import type { NewTask } from './create.ts';
 import type { Phase } from './moves.ts';
-import type { Call, Request, Step, Task } from './types.ts';
+import type { ResolvedCall, Request, Step, Task } from './types.ts';
 
 /** What was found out about a step's call, outside any transaction. */
 export type Examined = { index: number } & (
-  | { outcome: 'described'; traits: Traits; call: Call; note?: string }
+  | { outcome: 'described'; traits: Traits; call: ResolvedCall; note?: string }
   /** Its parameters wait for an earlier step. */
   | { outcome: 'unresolved' }
   | { outcome: 'failed' | 'unclassified'; message: string }

@@ -3,18 +3,18 @@ import { highestTier, type Traits } from '../catalogue.ts';
 import { ASK } from '../plan/ask.ts';
 import { assess, denied, NO_STANDING, plainVerdict } from '../policy/assess.ts';
 import type { Policy } from '../policy/schema.ts';
-import type { Charge, Proposal, Verdict } from '../policy/types.ts';
+import type { Charge, ProposedCall, Verdict } from '../policy/types.ts';
 import { levelFor, type Level, type User } from '../policy/user.ts';
 import type { Situation } from './commands.ts';
 import type { Draft } from './draft.ts';
 import { refusedBefore } from './repeats.ts';
-import type { Call, Step, Task } from './types.ts';
+import type { ResolvedCall, Step, Task } from './types.ts';
 
 /** A step's call as it was just examined. With no `call`, its parameters wait for an earlier step. */
 export interface Candidate {
   step: Step;
   traits: Traits;
-  call: Call | null;
+  call: ResolvedCall | null;
 }
 
 export function levelOf({ level, agent }: Task, profile: User): Level {
@@ -25,7 +25,7 @@ export function proposalOf(
   task: Task,
   { step, traits, call }: Candidate,
   { profile, agent }: Pick<Situation, 'profile' | 'agent'>,
-): Proposal {
+): ProposedCall {
   return {
     tool: traits,
     parameters: call?.parameters ?? step.parameters,

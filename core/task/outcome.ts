@@ -69,9 +69,9 @@ export function lose(draft: Draft, step: Step, attempt: Attempt): void {
 export function settle(draft: Draft, step: Step, askedAt: number, found: Reconciliation): void {
   const quietAt = deadlineOf(step) + step.traits.settleMs;
   if (found.outcome === 'applied') {
-    judge(draft, draft.update(step, { result: found.result }), 'done', 'reconcile');
+    settleAs(draft, draft.update(step, { result: found.result }), 'done', 'reconcile');
   } else if (found.outcome === 'absent' && askedAt >= quietAt) {
-    judge(draft, step, 'failed', 'reconcile');
+    settleAs(draft, step, 'failed', 'reconcile');
   } else {
     const again = found.outcome === 'absent' ? quietAt : heardBy(step);
     draft.update(step, { settleAt: again > askedAt ? again : null });
@@ -85,7 +85,7 @@ function heardBy(step: Step): number {
 }
 
 /** Settles every unknown attempt of the step's phase on someone's word. */
-export function judge(draft: Draft, step: Step, outcome: 'done' | 'failed', source: 'reconcile' | 'person'): void {
+export function settleAs(draft: Draft, step: Step, outcome: 'done' | 'failed', source: 'reconcile' | 'person'): void {
   const open = step.attempts.filter((attempt) => attempt.phase === phaseOf(step) && attempt.outcome === 'unknown');
   const kind = outcome === 'done' ? undefined : source === 'person' ? 'judged_absent' : 'absent';
   const who = source === 'person' ? draft.actor.id : 'The provider';

@@ -6,10 +6,10 @@ import { findExpressions, formatReference, parseReference, substitute } from '..
 import { secretValues } from '../policy/mask.ts';
 import { dependenciesOf, stepNamed } from './focus.ts';
 import { isBusy, isOpen } from './moves.ts';
-import type { Call, Step, Task } from './types.ts';
+import type { ResolvedCall, Step, Task } from './types.ts';
 
 type Resolved =
-  | ({ outcome: 'resolved'; parameters: JsonObject } & Pick<Call, 'secrets' | 'picked' | 'tainted'>)
+  | ({ outcome: 'resolved'; parameters: JsonObject } & Pick<ResolvedCall, 'secrets' | 'picked' | 'tainted'>)
   | { outcome: 'unresolved' }
   | { outcome: 'failed'; message: string };
 

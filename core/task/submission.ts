@@ -1,20 +1,17 @@
 // From what a caller sent to a new task, or to every problem with it.
 import { z } from 'zod';
-import type { Actor } from '../actor.ts';
 import { toolOf, traitsOf, unknownTool, type Catalogue } from '../catalogue.ts';
 import type { Settings } from '../config.ts';
-import type { Keyed } from '../hash.ts';
 import { isJsonObject } from '../json.ts';
 import { bounded } from '../plan/bounds.ts';
 import { checkPlan, type CheckedPlan } from '../plan/check.ts';
 import { checkParameters } from '../plan/parameters.ts';
 import { callSchema, submissionSchema } from '../plan/schema.ts';
 import { checkSource, type Sources } from '../planner/source.ts';
-import { sessionOf, type Powers } from '../policy/agents.ts';
 import { maskText } from '../policy/mask.ts';
 import { check, strictObject } from '../problem.ts';
 import { shortened } from '../prose.ts';
-import { BelayerError, invalid, orRefuse, refuse } from '../refusal.ts';
+import { BelayerError, invalid, orRefuse } from '../refusal.ts';
 import { loneStep, type NewTask } from './create.ts';
 
 type Claims = Record<'id' | 'user' | 'session' | 'agent', string | undefined>;
@@ -88,45 +85,4 @@ export async function checkCall(input: unknown, catalogue: Catalogue): Promise<S
   const steps = [loneStep(traitsOf(tool), parameters, reason ?? null)];
   const rest = { level: null, apply: true, onFailure: 'keep', onStop: 'keep', startAt: null } as const;
   return { claims, waitMs: wait, content: { ...rest, description: `Call ${name}`, steps } };
-}
-
-/** The agent whose manifest applies. */
-export function agentOf(actor: Actor, { agent }: Submitted['claims']): string | null {
-  if (actor.kind === 'agent' && agent !== undefined && agent !== actor.id) {
-    refuse('forbidden', 'An agent submits only as itself.', 'Leave out `agent`.');
-  }
-  return actor.kind === 'agent' ? actor.id : (agent ?? null);
-}
-
-/** A person submits for themselves, a service for any user, and an agent for its manifest's user. */
-export function assign(
-  { claims, content }: Submitted,
-  actor: Actor,
-  given: { id: string; agent: Powers | null; now: number; keyed: Keyed },
-): NewTask {
-  const { id, agent, now, keyed } = given;
-  const own = actor.kind === 'agent' && agent ? agent.user : actor.id;
-  const user = claims.user ?? (actor.kind === 'service' && agent && agent.user !== agent.id ? agent.user : own);
-  if (actor.kind !== 'service' && user !== own) {
-    refuse('forbidden', `${actor.id} submits only for ${own}.`, 'Leave out `user`, or submit as a service.');
-  }
-  // A service vouches for its agent's session. An agent itself could choose a new one to step around a limit.
-  const chosen = actor.kind === 'agent' ? undefined : claims.session;
-  const overMcp = actor.via === 'mcp';
-  const session = chosen ?? (agent || overMcp ? sessionOf(agent?.id ?? 'mcp', user, now) : id);
-  const source = content.authoring?.source;
-  const byModel = overMcp || (source !== undefined && 'goal' in source);
-  const steps = content.steps.map(({ traits: _traits, ...step }) => step);
-  const fingerprint = keyed([actor.id, user, chosen, agent?.id, { ...content, steps, authoring: source }]);
-  return {
-    ...content,
-    id,
-    fingerprint,
-    byModel,
-    user,
-    session,
-    requestedBy: actor.id,
-    agent: agent?.id ?? null,
-    follows: null,
-  };
 }

@@ -5,7 +5,7 @@ import { normalRecipient, selects } from '../policy/match.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { Charge } from '../policy/types.ts';
 import { isOpen } from './moves.ts';
-import type { Call, Step, Task } from './types.ts';
+import type { ResolvedCall, Step, Task } from './types.ts';
 
 export interface Tally {
   key: string;
@@ -24,12 +24,12 @@ export function recipientKey(keyed: Keyed, user: string, recipient: string): str
   return `recipient/${keyed([user, normalRecipient(recipient)])}`;
 }
 
-export function repeatKey(keyed: Keyed, user: string, traits: Traits, call: Call): string {
+export function repeatKey(keyed: Keyed, user: string, traits: Traits, call: ResolvedCall): string {
   return `repeat/${keyed([user, traits.name, call.hash])}`;
 }
 
 /** Refunds are compared with refunds, for the call's subject if it has one. */
-export function amountKey(keyed: Keyed, user: string, traits: Traits, { facts }: Call): string {
+export function amountKey(keyed: Keyed, user: string, traits: Traits, { facts }: ResolvedCall): string {
   const whose = facts.subject === undefined ? ['user', user] : ['subject', facts.subject];
   return `amount/${keyed([whose, traits.category ?? traits.name, facts.amount?.currency])}`;
 }

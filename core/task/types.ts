@@ -13,7 +13,7 @@ import type { Report, RequestKind, RequestView } from '../view/schema.ts';
 import type { Phase, State } from './moves.ts';
 
 /** A call with its real values. */
-export interface Call extends Described {
+export interface ResolvedCall extends Described {
   /** For the audit and the digest. Sensitive values went into it as keyed hashes. */
   hash: string;
   /** Sensitive values, its own and those that references brought in, to be masked wherever they turn up. */
@@ -73,7 +73,7 @@ export interface Step extends CheckedStep {
   typed: string[];
   /** Sensitive values of the call that `literal` was made from, by an edit or as a follow-up. */
   secrets?: string[];
-  call: Call | null;
+  call: ResolvedCall | null;
   verdict: Verdict;
   /** No grant or rule may stand in for a person: it was edited, retried, or changed after its confirmation. */
   mustAsk: boolean;

@@ -1,6 +1,6 @@
 import { formatDuration } from '../duration.ts';
 import type { GateHealth } from './policy-schema.ts';
-import { iso } from './step.ts';
+import { iso } from './time.ts';
 
 export interface Answer {
   request: string;

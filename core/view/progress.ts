@@ -5,7 +5,8 @@ import type { Progress } from '../protocol.ts';
 import { focusOf, statusOf, stepAt } from '../task/focus.ts';
 import type { Task } from '../task/types.ts';
 import { linkTo } from './link.ts';
-import { iso, stepStatus } from './step.ts';
+import { stepStatus } from './step.ts';
+import { iso } from './time.ts';
 
 export function progressOf(task: Task, seen: number, policy: Policy, publicUrl: string | undefined): Progress {
   const { request } = task;

@@ -11,8 +11,7 @@ import { blockerOf, knownAfter, secretsOf } from '../task/resolve.ts';
 import type { Step, Task } from '../task/types.ts';
 import { isUndoable } from '../task/undo.ts';
 import type { RequestItem, StepStatus, StepView } from './schema.ts';
-
-export const iso = (ms: number): string => new Date(ms).toISOString();
+import { iso } from './time.ts';
 
 /** Steps are never changed in place, so what is worked out from one alone can be kept. */
 function remembered<Value extends object>(compute: (step: Step) => Value): (step: Step) => Value {

@@ -8,7 +8,8 @@ import type { Request, Task } from '../task/types.ts';
 import { isUndoable } from '../task/undo.ts';
 import { reportOf } from './report.ts';
 import { hasEnded, type CallResult, type RequestView, type TaskView } from './schema.ts';
-import { iso, stepView } from './step.ts';
+import { stepView } from './step.ts';
+import { iso } from './time.ts';
 import { requestText } from './text.ts';
 
 const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));

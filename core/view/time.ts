@@ -1,5 +1,7 @@
 import { formatDuration } from '../duration.ts';
 
+export const iso = (ms: number): string => new Date(ms).toISOString();
+
 /** Such as `in 4m 30s` or `2h ago`. */
 export function relative(time: string, now: number = Date.now()): string {
   const ms = Date.parse(time) - now;

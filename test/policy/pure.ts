@@ -5,7 +5,7 @@ import { traitsOf } from '../../core/catalogue.ts';
 import { checkConfig } from '../../core/config.ts';
 import { hashJson } from '../../core/hash.ts';
 import { NO_STANDING } from '../../core/policy/assess.ts';
-import type { Proposal } from '../../core/policy/types.ts';
+import type { ProposedCall } from '../../core/policy/types.ts';
 import { userSchema } from '../../core/policy/user.ts';
 import type { Command, Examined, Situation } from '../../core/task/commands.ts';
 import { createTask, loneStep, type NewStep, type NewTask } from '../../core/task/create.ts';
@@ -32,7 +32,7 @@ export function toolOf(effect: Effect, more: Partial<Tool> = {}): Tool {
 export const TOOLS = (['read', 'draft', 'write', 'irreversible'] as const).map((effect) => toolOf(effect));
 export const policyOf = (policy: Policy = {}, tools = TOOLS) => checkConfig({ tools, policy }).policy;
 
-export function proposal(tool: Tool, facts: Facts, more: Partial<Proposal> = {}): Proposal {
+export function proposal(tool: Tool, facts: Facts, more: Partial<ProposedCall> = {}): ProposedCall {
   const owners = { task: 't', session: 's', user: 'uma', requestedBy: 'uma' };
   return {
     tool: traitsOf(tool),
