@@ -45,9 +45,11 @@ export function command(
 }
 
 export function reply(context: Context, { task, now }: Pick<Outcome, 'task' | 'now'>): Reply {
-  const { ledger, seen, publicUrl, searchable, startedAt } = context;
+  const { ledger, seen, publicUrl, searchable, startedAt, stopping } = context;
+  const directive = next(task, now);
   return {
-    directive: next(task, now),
+    // Local work would keep a stopping worker at it. Regular work is left to another.
+    directive: stopping.aborted && 'local' in directive ? { ...directive, local: false } : directive,
     progress: progressOf(task, seen, ledger.settings.policy, publicUrl),
     searchable,
     tookMs: Math.round(performance.now() - startedAt),

@@ -18,6 +18,7 @@ export function prepare(context: Context): Promise<Reply> {
     const run = new Set((first ? runFrom(task, first) : []).map(({ index }) => index));
     const mayGoOn = ({ task: later, now, mustWake }: Outcome): boolean =>
       !mustWake &&
+      !context.stopping.aborted &&
       performance.now() - context.startedAt < RUN_MS &&
       next(later, now).kind === 'prepare' &&
       run.has(focusOf(later)?.index ?? -1);

@@ -32,9 +32,11 @@ export const newId = () => `t${process.pid}-${(ids += 1)}`;
  * The last step calls `reach('effect ' + id)`.
  */
 export function serve({ begin, reads, ...own }) {
-  async function reference(id = newId()) {
+  async function reference(pauseMs = 0) {
+    const id = newId();
     let task;
     const toGate = await timed(async () => (task = await begin(id)));
+    if (pauseMs > 0) await sleep(pauseMs);
     const effect = reached(`effect ${id}`);
     let approved = Promise.resolve();
     const toEffect = await timed(() => ((approved = task.approve()), effect));
@@ -48,8 +50,8 @@ export function serve({ begin, reads, ...own }) {
     throughput: async (count) => (1000 * count) / (await timed(() => inLanes(count, 32, () => reference()))),
     async latency(count) {
       const runs = [];
-      // The pause lets the server finish with one task before the next.
-      while (runs.length < count) runs.push(await sleep(30).then(() => reference()));
+      // Untimed pauses keep what is left of one stretch's work out of the next.
+      while (runs.length < count) runs.push(await sleep(30).then(() => reference(100)));
       return { toGate: median(runs.map((run) => run.toGate)), toEffect: median(runs.map((run) => run.toEffect)) };
     },
     reads: (count) => timed(() => reads(newId(), count)),

@@ -167,3 +167,9 @@ function principalProblems(principals: unknown[]): Problem[] {
   });
   return [...unset, ...repeats(principals, 'principals', 'id'), ...repeats(principals, 'principals', 'token')];
 }
+
+/** No person may go by such an id, or the audit could not tell them apart. */
+export function isProgram({ principals, policy }: Settings, id: string): boolean {
+  const isListed = principals.some((each) => each.id === id && each.kind !== 'person');
+  return isListed || RESERVED_IDS.includes(id) || Object.hasOwn(policy.agents, id);
+}

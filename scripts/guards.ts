@@ -88,6 +88,18 @@ export const GUARDS: Record<string, Guard> = {
     file: 'ledger/run.ts',
     cut: ['hasMoved ? now : undefined', 'undefined'],
   },
+  'undo-again': {
+    without: 'an undo that a person says did not happen is sent again unasked',
+    file: 'core/task/actions.ts',
+    cut: [
+      "(draft, step) => settleAs(draft, step, 'failed', 'person')",
+      `(draft, step) => {
+        settleAs(draft, step, 'failed', 'person');
+        const settled = draft.task.steps[step.index];
+        if (settled?.state === 'undo_failed') queueUndo(draft, settled);
+      }`,
+    ],
+  },
   'late-result': {
     without: 'a late result that contradicts a judgement is dropped',
     file: 'core/task/outcome.ts',

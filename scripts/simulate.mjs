@@ -52,7 +52,8 @@ await Promise.all(
       counts.set(kind, (counts.get(kind) ?? 0) + Number(count));
   }),
 );
-for (const kind of [...counts.keys()].toSorted()) console.log(`${kind}: ${counts.get(kind)}`);
+for (const kind of [...counts.keys()].toSorted((a, b) => a.localeCompare(b)))
+  console.log(`${kind}: ${counts.get(kind)}`);
 console.log(
   `${histories} histories from seed ${firstSeed}, no breach, in ${Math.round((Date.now() - began) / 1000)} s.`,
 );

@@ -66,10 +66,7 @@ export function next(task: Task, now: number): Directive {
   if (task.haltedBy !== null) return wait(now + HALTED_MS, `Halted by the breaker ${task.haltedBy}: ${label}`);
   if (step.state === 'pending') {
     const run = runFrom(task, step);
-    const spans = run.map(
-      (each) => Math.max(...[each, ...followersOf(task, each)].map(previewMs)) + each.traits.timeoutMs,
-    );
-    return work('prepare', Math.max(...spans), runLabel(run));
+    return work('prepare', Math.max(...run.map((each) => spanOf(task, each))), runLabel(run));
   }
   if (step.runsAt > now) {
     if (step.state !== 'staged') return wait(step.runsAt, `Back off: ${label}`);
@@ -82,18 +79,24 @@ export function next(task: Task, now: number): Directive {
 const isLight = ({ verdict }: Step): boolean => verdict.tier <= 2;
 const runsAtOnce = (step: Step): boolean =>
   isLight(step) && step.tool !== ASK && step.verdict.outcome === 'allow' && step.verdict.windowMs === 0;
+/** Its dry run, beside those of its batch, and then its call. */
+const spanOf = (task: Task, step: Step): number =>
+  Math.max(...[step, ...followersOf(task, step)].map(previewMs)) + step.traits.timeoutMs;
 const nameOf = ({ index, id }: Step): string => `${index + 1}. ${id}`;
 
 /**
  * The steps from `first` that share an activity, for as many as its label can name: those that the plan expects to run
  * at once, and then the one that will have to wait, which is only prepared.
  */
-export function runFrom({ steps }: Task, first: Step): Step[] {
+export function runFrom(task: Task, first: Step): Step[] {
+  const { steps } = task;
   const run: Step[] = [];
   let room = LONGEST_LABEL;
   for (let step: Step | undefined = first; step?.state === 'pending'; step = steps[step.index + 1]) {
     room -= nameOf(step).length + ', '.length;
-    if (room < 0 && run.length > 0) break;
+    // Only a run's first call is given up on as soon as heartbeats stop, so a long one comes first.
+    const isLong = spanOf(task, step) + BOOKKEEPING_MS > LONGEST_LOCAL_MS;
+    if ((room < 0 || isLong) && run.length > 0) break;
     run.push(step);
     if (!runsAtOnce(step)) break;
   }

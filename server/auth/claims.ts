@@ -1,7 +1,6 @@
 // From what the identity provider says, to who the caller is here.
 import { z } from 'zod';
-import { RESERVED_IDS } from '../../core/actor.ts';
-import type { Settings } from '../../core/config.ts';
+import { isProgram, type Settings } from '../../core/config.ts';
 import { idSchema } from '../../core/ids.ts';
 import { valueAt, type JsonObject } from '../../core/json.ts';
 import type { Oidc } from '../../core/oidc.ts';
@@ -47,7 +46,7 @@ export function personIn(claims: JsonObject, oidc: Oidc, settings: Settings): Pe
 /** Whoever gets in can submit and approve their own tasks, so an account with the provider is not enough. */
 export function admit({ id, groups, authenticatedAt }: Person, oidc: Oidc, settings: Settings): Identity {
   const listed = settings.principals.find((principal) => principal.id === id);
-  if (RESERVED_IDS.includes(id) || (listed && listed.kind !== 'person')) {
+  if (isProgram(settings, id)) {
     refuse('forbidden', `The id ${id} belongs to a program here.`, 'Sign in with another account.');
   }
   const known = rolesByGroup(oidc, settings);

@@ -1,7 +1,8 @@
 // What every direct route needs: who calls, and their input checked.
 import type { z } from 'zod';
 import type { Workflows } from '../../client/temporal.ts';
-import { canSee, hasRole, RESERVED_IDS, seesAll, type Actor } from '../../core/actor.ts';
+import { canSee, hasRole, seesAll, type Actor } from '../../core/actor.ts';
+import { isProgram } from '../../core/config.ts';
 import { taskIdSchema } from '../../core/ids.ts';
 import type { Delegation } from '../../core/inputs.ts';
 import { bounded } from '../../core/plan/bounds.ts';
@@ -48,12 +49,8 @@ export async function actingAs(caller: Caller, { on_behalf_of: id, authenticated
   const { actor, ledger } = caller;
   if (id === undefined) return caller;
   requireRole(caller, 'Acting on behalf of someone', 'delegate');
-  const { principals, policy, roles: known } = ledger.settings;
-  if (
-    RESERVED_IDS.includes(id) ||
-    Object.hasOwn(policy.agents, id) ||
-    principals.some((each) => each.id === id && each.kind !== 'person')
-  ) {
+  const { roles: known } = ledger.settings;
+  if (isProgram(ledger.settings, id)) {
     refuse('forbidden', `${id} is not a person.`, 'A delegate acts for people only.');
   }
   const attested = authenticated_at === undefined ? undefined : Date.parse(authenticated_at);

@@ -125,6 +125,7 @@ describe("one user's task", () => {
     await expect(approve('shop', 'uma')).rejects.toMatchObject({ code: 'forbidden' });
     await expect(approve('bot', 'uma')).rejects.toMatchObject({ code: 'forbidden' });
     await expect(approve('delegate', 'vic')).rejects.toMatchObject({ code: 'not_found' });
+    await expect(approve('delegate', 'belayer')).rejects.toThrow('belayer is not a person');
     await approve('delegate', 'uma');
     await stack.as('uma').waitForEnd(made.task);
     expect(effects.filter((effect) => effect === 'pay delegated')).toHaveLength(1);

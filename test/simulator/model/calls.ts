@@ -79,9 +79,11 @@ function judgeRepeat(facts: Facts, call: Call, earlier: Call[]): void {
   const kinds =
     call.phase === 'apply'
       ? ['failure', ...(last.answer?.applied === false && !isHeavy ? ['confirm'] : [])]
-      : ['undo_failed', 'unknown_outcome'];
+      : ['undo_failed'];
   const asked = [
-    ...kinds.flatMap((kind) => facts.requestsOn(call.task, call.step, kind)).flatMap(({ settled }) => settled ?? []),
+    ...kinds
+      .flatMap((kind) => facts.requestsOn(call.task, call.step, kind))
+      .flatMap(({ settled }) => (settled && ['retry', 'approve'].includes(settled.action) ? settled : [])),
     ...(call.phase === 'undo' ? facts.task(call.task).undosAsked : []),
   ];
   const isAskedFor = asked.some(({ tick }) => tick > last.claim.tick && tick < call.claim.tick);

@@ -85,7 +85,12 @@ export class Model {
     machine.note('effect', nameOf(call));
     const { cancelled } = this.facts.task(call.task);
     if (!cancelled || call.tool === 'read' || call.phase === 'undo') return;
-    this.facts.demand(false, 'G3', `${nameOf(call)} took effect after a cancel was answered "cancelled"`);
+    // A cancel is about what is still to come. This step was done by then: on someone's word, or by a person's retry.
+    const words = this.facts.wordsOn(call).filter(({ tick }) => tick < cancelled.tick);
+    const isMadeUpFor = (other: Call) =>
+      nameOf(other) === nameOf(call) && (other.landed?.tick ?? Infinity) < cancelled.tick;
+    const stood = words.some(({ applied }) => applied) || (words.length > 0 && this.facts.calls.some(isMadeUpFor));
+    this.facts.demand(stood, 'G3', `${nameOf(call)} took effect after a cancel was answered "cancelled"`);
   }
 
   hasLanded(key: string): boolean {
