@@ -37,10 +37,6 @@ serve({
     await ended(id);
   },
   park: (count) => inLanes(count, 32, () => toGate(newId())),
-  usage: async () => ({
-    bytes: process.memoryUsage.rss(),
-    cpuMs: Object.values(process.cpuUsage()).reduce((a, b) => a + b) / 1000,
-  }),
   multiply: async (total) => multiply(join(data, 'ledger.db'), total),
   async queries(count) {
     const times = { inbox: [], limit: [], decision: [] };

@@ -46,6 +46,11 @@ export function serve({ begin, reads, ...own }) {
   }
   const measures = {
     ...own,
+    usage: async () => ({
+      bytes: process.memoryUsage.rss(),
+      cpuMs: Object.values(process.cpuUsage()).reduce((a, b) => a + b) / 1000,
+    }),
+    exit: () => process.exit(),
     reference: () => reference(),
     throughput: async (count) => (1000 * count) / (await timed(() => inLanes(count, 32, () => reference()))),
     async latency(count) {

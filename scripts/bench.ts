@@ -1,17 +1,27 @@
-// npm run bench [-- speed | storage | memory]. Starts the servers, and lets the contenders in bench/ take turns.
+// npm run bench [-- speed | storage | memory | profile]. Starts the servers, and lets the contenders in bench/ take turns.
 import { execSync, fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import { startTemporal } from '../runtime/embedded-temporal.ts';
+import type { ProcessMark } from '../runtime/process-mark.ts';
+import { readState } from '../runtime/state-file.ts';
 import { startAll, type Defer } from '../runtime/unwind.ts';
 import { startPostgres } from '../test/support/postgres.ts';
+import { sharesOf } from './cpu-profile.ts';
 
 type Ask = <T = number>(measure: string, argument?: number) => Promise<T>;
-type Launch = (file: string, more?: object) => Promise<Ask>;
+type Launch = (file: string, more?: object, execArgv?: string[]) => Promise<Ask>;
+
+interface Stage {
+  launch: Launch;
+  defer: Defer;
+  address: string;
+  folder: string;
+}
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
@@ -19,7 +29,14 @@ const shown = (value: number): string => value.toFixed(value >= 100 ? 0 : value 
 const row = (...cells: (string | number)[]): void =>
   console.log(`| ${cells.map((cell) => (typeof cell === 'number' ? shown(cell) : cell)).join(' | ')} |`);
 
-async function speed(launch: Launch, defer: Defer, address: string): Promise<void> {
+/** Linux counts a process's time in hundredths of a second. */
+function temporalCpuMs(folder: string): number {
+  const pid = readState<ProcessMark>(join(folder, 'temporal.json'))?.pid;
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
+  return 10 * (Number(fields[11]) + Number(fields[12]));
+}
+
+async function speed({ launch, defer, address, folder }: Stage): Promise<void> {
   execSync('npm install --no-package-lock --ignore-scripts --no-audit --no-fund', {
     cwd: 'bench/dbos',
     stdio: 'ignore',
@@ -41,7 +58,15 @@ async function speed(launch: Launch, defer: Defer, address: string): Promise<voi
         const lists = taken.get(name) ?? contenders.map((): number[] => []);
         taken.set(name, lists).get(name)?.[index]?.push(value);
       };
+      const cpuMs = async (): Promise<[number, number]> => [
+        (await ask<{ cpuMs: number }>('usage')).cpuMs,
+        temporalCpuMs(folder),
+      ];
+      const before = await cpuMs();
       note('reference tasks/s, 32 at a time', await ask('throughput', 192));
+      const after = await cpuMs();
+      note('CPU ms a task, in Node', (after[0] - before[0]) / 192);
+      note("CPU ms a task, in Temporal's server", (after[1] - before[1]) / 192);
       await sleep(2000);
       const { toGate, toEffect } = await ask<{ toGate: number; toEffect: number }>('latency', 21);
       note('submit → gate, ms', toGate);
@@ -79,7 +104,7 @@ async function speed(launch: Launch, defer: Defer, address: string): Promise<voi
   row('ms a step at 100 steps, at 1,000, and their ratio', median(short), median(long), median(long) / median(short));
 }
 
-async function storage(launch: Launch): Promise<void> {
+async function storage({ launch }: Stage): Promise<void> {
   const ledgers: Ask[] = [];
   for (const total of [10_000, 100_000]) {
     const ask = await launch('belayer', { name: `stored-${total}` });
@@ -97,7 +122,7 @@ async function storage(launch: Launch): Promise<void> {
   }
 }
 
-async function memory(launch: Launch): Promise<void> {
+async function memory({ launch }: Stage): Promise<void> {
   const [worker, submitter] = [
     await launch('belayer', { name: 'parked' }),
     await launch('belayer', { name: 'parked', worker: false }),
@@ -114,7 +139,20 @@ async function memory(launch: Launch): Promise<void> {
   await rest('5,000 waiting tasks');
 }
 
-const PARTS = { speed, storage, memory };
+/** Belayer's main thread. */
+async function profile({ launch, folder }: Stage): Promise<void> {
+  const loads = { throughput: [150, 150], reads: Array<number>(20).fill(100), latency: [25, 25] };
+  for (const [name, counts] of Object.entries(loads)) {
+    const profiles = join(process.env.BENCH_PROFILE ?? folder, `${name}-profile`);
+    const ask = await launch('belayer', { name }, ['--cpu-prof', `--cpu-prof-dir=${profiles}`]);
+    for (const count of counts) await ask(name, count);
+    await ask('exit').catch(() => {});
+    const main = readdirSync(profiles).findLast((file) => file.endsWith('.0.001.cpuprofile')) ?? '';
+    for (const [part, percent] of sharesOf(join(profiles, main))) row(`${name}, % of busy time`, part, percent);
+  }
+}
+
+const PARTS = { speed, storage, memory, profile };
 const chosen = process.argv.slice(2);
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, medians of ${ROUNDS} rounds`);
 for (const [part, run] of Object.entries(PARTS)) {
@@ -124,13 +162,9 @@ for (const [part, run] of Object.entries(PARTS)) {
     defer(() => rmSync(folder, { recursive: true, force: true }));
     const temporal = await startTemporal({ data: folder, port: 0, uiPort: false });
     defer(() => temporal.stop());
-    const launch: Launch = async (file, more = {}) => {
+    const launch: Launch = async (file, more = {}, execArgv = []) => {
       const { name = 'belayer' } = more as { name?: string };
       const place = { address: temporal.address, data: join(folder, name), taskQueue: name, ...more };
-      const execArgv =
-        file === 'belayer' && process.env.BENCH_PROFILE
-          ? ['--cpu-prof', `--cpu-prof-dir=${process.env.BENCH_PROFILE}`]
-          : [];
       const child = fork(`bench/${file}.mjs`, [JSON.stringify(place)], {
         execArgv,
         env: { ...process.env, DATABASE_URL: '' },
@@ -147,7 +181,7 @@ for (const [part, run] of Object.entries(PARTS)) {
       await answer();
       return (measure, argument) => (child.send([measure, argument]), answer());
     };
-    await run(launch, defer, temporal.address);
+    await run({ launch, defer, address: temporal.address, folder });
     return {};
   });
   await started.stop();
