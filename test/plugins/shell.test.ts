@@ -4,7 +4,7 @@ import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { NotApplied } from 'belayer';
 import { checkTool, toolCall, toolNamed } from 'belayer/testing';
-import { shell, type Command, type ShellOptions } from 'belayer/tools/shell';
+import { shell, type ShellCommand, type ShellOptions } from 'belayer/tools/shell';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { folderWith } from '../support/folder.ts';
@@ -12,7 +12,7 @@ import { program } from '../support/programs.ts';
 
 const bwrap = await program('bwrap');
 
-function setUp(command: Partial<Command>, options: Partial<ShellOptions> = {}) {
+function setUp(command: Partial<ShellCommand>, options: Partial<ShellOptions> = {}) {
   const root = folderWith({ 'a.txt': 'one\n', '-n': 'dash\n', '.env': 'hidden', '.git/config': 'hidden' });
   const commands = { it: { description: 'Run it', effect: 'read' as const, run: ['true'], ...command } };
   const tool = toolNamed(shell({ root, sandbox: bwrap, commands, ...options }), 'shell.it');
@@ -21,7 +21,7 @@ function setUp(command: Partial<Command>, options: Partial<ShellOptions> = {}) {
 }
 
 const script = (text: string) => ({ run: ['sh', '-c', text] });
-const COPY: Partial<Command> = {
+const COPY: Partial<ShellCommand> = {
   effect: 'write',
   parameters: { to: 'path' },
   run: ['cp', 'a.txt', '{{to}}'],
@@ -33,7 +33,7 @@ test.each([
   [{ parameters: { to: 'path' }, run: ['echo', '{{to}}'] }, 2],
   [COPY, 7],
   [{ ...COPY, effect: 'irreversible', undo: undefined }, 4],
-] as [Partial<Command>, number][])('a command keeps the tool contract (%#)', async (command, checks) => {
+] as [Partial<ShellCommand>, number][])('a command keeps the tool contract (%#)', async (command, checks) => {
   const passed = await checkTool(() => {
     const { root, tool } = setUp(command);
     const copy = join(root, 'b');
@@ -108,7 +108,7 @@ test.each([
 });
 
 test('an unexpected exit code fails the step, and is unknown only if work may have been done', async () => {
-  const thrown = (command: Partial<Command>) =>
+  const thrown = (command: Partial<ShellCommand>) =>
     setUp(command)
       .run()
       .catch((error: unknown) => error);

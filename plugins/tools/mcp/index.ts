@@ -4,10 +4,10 @@ import { toolProblems } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { reasonOf } from '../reason.ts';
 import { linkTo } from './link.ts';
-import { optionsSchema, type Classification, type McpOptions, type Settings } from './options.ts';
+import { optionsSchema, type McpClassification, type McpOptions, type Settings } from './options.ts';
 import { importTool } from './tool.ts';
 
-export type { Classification, McpContext, McpOptions, McpResult } from './options.ts';
+export type { McpClassification, McpContext, McpOptions, McpResult } from './options.ts';
 
 const LIST_TIMEOUT_MS = 60_000;
 
@@ -27,7 +27,7 @@ async function importAll(settings: Settings): Promise<Tool[]> {
     .catch((error: unknown) => unreachable(settings, error))
     .finally(() => link.close());
   const names = definitions.map(({ name }) => name);
-  const classified = new Map(Object.entries(settings.tools as Record<string, Classification | null>));
+  const classified = new Map(Object.entries(settings.tools as Record<string, McpClassification | null>));
   const problems = [...classified.keys()]
     .filter((name) => !names.includes(name))
     .map((name) => problem(['tools', name], `The server has no tool ${quote(name)}.`, suggest(name, names, 'tools')));

@@ -18,7 +18,7 @@ export interface McpContext extends ToolContext {
 type Own = 'name' | 'input' | 'output' | 'apply' | 'preview' | 'undo' | 'reconcile' | 'version' | 'close';
 
 /** What the operator knows of one tool. The fields are those of `defineTool`. */
-export interface Classification extends Partial<Omit<Tool<JsonObject, McpResult>, Own>> {
+export interface McpClassification extends Partial<Omit<Tool<JsonObject, McpResult>, Own>> {
   preview?(this: void, parameters: JsonObject, context: McpContext): Preview | Promise<Preview>;
   /** Reads what the undo will need. It is stored before the call, and comes back as `context.saved`. */
   before?(this: void, parameters: JsonObject, context: McpContext): Json | Promise<Json>;
@@ -36,7 +36,7 @@ interface Common {
   /** What the tools' names begin with. */
   name: string;
   /** By the server's own names. `false` leaves a tool out. A tool that is not listed is irreversible. */
-  tools?: Record<string, Classification | false>;
+  tools?: Record<string, McpClassification | false>;
   /** Believes `readOnlyHint` and `idempotentHint`. Default false. */
   trustAnnotations?: boolean;
   /** What an error from the server means. Default `unknown`, since MCP does not promise that nothing happened. */

@@ -6,7 +6,7 @@ import type { Preview, Tool, ToolContext } from '../../../core/tool/types.ts';
 import { beforeEffect } from '../precondition.ts';
 import { inputOf } from './input.ts';
 import type { Link } from './link.ts';
-import type { Classification, McpContext, McpResult, Settings } from './options.ts';
+import type { McpClassification, McpContext, McpResult, Settings } from './options.ts';
 
 const PASSING = { retryable: true };
 
@@ -16,7 +16,7 @@ function versionOf({ name, title, description, inputSchema, outputSchema, annota
 
 export function importTool(
   imported: Definition,
-  classification: Classification,
+  classification: McpClassification,
   settings: Settings,
   link: Link,
 ): Tool<JsonObject, McpResult> {

@@ -6,7 +6,7 @@ import { optionsSchema, type PostgresOptions } from './options.ts';
 import { queryTool } from './query.ts';
 import { softDeleteTool, updateTool } from './update.ts';
 
-export type { PostgresOptions, TableOptions } from './options.ts';
+export type { PostgresOptions, PostgresTableOptions } from './options.ts';
 
 /** The tool `postgres.query` and, as far as the options allow them, `update`, `soft_delete`, `grant` and `revoke`. */
 export function postgres(options: PostgresOptions): Tool[] {

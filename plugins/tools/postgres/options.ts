@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseDuration, positiveDurationSchema } from '../../../core/duration.ts';
 import { strictObject } from '../../../core/problem.ts';
 
-export interface TableOptions {
+export interface PostgresTableOptions {
   /** The columns that an update may set. Default: all but the primary key. */
   columns?: string[];
   /** Columns that previews show beside the key, so that a person can tell the rows apart. */
@@ -17,7 +17,7 @@ export interface PostgresOptions {
   /** For `postgres.query`: a role that can only read, or a replica. Default: `url`. */
   queryUrl?: string | undefined;
   /** The tables that may be changed, as `orders` or `shop.orders`. Default: none. */
-  tables?: Record<string, TableOptions>;
+  tables?: Record<string, PostgresTableOptions>;
   /** The most rows that one call may change. Default 100. */
   maxRows?: number;
   /** The roles that may be granted for a time. Default: none. */

@@ -7,7 +7,7 @@ import { tierSchema } from '../../../core/tool/define.ts';
 import { EFFECTS, type Effect, type Tier } from '../../../core/tool/types.ts';
 import { pathSchema, type Root } from '../root.ts';
 
-export interface Command {
+export interface ShellCommand {
   description: string;
   effect: Effect;
   /** The program and its arguments. `{{name}}` stands for a parameter, and never becomes a second argument. */
@@ -36,7 +36,7 @@ const SLOT = /\{\{(\w+)\}\}/g;
 const SHELL = /^(ba|da|z|k|c|tc|fi|a)?sh$/;
 
 const slotsOf = (word: string): string[] => [...word.matchAll(SLOT)].map(([, name = '']) => name);
-const templatesOf = ({ run, undo = [], state = [] }: Command): [string, string[]][] =>
+const templatesOf = ({ run, undo = [], state = [] }: ShellCommand): [string, string[]][] =>
   Object.entries({ run, undo, state });
 
 const words = z
@@ -46,7 +46,7 @@ const parameter = z.custom<z.ZodType | 'path'>((value) => value === 'path' || (i
   error: 'This is not a type.\nGive a zod schema, or "path".',
 });
 
-export const commandSchema: z.ZodType<Command> = strictObject({
+export const commandSchema: z.ZodType<ShellCommand> = strictObject({
   description: z.string().min(1),
   effect: z.enum(EFFECTS),
   run: words,
@@ -82,7 +82,7 @@ export const commandSchema: z.ZodType<Command> = strictObject({
 });
 
 /** Whether the parameter starts an argument that the program may still read as an option. */
-function couldBeOption(command: Command, name: string): boolean {
+function couldBeOption(command: ShellCommand, name: string): boolean {
   return templatesOf(command).some(([, template]) =>
     template
       .slice(0, template.includes('--') ? template.indexOf('--') : undefined)
@@ -91,7 +91,7 @@ function couldBeOption(command: Command, name: string): boolean {
   );
 }
 
-export function inputOf(command: Command): z.ZodType<Values> {
+export function inputOf(command: ShellCommand): z.ZodType<Values> {
   const types = Object.entries(command.parameters ?? {});
   const shape = Object.fromEntries(types.map(([name, type]) => [name, type === 'path' ? pathSchema : type]));
   return strictObject(shape).superRefine((values, context) => {
@@ -110,14 +110,14 @@ export function inputOf(command: Command): z.ZodType<Values> {
 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
-export function pathsOf({ parameters = {} }: Command, values: Values, root: Root): string[] {
+export function pathsOf({ parameters = {} }: ShellCommand, values: Values, root: Root): string[] {
   return Object.keys(parameters).flatMap((name) =>
     parameters[name] === 'path' ? root.locate(textOf(values[name])).path : [],
   );
 }
 
 /** A word is left out if its parameter is, and repeated for each item of a list. */
-export function fill(template: string[], command: Command, values: Values, root: Root): string[] {
+export function fill(template: string[], command: ShellCommand, values: Values, root: Root): string[] {
   const textsOf = (name: string): string[] =>
     command.parameters?.[name] === 'path'
       ? [`./${root.locate(textOf(values[name])).path}`]

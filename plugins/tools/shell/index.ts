@@ -3,15 +3,15 @@ import { check, strictObject } from '../../../core/problem.ts';
 import { orRefuse } from '../../../core/refusal.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { rootOf, rootShape, type RootOptions } from '../root.ts';
-import { commandSchema, type Command } from './command.ts';
+import { commandSchema, type ShellCommand } from './command.ts';
 import { sandboxOf } from './sandbox.ts';
 import { commandTool } from './tool.ts';
 
-export type { Command };
+export type { ShellCommand };
 
 export interface ShellOptions extends RootOptions {
   /** Each becomes the tool `shell.<name>`. */
-  commands: Record<string, Command>;
+  commands: Record<string, ShellCommand>;
   /** The path of bubblewrap, or false for no sandbox. Default: `bwrap` on PATH. */
   sandbox?: string | false;
   /** What a sandboxed command may read besides the root and the system's programs, such as a toolchain in /opt. */

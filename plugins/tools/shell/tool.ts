@@ -6,7 +6,7 @@ import type { Tool, ToolContext } from '../../../core/tool/types.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
 import type { Root } from '../root.ts';
 import { runProgram, type Ran } from '../run-program.ts';
-import { fill, inputOf, pathsOf, show, type Command, type Values } from './command.ts';
+import { fill, inputOf, pathsOf, show, type ShellCommand, type Values } from './command.ts';
 import type { Sandbox } from './sandbox.ts';
 
 const MAX_OUTPUT_BYTES = 64 * 1024;
@@ -23,7 +23,7 @@ function failure(argv: string[], { code, stdout, stderr }: Ran): string {
   return [`${show(argv)} ${code === null ? 'was killed' : `exited with code ${code}`}.`, ...said].join('\n');
 }
 
-export function commandTool(name: string, command: Command, root: Root, sandbox: Sandbox): Tool {
+export function commandTool(name: string, command: ShellCommand, root: Root, sandbox: Sandbox): Tool {
   const { description, effect, timeout, undo, successCodes = [0], notAppliedCodes = [] } = command;
   const argvOf = (template: string[], values: Values): string[] => fill(template, command, values, root);
 
