@@ -4,7 +4,7 @@ import { git } from 'belayer/tools/git';
 import { github } from 'belayer/tools/github';
 import { shell } from 'belayer/tools/shell';
 
-const { CLONE: root, GITHUB_REPOSITORY: repository, GITHUB_API_URL: baseUrl } = process.env;
+const { CLONE: root, GITHUB_REPOSITORY: repository, GITHUB_API_URL: url } = process.env;
 if (!root || !repository) {
   throw new Error('Set CLONE to the folder of the clone, and GITHUB_REPOSITORY to its owner/name.');
 }
@@ -19,7 +19,7 @@ export default defineConfig({
       },
     }),
     ...git({ root, author: { name: 'Config bot', email: 'config-bot@example.com' } }),
-    ...github({ repository, baseUrl }),
+    ...github({ repository, url }),
   ],
   policy: {
     soft_window: '0s',

@@ -32,8 +32,8 @@ beforeAll(async () => {
 async function setUp() {
   const hosted = await gitea.newRepository();
   const root = pushedRepository(FILES, hosted.cloneUrl);
-  const { baseUrl, repository, token } = hosted.options;
-  const env = { CLONE: root, GITHUB_REPOSITORY: repository, GITHUB_API_URL: baseUrl, GITHUB_TOKEN: token, PATH: path };
+  const { url, repository, token } = hosted.options;
+  const env = { CLONE: root, GITHUB_REPOSITORY: repository, GITHUB_API_URL: url, GITHUB_TOKEN: token, PATH: path };
   for (const [name, value] of Object.entries({ ...GIT_ENV, ...env })) vi.stubEnv(name, value);
   const stack = await startTestStack(await loadConfig(join(EXAMPLE, 'belayer.config.ts')));
   onTestFinished(() => stack.stop());

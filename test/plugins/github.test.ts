@@ -43,7 +43,7 @@ async function opened(head: string) {
 
 /** Passes everything on to Gitea, but with pages of one item, and answers a POST with 502 or not at all. */
 async function lossyProxy(loss: 'drop' | '502') {
-  const { origin, pathname } = new URL(hosted.options.baseUrl);
+  const { origin, pathname } = new URL(hosted.options.url);
   const server = createServer((request, response) => {
     void text(request).then(async (body) => {
       const headers = { authorization: request.headers.authorization ?? '', 'content-type': 'application/json' };
@@ -91,7 +91,7 @@ test('commenting keeps the tool contract', async () => {
 
 test.each(['drop', '502'] as const)('a reply lost by %s is unknown, is not resent, and is reconciled', async (loss) => {
   const head = await newBranch();
-  const call = toolCall(toolOf('open_pull_request', { baseUrl: await lossyProxy(loss) }), { head, title: 'Fix' });
+  const call = toolCall(toolOf('open_pull_request', { url: await lossyProxy(loss) }), { head, title: 'Fix' });
   await expect(call.apply()).rejects.toMatchObject({ name: 'Error' });
   const pulls = await openPulls(head);
   expect(pulls).toHaveLength(1);
@@ -143,7 +143,7 @@ test('a wrong setting is named, and is never an unknown outcome', async () => {
     [{ token: 'wrong' }, 'Check the token'],
     [{ token: undefined }, 'set GITHUB_TOKEN'],
     [{ repository: 'ops/none' }, 'Check `repository`'],
-    [{ baseUrl: new URL(hosted.options.baseUrl).origin }, '`baseUrl`'],
+    [{ url: new URL(hosted.options.url).origin }, '`url`'],
   ];
   for (const [options, message] of wrong) {
     const call = toolCall(toolOf('open_pull_request', options), { head: 'none', title: 'Fix' });

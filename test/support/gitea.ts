@@ -46,10 +46,10 @@ export async function startGitea() {
 
   const server = spawn(gitea, ['web', '--config', config], { ...options, stdio: 'ignore' });
   const exited = once(server, 'exit');
-  const baseUrl = `http://127.0.0.1:${port}/api/v1`;
+  const url = `http://127.0.0.1:${port}/api/v1`;
   async function call(method: string, path: string, body?: object) {
     const headers = { authorization: `token ${token}`, 'content-type': 'application/json' };
-    const response = await fetch(baseUrl + path, { method, headers, ...(body && { body: JSON.stringify(body) }) });
+    const response = await fetch(url + path, { method, headers, ...(body && { body: JSON.stringify(body) }) });
     const text = await response.text();
     if (!response.ok) throw new Error(`Gitea answered ${method} ${path} with ${response.status}: ${text}`);
     return text && JSON.parse(text);
@@ -70,7 +70,7 @@ export async function startGitea() {
     const name = randomUUID();
     await call('POST', '/user/repos', { name, private: true, default_branch: 'main' });
     return {
-      options: { baseUrl, token, repository: `ops/${name}` },
+      options: { url, token, repository: `ops/${name}` },
       cloneUrl: `http://ops:${token}@127.0.0.1:${port}/ops/${name}.git`,
       api: (method: string, path: string, body?: object) => call(method, `/repos/ops/${name}${path}`, body),
     };

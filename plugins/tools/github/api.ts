@@ -4,17 +4,17 @@ import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../../core/tool/types.ts';
 
 export interface Host {
-  baseUrl: string;
+  url: string;
   repository: string;
   token: string | undefined;
 }
 
 const MAX_PAGES = 50;
 const REMEDIES: Record<number, string> = {
-  301: 'The repository has moved: correct `repository` or `baseUrl`.',
+  301: 'The repository has moved: correct `repository` or `url`.',
   401: 'Check the token.',
   403: "Check the token's permissions and its rate limit.",
-  404: 'Check `repository` and `baseUrl`, and that the token can see the repository.',
+  404: 'Check `repository` and `url`, and that the token can see the repository.',
 };
 
 const errorSchema = z.object({ message: z.string(), errors: z.unknown().optional() });
@@ -38,13 +38,13 @@ export class Api {
   }
 
   async #request(method: string, path: string, body?: object): Promise<Response> {
-    const { baseUrl, repository } = this.#host;
+    const { url, repository } = this.#host;
     const token = (this.#host.token || process.env.GITHUB_TOKEN || '').trim();
     // Checked here, since the error for a bad header would quote it.
     if (!/^[!-~]+$/.test(token))
       throw new NotApplied('No usable token is set. Give github() a token, or set GITHUB_TOKEN.');
     try {
-      return await fetch(`${baseUrl}/repos/${repository}${path}`, {
+      return await fetch(`${url}/repos/${repository}${path}`, {
         method,
         headers: {
           accept: 'application/vnd.github+json',
@@ -59,8 +59,8 @@ export class Api {
       });
     } catch (cause) {
       const why = ((cause as Error).cause ?? cause) as Error;
-      if (method === 'GET') throw new NotApplied(`${baseUrl} did not answer: ${why.message}`, { cause });
-      throw new Error(`${baseUrl} did not answer, and may have made the change: ${why.message}`, { cause });
+      if (method === 'GET') throw new NotApplied(`${url} did not answer: ${why.message}`, { cause });
+      throw new Error(`${url} did not answer, and may have made the change: ${why.message}`, { cause });
     }
   }
 
@@ -69,7 +69,7 @@ export class Api {
     const { status } = response;
     const { data } = errorSchema.safeParse(await response.json().catch(() => null));
     const said = [data?.message, data?.errors && JSON.stringify(data.errors)].filter(Boolean).join(' ');
-    const message = `${this.#host.baseUrl} answered ${status}: ${said.slice(0, 1000) || response.statusText}. ${REMEDIES[status] ?? ''}`;
+    const message = `${this.#host.url} answered ${status}: ${said.slice(0, 1000) || response.statusText}. ${REMEDIES[status] ?? ''}`;
     const refused = (status >= 400 && status < 500 && status !== 408) || [301, 307, 308].includes(status);
     throw changes && !refused ? new Error(message.trim()) : new NotApplied(message.trim());
   }
@@ -77,9 +77,7 @@ export class Api {
   async #read<T>(response: Response, schema: z.ZodType<T>): Promise<T> {
     const { data } = schema.safeParse(await (await this.#accept(response, false)).json().catch(() => null));
     if (data !== undefined) return data;
-    throw new NotApplied(
-      `${this.#host.baseUrl} did not answer as the API does. For Gitea, \`baseUrl\` ends in /api/v1.`,
-    );
+    throw new NotApplied(`${this.#host.url} did not answer as the API does. For Gitea, \`url\` ends in /api/v1.`);
   }
 
   async get<T>(path: string, schema: z.ZodType<T>): Promise<T> {

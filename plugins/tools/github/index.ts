@@ -11,13 +11,13 @@ export interface GithubOptions {
   /** Default: `GITHUB_TOKEN`, read at each call. */
   token?: string | undefined;
   /** Default `https://api.github.com`. GitHub Enterprise Server's ends in `/api/v3`, and Gitea's in `/api/v1`. */
-  baseUrl?: string | undefined;
+  url?: string | undefined;
 }
 
 const optionsSchema = strictObject({
   repository: z.string().regex(/^\w[\w.-]*\/(?!\.+$)[\w.-]+$/, 'This is not a repository.\nWrite it as owner/name.'),
   token: z.string().optional(),
-  baseUrl: z
+  url: z
     .string()
     .regex(
       /^https?:\/\/[^\s@?#]+$/,
@@ -28,7 +28,7 @@ const optionsSchema = strictObject({
 
 /** The tools `github.open_pull_request` and `github.comment`, for one repository on GitHub or a host with its API. */
 export function github(options: GithubOptions): Tool[] {
-  const { repository, token, baseUrl } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The GitHub pack');
-  const host = { repository, token, baseUrl: baseUrl.replace(/\/+$/, '') };
+  const { repository, token, url } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The GitHub pack');
+  const host = { repository, token, url: url.replace(/\/+$/, '') };
   return [pullRequestTool(host), commentTool(host)];
 }
