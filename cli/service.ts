@@ -25,16 +25,23 @@ export interface TemporalOptions extends Globals {
   temporalAddress?: string;
   namespace?: string;
   taskQueue?: string;
+}
+
+export interface ProcessOptions extends TemporalOptions {
   publicUrl?: string;
 }
 
-/** A process that connects to a Temporal which runs elsewhere. */
+/** A command that connects to a Temporal which runs elsewhere. */
 export function temporalCommand(name: string, about: About): Command {
   return command(name, about)
     .option('--temporal-address <host:port>', 'default: TEMPORAL_ADDRESS, else localhost:7233')
     .option('--namespace <name>', 'default: TEMPORAL_NAMESPACE, else default')
-    .option('--task-queue <name>', 'default: BELAYER_TASK_QUEUE, else belayer')
-    .option('--public-url <url>', 'where people reach the server, for links');
+    .option('--task-queue <name>', 'default: BELAYER_TASK_QUEUE, else belayer');
+}
+
+/** One of the two production processes, both of which write links. */
+export function processCommand(name: string, about: About): Command {
+  return temporalCommand(name, about).option('--public-url <url>', 'where people reach the server, for links');
 }
 
 function announce(title: string, service: Service, { json }: Globals): void {

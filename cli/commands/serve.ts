@@ -1,12 +1,12 @@
 import { act, wholeNumber } from '../command.ts';
-import { runService, temporalCommand, type TemporalOptions } from '../service.ts';
+import { runService, processCommand, type ProcessOptions } from '../service.ts';
 
-interface Options extends TemporalOptions {
+interface Options extends ProcessOptions {
   host: string;
   port: number;
 }
 
-export const serve = temporalCommand('serve', {
+export const serve = processCommand('serve', {
   summary: 'Run the HTTP API',
   more: 'It refuses to start unless the config has principals to authenticate.',
   examples: ['serve --host 0.0.0.0 --public-url https://belayer.example.com'],

@@ -1,8 +1,8 @@
 import { findDev } from '../../runtime/dev-file.ts';
 import { act, wholeNumber } from '../command.ts';
-import { runService, temporalCommand, type Service, type TemporalOptions } from '../service.ts';
+import { runService, processCommand, type Service, type ProcessOptions } from '../service.ts';
 
-interface Options extends TemporalOptions {
+interface Options extends ProcessOptions {
   host: string;
   port?: number;
 }
@@ -29,7 +29,7 @@ async function startWorker(options: Options): Promise<Service> {
   return { ...started, url: dev?.url ?? null, temporalUi: dev?.temporalUi ?? null };
 }
 
-export const worker = temporalCommand('worker', {
+export const worker = processCommand('worker', {
   summary: 'Run the workflows and the tools',
   more: 'If a dev owns the data folder, the worker joins it, with its Temporal, its mail catcher and its config.',
   examples: ['worker --temporal-address temporal.internal:7233', 'worker --data .belayer'],
