@@ -5,7 +5,7 @@ import type { Decision } from '../core/inputs.ts';
 import { BelayerError, refuse } from '../core/refusal.ts';
 import { hasEnded, type RequestView, type TaskView } from '../core/view/schema.ts';
 import { delegateCommand, delegation, type About, type DelegateOptions } from './command.ts';
-import { clientFor } from './connection.ts';
+import { withKeptTask } from './embedded.ts';
 import { EXIT, exitCodeOfTask } from './exit.ts';
 import { follow, MORE_NEEDED } from './follow.ts';
 import { hintFor, type Hint } from './hint.ts';
@@ -55,14 +55,16 @@ function sequelLines(task: TaskView, settled: RequestView, hint: Hint): Line[] {
   return commands([['To follow the task', hint('status', task.id, '--follow')]]);
 }
 
+type MakeDecision = (request: RequestView, client: Client) => Decision | Promise<Decision>;
+
 /** Sends the decision that `make` gives for a request. Exits 0 once it is taken, whatever becomes of the task. */
-export async function decide(
-  options: DecideOptions,
-  id: string,
-  make: (request: RequestView, client: Client) => Decision | Promise<Decision>,
-): Promise<number> {
+export async function decide(options: DecideOptions, id: string, make: MakeDecision): Promise<number> {
+  const task = await withKeptTask(options, { worker: options.follow }, (client) => settle(client, options, id, make));
+  return options.follow ? exitCodeOfTask(task) : EXIT.done;
+}
+
+async function settle(client: Client, options: DecideOptions, id: string, make: MakeDecision): Promise<TaskView> {
   const hint = hintFor(options);
-  const client = await clientFor(options);
   const request = await findRequest(client, id, hint, options.onBehalfOf);
   const decision = {
     ...(await make(request, client)),
@@ -74,8 +76,8 @@ export async function decide(
   if (decision.grant) said.push(...commands([['Such calls now have a grant. To see or revoke it', hint('grants')]]));
   if (!options.follow) {
     show(options, task, () => blocks(said, sequelLines(task, request, hint)));
-    return EXIT.done;
+    return task;
   }
   if (!options.json) print([...said, '']);
-  return exitCodeOfTask(await follow(client, task.id, { json: options.json, hint }));
+  return follow(client, task.id, { json: options.json, hint });
 }

@@ -1,28 +1,40 @@
 import type { Client } from '../client/client.ts';
 import { refuse } from '../core/refusal.ts';
 import { hasEnded, type TaskView } from '../core/view/schema.ts';
+import { hadDev } from '../runtime/dev-file.ts';
 import type { ClientOptions } from './command.ts';
-import { clientOfDev, findClient } from './connection.ts';
+import { clientFor, clientOfDev, findClient } from './connection.ts';
 import { hintFor } from './hint.ts';
 import { print } from './output.ts';
 import { commands, para } from './render/layout.ts';
 import { dim } from './render/paint.ts';
 import { onStop } from './signals.ts';
 
-/** Works on a task through the Belayer that is running or, if there is none, through a dev inside this process. */
-export async function withAnyBelayer(
-  options: ClientOptions,
-  work: (client: Client) => Promise<TaskView>,
-): Promise<TaskView> {
-  const running = await findClient(options);
-  if (running !== undefined) return work(running);
+type Work = (client: Client) => Promise<TaskView>;
 
+/** Works on a task through the Belayer that is running or, if there is none, through a dev inside this process. */
+export async function withAnyBelayer(options: ClientOptions, work: Work): Promise<TaskView> {
+  const running = await findClient(options);
+  return running === undefined ? withOwnDev(options, true, work) : work(running);
+}
+
+/**
+ * The same for a task that exists, so a folder that no dev has used is refused. Only a command that follows the task
+ * asks for a `worker`: with one, a step whose window ended meanwhile would go out before a cancel could reach it.
+ */
+export async function withKeptTask(options: ClientOptions, { worker = false }, work: Work): Promise<TaskView> {
+  if (!hadDev(options.data)) return work(await clientFor(options));
+  const running = await findClient(options);
+  return running === undefined ? withOwnDev(options, worker, work) : work(running);
+}
+
+async function withOwnDev(options: ClientOptions, worker: boolean, work: Work): Promise<TaskView> {
   const { config, data } = options;
   print([para(dim(`No dev is running with ${data}, so one runs inside this command.`)), ''], process.stderr);
   const [{ startDev }, { createLog }] = await Promise.all([import('../runtime/dev.ts'), import('../runtime/log.ts')]);
   const stop = onStop();
   try {
-    const dev = await startDev({ config, data, port: 0, log: createLog('error') });
+    const dev = await startDev({ config, data, port: 0, worker, log: createLog('error') });
     try {
       if (stop.signal.aborted) refuse('cannot_start', 'Interrupted before any work began.', 'Nothing was changed.');
       const task = await work(clientOfDev(dev, options));

@@ -2,7 +2,8 @@ import { visibleLine } from '../core/view/visible.ts';
 
 export const DEFAULT_DATA = '.belayer';
 
-const READ_CONFIG = ['dev', 'run', 'apply'];
+/** The commands that may start a dev. */
+const READ_CONFIG = 'dev run apply status cancel release undo approve reject edit answer resolve'.split(' ');
 
 /** A command line for a person to copy, from a command such as `grants revoke` and its arguments. */
 export type Hint = (...words: string[]) => string;

@@ -1,5 +1,5 @@
 // Every client command loads this, so it imports nothing heavy.
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRunning, markOf, type ProcessMark } from './process-mark.ts';
 import { readState, writeState } from './state-file.ts';
@@ -16,6 +16,13 @@ export interface DevAddresses {
   mailUrl: string;
   /** The config file that it loaded, so that a worker can load the same. */
   configFile: string | null;
+}
+
+/** In the data folder: what one dev leaves for the next. */
+export const MEMORY_FILE = 'dev-memory.json';
+
+export function hadDev(data: string): boolean {
+  return existsSync(join(data, MEMORY_FILE));
 }
 
 /** The dev that owns the data folder, if it is alive. */

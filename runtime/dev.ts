@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import type { Config } from '../core/config.ts';
 import { refuse } from '../core/refusal.ts';
 import { loadDevConfig, withLocalPerson } from './dev-config.ts';
-import { announceDev, findDev, type DevAddresses } from './dev-file.ts';
+import { announceDev, findDev, MEMORY_FILE, type DevAddresses } from './dev-file.ts';
 import { startTemporal, TEMPORAL_PORT, TEMPORAL_UI_PORT, type Wish } from './embedded-temporal.ts';
 import { lockFolder } from './folder-lock.ts';
 import { findConfig } from './load-config.ts';
@@ -49,7 +49,7 @@ export function startDev(options: DevOptions = {}): Promise<Dev> {
 async function startParts(options: DevOptions, defer: Defer): Promise<DevAddresses> {
   const data = resolve(options.data ?? '.belayer');
   defer(lockFolder(data, 'dev') ?? (await refuseSecond(data)));
-  const memoryFile = join(data, 'dev-memory.json');
+  const memoryFile = join(data, MEMORY_FILE);
   const { token = randomBytes(24).toString('base64url'), ports = {} } = readState<Memory>(memoryFile) ?? {};
 
   const mail = await startMailCatcher({

@@ -1,5 +1,5 @@
 import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
-import { clientFor } from '../connection.ts';
+import { withKeptTask } from '../embedded.ts';
 import { EXIT } from '../exit.ts';
 import { TOO_LATE } from '../follow/wait.ts';
 import { hintFor } from '../hint.ts';
@@ -21,13 +21,16 @@ export const cancel = delegateCommand('cancel', {
   .option('--no-rollback', 'keep them')
   .action(
     act(async (options: Options, id: string) => {
-      const client = await clientFor(options);
-      const result = await client.cancel(id, { rollback: options.rollback, ...delegation(options) });
-      const inTime = result.outcome === 'cancelled';
-      show(options, result, () => [
-        para(inTime ? `${bold('Cancelled.')} No further step of ${result.task.id} will run.` : yellow(TOO_LATE)),
-        ...commands([['To see what stands', hintFor(options)('status', result.task.id)]]),
-      ]);
+      let inTime = false;
+      await withKeptTask(options, { worker: false }, async (client) => {
+        const result = await client.cancel(id, { rollback: options.rollback, ...delegation(options) });
+        inTime = result.outcome === 'cancelled';
+        show(options, result, () => [
+          para(inTime ? `${bold('Cancelled.')} No further step of ${result.task.id} will run.` : yellow(TOO_LATE)),
+          ...commands([['To see what stands', hintFor(options)('status', result.task.id)]]),
+        ]);
+        return result.task;
+      });
       return inTime ? EXIT.done : EXIT.refused;
     }),
   );

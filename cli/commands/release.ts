@@ -1,7 +1,7 @@
 import { refuse } from '../../core/refusal.ts';
 import { relative } from '../../core/view/time.ts';
 import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
-import { clientFor } from '../connection.ts';
+import { withKeptTask } from '../embedded.ts';
 import { hintFor } from '../hint.ts';
 import { show } from '../output.ts';
 import { commands, para, prose } from '../render/layout.ts';
@@ -18,19 +18,25 @@ export const release = delegateCommand('release', {
   .action(
     act(async (options: DelegateOptions, id: string, step: string | undefined) => {
       const hint = hintFor(options);
-      const client = await clientFor(options);
-      if (step === undefined) {
-        const staged = stagedStep(await client.task(id));
-        if (staged === undefined) refuse('not_staged', `No step of ${id} is staged.`, `See "${hint('status', id)}".`);
-        refuse('bad_request', 'Name the step to release.', `For the one staged now: ${hint('release', id, staged.id)}`);
-      }
-      const task = await client.release(id, { step, ...delegation(options) });
-      const { summary = step, runs_at: runsAt = null } = task.plan.steps.find((each) => each.id === step) ?? {};
-      const isHeld = runsAt !== null && Date.parse(runsAt) > Date.now() + 1000;
-      show(options, task, () => [
-        para(`${bold('Released:')} ${prose(summary)}`),
-        ...(isHeld ? [para(`It still has to cool off, and runs ${relative(runsAt)}.`)] : []),
-        ...commands([['To follow the task', hint('status', id, '--follow')]]),
-      ]);
+      await withKeptTask(options, { worker: false }, async (client) => {
+        if (step === undefined) {
+          const staged = stagedStep(await client.task(id));
+          if (staged === undefined) refuse('not_staged', `No step of ${id} is staged.`, `See "${hint('status', id)}".`);
+          refuse(
+            'bad_request',
+            'Name the step to release.',
+            `For the one staged now: ${hint('release', id, staged.id)}`,
+          );
+        }
+        const task = await client.release(id, { step, ...delegation(options) });
+        const { summary = step, runs_at: runsAt = null } = task.plan.steps.find((each) => each.id === step) ?? {};
+        const isHeld = runsAt !== null && Date.parse(runsAt) > Date.now() + 1000;
+        show(options, task, () => [
+          para(`${bold('Released:')} ${prose(summary)}`),
+          ...(isHeld ? [para(`It still has to cool off, and runs ${relative(runsAt)}.`)] : []),
+          ...commands([['To follow the task', hint('status', id, '--follow')]]),
+        ]);
+        return task;
+      });
     }),
   );

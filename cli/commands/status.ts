@@ -1,6 +1,6 @@
 import { hasEnded, type TaskView } from '../../core/view/schema.ts';
 import { act, clientCommand, type ClientOptions } from '../command.ts';
-import { clientFor } from '../connection.ts';
+import { withKeptTask } from '../embedded.ts';
 import { exitCodeOfTask } from '../exit.ts';
 import { follow } from '../follow.ts';
 import { hintFor, type Hint } from '../hint.ts';
@@ -40,10 +40,12 @@ export const status = clientCommand('status', {
     act(async (options: Options, id: string) => {
       const { json, plan = false } = options;
       const hint = hintFor(options);
-      const client = await clientFor(options);
-      if (options.follow) return exitCodeOfTask(await follow(client, id, { json, wait: true, showPlan: plan, hint }));
-      const task = await client.task(id);
-      show(options, task, () => lines(task, plan, hint));
+      const task = await withKeptTask(options, { worker: options.follow }, async (client) => {
+        if (options.follow) return follow(client, id, { json, wait: true, showPlan: plan, hint });
+        const found = await client.task(id);
+        show(options, found, () => lines(found, plan, hint));
+        return found;
+      });
       return exitCodeOfTask(task);
     }),
   );

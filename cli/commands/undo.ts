@@ -1,6 +1,6 @@
 import { hasEnded } from '../../core/view/schema.ts';
 import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
-import { clientFor } from '../connection.ts';
+import { withKeptTask } from '../embedded.ts';
 import { EXIT, exitCodeOfTask } from '../exit.ts';
 import { follow } from '../follow.ts';
 import { hintFor } from '../hint.ts';
@@ -14,9 +14,10 @@ export const undo = delegateCommand('undo', {
   .argument('[steps...]', 'which steps (default: all that can be undone)')
   .action(
     act(async (options: DelegateOptions, id: string, steps: string[]) => {
-      const client = await clientFor(options);
-      await client.undo(id, { ...(steps.length > 0 && { steps }), ...delegation(options) });
-      const task = await follow(client, id, { json: options.json, hint: hintFor(options) });
+      const task = await withKeptTask(options, { worker: true }, async (client) => {
+        await client.undo(id, { ...(steps.length > 0 && { steps }), ...delegation(options) });
+        return follow(client, id, { json: options.json, hint: hintFor(options) });
+      });
       return hasEnded(task) ? EXIT.done : exitCodeOfTask(task);
     }),
   );

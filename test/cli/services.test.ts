@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -19,7 +19,7 @@ async function started(args: string[], options: Options) {
   return found;
 }
 
-test('with no dev running, plan and apply each run one and leave nothing behind', async () => {
+test('with no dev running, plan, apply and undo each run one and leave nothing behind', async () => {
   const cwd = folderWith({
     'belayer.config.ts': shopConfig(),
     'plan.json': JSON.stringify({ steps: [step('hold', 'A')] }),
@@ -31,7 +31,28 @@ test('with no dev running, plan and apply each run one and leave nothing behind'
   expect(applied.code).toBe(0);
   expect(applied.stderr).not.toContain('"level"');
   expect(readFileSync(join(cwd, 'effects.log'), 'utf8')).toBe('A held\n');
+  expect((await belayer(['undo', planned.json().id], { cwd })).code).toBe(0);
+  expect(readFileSync(join(cwd, 'effects.log'), 'utf8')).toBe('A held\nA freed\n');
 });
+
+test(
+  'with no dev running, an approval is taken, and a cancel stops the step that was due',
+  { timeout: 240_000 },
+  async () => {
+    const cwd = folderWith({
+      'shop.config.ts': shopConfig(),
+      'plan.json': JSON.stringify({ steps: [step('refund', 'C', { cents: 900 })] }),
+    });
+    const run = (line: string) => belayer([...line.split(' '), '--config', 'shop.config.ts'], { cwd });
+    const { stdout } = await run('run plan.json --apply --id due');
+    const [, approve = ''] = /belayer (approve \w+) --config shop.config.ts/.exec(stdout) ?? [];
+
+    expect(await run(approve)).toMatchObject({ code: 0, stderr: expect.stringContaining('The task is kept') });
+    expect(await run('cancel due')).toMatchObject({ code: 0, stdout: expect.stringContaining('Cancelled.') });
+    expect((await run('status due --follow')).code).toBe(4);
+    expect(existsSync(join(cwd, 'effects.log'))).toBe(false);
+  },
+);
 
 test("a worker in another folder joins a dev with that dev's config and mail catcher, and signals stop both", async () => {
   const mail = { tool: 'email.send', parameters: { to: ['sam@example.com'], subject: 'Joined', body: 'Hello' } };
