@@ -9,13 +9,16 @@ import { print } from './output.ts';
 import { commands, para } from './render/layout.ts';
 import { dim } from './render/paint.ts';
 import { onStop } from './signals.ts';
+import { warnOfStaleConfig } from './stale-config.ts';
 
 type Work = (client: Client) => Promise<TaskView>;
 
 /** Works on a task through the Belayer that is running or, if there is none, through a dev inside this process. */
 export async function withAnyBelayer(options: ClientOptions, work: Work): Promise<TaskView> {
   const running = await findClient(options);
-  return running === undefined ? withOwnDev(options, true, work) : work(running);
+  if (running === undefined) return withOwnDev(options, true, work);
+  await warnOfStaleConfig(options);
+  return work(running);
 }
 
 /**

@@ -1,5 +1,5 @@
 // Every client command loads this, so it imports nothing heavy.
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRunning, markOf, type ProcessMark } from './process-mark.ts';
 import { readState, writeState } from './state-file.ts';
@@ -31,6 +31,11 @@ export async function findDev(data: string): Promise<DevAddresses | undefined> {
   if (found === undefined) return undefined;
   const { process: owner, ...addresses } = found;
   return isRunning(owner) ? addresses : undefined;
+}
+
+/** When the running dev became ready, by the clock that dates files. */
+export function devStartedAt(data: string): number {
+  return statSync(join(data, 'dev.json'), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
 }
 
 /** Lets `findDev` find this process, until the function that it returns is called. */

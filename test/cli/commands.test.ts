@@ -1,3 +1,5 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { belayer } from './process.ts';
 import { step, useShop } from './shop.ts';
@@ -155,4 +157,12 @@ test('the local token is not sent to a server that --url names', async () => {
     code: 1,
     stderr: expect.stringContaining('needs a token'),
   });
+});
+
+test('a plan for a dev whose config is another, or has changed, comes with a warning', async () => {
+  const file = shop.file('stale', { steps: [step('get', 'S')] });
+  expect((await cli('plan', file, '--config', 'belayer.config.ts')).stderr).toBe('');
+  expect((await cli('plan', file, '--config', 'other.ts')).stderr).toContain('has belayer.config.ts, not other.ts');
+  appendFileSync(join(shop.cwd, 'belayer.config.ts'), '\n');
+  expect((await cli('plan', file)).stderr).toContain('belayer.config.ts has changed since dev started');
 });
