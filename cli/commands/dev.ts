@@ -1,6 +1,7 @@
 import { act, command, wholeNumber, type Globals } from '../command.ts';
 import { hintFor } from '../hint.ts';
 import { commands } from '../render/layout.ts';
+import { logLine } from '../render/log.ts';
 import { runService } from '../service.ts';
 
 interface Options extends Globals {
@@ -19,8 +20,13 @@ export const dev = command('dev', {
     act((options: Options) =>
       runService('Belayer', options, async () => {
         const { config, data, port, worker } = options;
-        const { startDev } = await import('../../runtime/dev.ts');
-        const started = await startDev({ config, data, port, worker });
+        const [{ startDev }, { createLog }] = await Promise.all([
+          import('../../runtime/dev.ts'),
+          import('../../runtime/log.ts'),
+        ]);
+        const forPeople = { write: (json: string) => void process.stderr.write(logLine(json)) };
+        const log = createLog('info', process.stderr.isTTY && !options.json ? forPeople : undefined);
+        const started = await startDev({ config, data, port, worker, log });
         const hint = hintFor(options);
         return {
           ...started,

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'fast-string-width';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
@@ -6,6 +7,7 @@ import { hintFor } from '../../cli/hint.ts';
 import { jsonLine } from '../../cli/output.ts';
 import { withAssignment } from '../../cli/patch.ts';
 import { layout, para } from '../../cli/render/layout.ts';
+import { logLine } from '../../cli/render/log.ts';
 import { parameterLines } from '../../cli/render/values.ts';
 import { mergePatch, type JsonObject } from '../../core/json.ts';
 import { csvRow } from '../../core/view/csv.ts';
@@ -93,4 +95,11 @@ test('a list is read to its last page, or to the limit', async () => {
   };
   expect(await collect(fetch)).toEqual({ items: all, next: null });
   expect(await collect(fetch, 1001)).toEqual({ items: all.slice(0, 1001), next: '1001' });
+});
+
+test('a line of the log is one line of text, whatever a tool put in it', () => {
+  const entry = { level: 40, time: 0, pid: 7, task: 'A', why: 'too slow', msg: 'one\ntwo\u202e' };
+  const line = stripVTControlCharacters(logLine(JSON.stringify(entry)));
+  expect(line).toMatch(/^\d\d:\d\d:\d\d warning one.+two.+ task=A why="too slow"\n$/);
+  expect(line).not.toMatch(ACTED_ON);
 });
