@@ -28,7 +28,10 @@ function itemLines(item: RequestItem, request: RequestView): Line[] {
     ...diffLines(item.diff),
   ];
   return blocks(
-    [...(item.summary === request.summary ? [] : [para(prose(item.summary))]), para(dim(visibleLine(place)))],
+    [
+      ...(request.summary.endsWith(item.summary) && request.items.length === 1 ? [] : [para(prose(item.summary))]),
+      para(dim(visibleLine(place))),
+    ],
     indent('  ', content),
     request.items.length > 1 ? fields(itemFields(item)) : [],
   );
@@ -48,7 +51,7 @@ export function requestLines(request: RequestView): Line[] {
   const facts = fields([
     ...(items.length === 1 ? items.flatMap(itemFields) : []),
     ['If later fails', request.if_later_failure && prose(request.if_later_failure)],
-    ...each('Why you', request.why),
+    ...each(kind !== 'confirm' && items.length > 0 ? 'Problem' : 'Why you', request.why),
     ...demandFields(request),
     ['Approved by', visibleLine(request.votes.join(', '))],
     ['Window', request.cancel_window && `${visibleLine(request.cancel_window)} to cancel once it is approved`],
