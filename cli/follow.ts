@@ -1,5 +1,6 @@
 import type { Client } from '../client/client.ts';
 import type { Decision } from '../core/inputs.ts';
+import { BelayerError, refuse } from '../core/refusal.ts';
 import { hasEnded, type RequestView, type TaskView } from '../core/view/schema.ts';
 import { nextChange } from './follow/changes.ts';
 import { askAtGate, send } from './follow/gate.ts';
@@ -51,16 +52,22 @@ export async function follow(client: Client, taskId: string, options: FollowOpti
     return needsSomeone && !wait ? undefined : nextChange(client, task, stop.signal);
   }
 
+  let task: TaskView | undefined;
   try {
-    let task = await client.task(taskId);
+    task = await client.task(taskId);
     for (;;) {
       narrator.tell(task);
-      const later = hasEnded(task) || stop.signal.aborted ? undefined : await advance(task);
+      const later: TaskView | undefined = hasEnded(task) || stop.signal.aborted ? undefined : await advance(task);
       if (later === undefined) break;
       task = later;
     }
     narrator.close(task);
     return task;
+  } catch (error) {
+    if (task === undefined || !(error instanceof BelayerError) || error.code !== 'unavailable') throw error;
+    // Running the plan again would make a second task.
+    const again = hint('status', taskId, '--follow');
+    return refuse('unavailable', error.message, `The task is kept. To go on with it: ${again}`);
   } finally {
     stop.release();
   }
