@@ -37,6 +37,21 @@ function Gates({ title, gates }: { title: string; gates: GateHealth['tools'] }):
   );
 }
 
+function Warnings({ lead, gates }: { lead: 'by' | 'of'; gates: GateHealth['tools'] }): VNode {
+  return (
+    <>
+      {gates.map(
+        ({ name, warning }) =>
+          warning && (
+            <Notice key={name} tone="warn" title={`Possible rubber-stamping ${lead} ${name}`}>
+              <p>{warning}</p>
+            </Notice>
+          ),
+      )}
+    </>
+  );
+}
+
 export function GateHealthPage({ query: { window = '30d' } }: { query: Query }): VNode {
   const loading = useLoad(() => client.gateHealth({ window }), window);
   return (
@@ -54,9 +69,8 @@ export function GateHealthPage({ query: { window = '30d' } }: { query: Query }):
             <Empty title="No decisions in this period">Figures appear once someone has approved or rejected.</Empty>
           ) : (
             <>
-              {[...health.approvers, ...health.tools].map(
-                ({ name, warning }) => warning && <Notice tone="warn" title={`${name}: ${warning}`} />,
-              )}
+              <Warnings lead="by" gates={health.approvers} />
+              <Warnings lead="of" gates={health.tools} />
               <DaysChart health={health} />
               <Gates title="Approver" gates={health.approvers} />
               <Gates title="Tool" gates={health.tools} />

@@ -122,3 +122,13 @@ test('with every kind of request, task and policy', { timeout: 480_000 }, async 
   for (const screen of screens) faults.push(...(await visit(page, ...screen)));
   expect(faults).toEqual([]);
 });
+
+test('with a warning of rubber-stamping', async () => {
+  for (let i = 0; i < 20; i++) {
+    const request = await world.gate(`stamp-${i}`, [step('ship', `S-${i}`)]);
+    await world.as('ann').decide(request.id, { action: 'approve' });
+  }
+  const page = await world.open('/');
+  expect(await visit(page, 'gate-health-warning', 'gate-health')).toEqual([]);
+  await says(page, 'Possible rubber-stamping by ann');
+});
