@@ -55,6 +55,7 @@ export async function readDataFile<Value = Json>(file: string, kind: FileKind): 
     throw new BelayerError(invalid(read.code === 'too_large' ? 'too_large' : code, subject, problems));
   }
   const { document } = read;
+  if (document.value === null) refuse(code, `${name} is empty.`, 'Check that it was saved, and is the file you meant.');
   const inFile = new RegExp(root === '' ? '^' : `^${root}(\\.|$)`);
   return {
     name,

@@ -72,6 +72,11 @@ test('a plan that is missing or does not parse is bad usage', async () => {
   expect(existsSync(join(cwd, '.belayer'))).toBe(false);
 });
 
+test('a plan file with nothing in it is called empty', async () => {
+  const { code, stderr } = await belayer(['validate', '-'], { cwd: folderWith(), input: '# To do\n' });
+  expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining('<stdin> is empty.') });
+});
+
 test('with no dev running, a client command says how to start one', async () => {
   const { code, stderr } = await belayer(['tasks', '--data', 'elsewhere'], { cwd: folderWith() });
   expect(code).toBe(1);
