@@ -25,7 +25,11 @@ export async function withAnyBelayer(options: ClientOptions, work: Work): Promis
  * The same for a task that exists, so a folder that no dev has used is refused. Only a command that follows the task
  * asks for a `worker`: with one, a step whose window ended meanwhile would go out before a cancel could reach it.
  */
-export async function withKeptTask(options: ClientOptions, { worker = false }, work: Work): Promise<TaskView> {
+export async function withKeptTask(
+  options: ClientOptions,
+  { worker = false }: { worker?: boolean },
+  work: Work,
+): Promise<TaskView> {
   if (!hadDev(options.data)) return work(await clientFor(options));
   const running = await findClient(options);
   return running === undefined ? withOwnDev(options, worker, work) : work(running);

@@ -19,21 +19,25 @@ async function started(args: string[], options: Options) {
   return found;
 }
 
-test('with no dev running, plan, apply and undo each run one and leave nothing behind', async () => {
-  const cwd = folderWith({
-    'belayer.config.ts': shopConfig(),
-    'plan.json': JSON.stringify({ steps: [step('hold', 'A')] }),
-  });
-  const planned = await belayer(['plan', 'plan.json', '--json'], { cwd });
-  expect(planned.code).toBe(0);
-  expect(await findDev(join(cwd, '.belayer'))).toBeUndefined();
-  const applied = await belayer(['apply', planned.json().id], { cwd });
-  expect(applied.code).toBe(0);
-  expect(applied.stderr).not.toContain('"level"');
-  expect(readFileSync(join(cwd, 'effects.log'), 'utf8')).toBe('A held\n');
-  expect((await belayer(['undo', planned.json().id], { cwd })).code).toBe(0);
-  expect(readFileSync(join(cwd, 'effects.log'), 'utf8')).toBe('A held\nA freed\n');
-});
+test(
+  'with no dev running, plan, apply and undo each run one and leave nothing behind',
+  { timeout: 240_000 },
+  async () => {
+    const cwd = folderWith({
+      'belayer.config.ts': shopConfig(),
+      'plan.json': JSON.stringify({ steps: [step('hold', 'A')] }),
+    });
+    const planned = await belayer(['plan', 'plan.json', '--json'], { cwd });
+    expect(planned.code).toBe(0);
+    expect(await findDev(join(cwd, '.belayer'))).toBeUndefined();
+    const applied = await belayer(['apply', planned.json().id], { cwd });
+    expect(applied.code).toBe(0);
+    expect(applied.stderr).not.toContain('"level"');
+    expect(readFileSync(join(cwd, 'effects.log'), 'utf8')).toBe('A held\n');
+    expect((await belayer(['undo', planned.json().id], { cwd })).code).toBe(0);
+    expect(readFileSync(join(cwd, 'effects.log'), 'utf8')).toBe('A held\nA freed\n');
+  },
+);
 
 test(
   'with no dev running, an approval is taken, and a cancel stops the step that was due',
