@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkPlan } from '../core/plan/check.ts';
 import { boundsOf } from '../core/planner/define.ts';
-import { draftPlan, type Draft } from '../core/planner/draft.ts';
+import { draftPlan, type Drafted } from '../core/planner/draft.ts';
 import { usableTools } from '../core/planner/tools.ts';
 import type { Planning, RecipeContext } from '../core/planner/types.ts';
 import type { JsonObject } from '../core/json.ts';
@@ -21,7 +21,7 @@ import { withinTime } from './tool-call.ts';
 
 const LOOK_EVERY_MS = 1000;
 
-type Write = (given: RecipeContext) => Promise<Draft>;
+type Write = (given: RecipeContext) => Promise<Drafted>;
 
 export async function author(context: Context, task: Task, authoring: Authoring, now: number): Promise<Reply> {
   const { source, timeoutMs } = authoring;
@@ -34,7 +34,7 @@ export async function author(context: Context, task: Task, authoring: Authoring,
       needless(context, signal),
     ]);
   })
-    .catch((error: unknown): Draft => ({ outcome: 'broken', message: messageOf(error), repairs: 0 }))
+    .catch((error: unknown): Drafted => ({ outcome: 'broken', message: messageOf(error), repairs: 0 }))
     .finally(() => over.abort());
   if (!draft && context.stopping.aborted)
     refuse('unavailable', 'The worker stopped while planning.', 'Another goes on.');
@@ -55,7 +55,7 @@ async function needless(context: Context, signal: AbortSignal): Promise<undefine
   }
 }
 
-function authoredBy({ ledger }: Context, who: string, draft: Draft): Authored {
+function authoredBy({ ledger }: Context, who: string, draft: Drafted): Authored {
   if (draft.outcome === 'planned') return contentOf(draft.plan, ledger.settings.catalogue);
   const what = { cannot: 'found no way to serve the goal', invalid: 'gave no valid plan', broken: 'failed' };
   return { unplanned: `${who} ${what[draft.outcome]}: ${draft.message}` };

@@ -85,7 +85,8 @@ export function problemsOf(issue: z.core.$ZodIssue, base: Path = []): Problem[] 
   if (issue.code === 'invalid_value') {
     const allowed = issue.values.map(String);
     const typed = typeof issue.input === 'string' ? issue.input : '';
-    return [problem(path, `This must be one of: ${allowed.join(', ')}.`, suggest(typed, allowed, 'choices'))];
+    const cure = allowed.includes(typed) ? 'Leave out the quotes.' : suggest(typed, allowed, 'choices');
+    return [problem(path, `This must be one of: ${allowed.join(', ')}.`, cure)];
   }
   return [problem(path, message.replace(/\.?$/, '.'), 'Correct this value.')];
 }

@@ -1,7 +1,7 @@
 import type { RequestItem, RequestView } from '../../core/view/schema.ts';
 import { moment } from '../../core/view/time.ts';
 import { visibleLine } from '../../core/view/visible.ts';
-import { defaultOf, demandsOf, labelsOf, meaningOf, REQUEST_TITLES } from '../../core/view/words.ts';
+import { defaultOf, describeApprovers, labelsOf, meaningOf, REQUEST_TITLES } from '../../core/view/words.ts';
 import type { Hint } from '../hint.ts';
 import { differenceLines } from './difference.ts';
 import { blocks, commands, each, fields, indent, para, prose, type Field, type Line } from './layout.ts';
@@ -10,7 +10,7 @@ import { flagFields, unverified } from './plan.ts';
 import { detailLines, diffLines, parameterLines } from './values.ts';
 
 export function demandFields(demands: Pick<RequestView, 'approvers' | 'reauth_required'>): Field[] {
-  return each('Approval by', demandsOf(demands));
+  return each('Approval by', describeApprovers(demands));
 }
 
 function itemFields(item: RequestItem): Field[] {

@@ -6,7 +6,7 @@ import { asText, isJsonObject, sameJson, valueAt, type Json } from '../../core/j
 import { ASK } from '../../core/plan/ask.ts';
 import { checkPlan, type CheckedPlan } from '../../core/plan/check.ts';
 import { boundsOf } from '../../core/planner/define.ts';
-import { draftPlan, type Draft } from '../../core/planner/draft.ts';
+import { draftPlan, type Drafted } from '../../core/planner/draft.ts';
 import type { Planner, Setback } from '../../core/planner/types.ts';
 import { check, problem, quote, strictObject, suggest, type Checked } from '../../core/problem.ts';
 import { toolView } from '../../core/view/tool.ts';
@@ -26,7 +26,7 @@ export interface Score {
   passed: boolean;
   /** What was wrong. */
   fault: string | null;
-  outcome: Draft['outcome'];
+  outcome: Drafted['outcome'];
   repairs: number;
   ms: number;
   plan: CheckedPlan | null;
@@ -57,7 +57,7 @@ function fits(expected: Json, actual: Json | undefined): boolean {
 }
 
 /** The expected calls must come in order. Further reads and questions are free; a further effect is not. */
-function faultOf({ calls }: Goal, draft: Draft, catalogue: Catalogue): string | null {
+function faultOf({ calls }: Goal, draft: Drafted, catalogue: Catalogue): string | null {
   if (draft.outcome === 'cannot') return calls.length === 0 ? null : `It gave up: ${draft.message}`;
   if (draft.outcome !== 'planned') return `It gave no valid plan: ${draft.message}`;
   if (calls.length === 0) return 'It made a plan for a goal that the tools cannot serve.';

@@ -8,7 +8,7 @@ import { BelayerError } from '../refusal.ts';
 import { messageOf } from '../tool/examine.ts';
 import type { Planning } from './types.ts';
 
-export type Draft =
+export type Drafted =
   | { outcome: 'planned'; plan: CheckedPlan; repairs: number }
   /** `message` is content. */
   | { outcome: 'cannot' | 'invalid' | 'broken'; message: string; repairs: number };
@@ -21,7 +21,7 @@ export async function draftPlan(
   propose: (mistakes: Planning['mistakes']) => unknown,
   judge: (plan: Json) => Promise<Checked<CheckedPlan>>,
   maxRepairs: number,
-): Promise<Draft> {
+): Promise<Drafted> {
   const mistakes: Planning['mistakes'] = [];
   for (let repairs = 0; ; repairs += 1) {
     let proposal: unknown;

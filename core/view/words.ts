@@ -75,7 +75,7 @@ export function defaultOf(request: RequestView): number {
 }
 
 /** What policy demands of those who approve. */
-export function demandsOf({
+export function describeApprovers({
   approvers,
   reauth_required: reauth,
 }: Pick<RequestView, 'approvers' | 'reauth_required'>): string[] {

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { RequestView, TaskView } from '../../core/view/schema.ts';
 import { visibleLine } from '../../core/view/visible.ts';
-import { demandsOf } from '../../core/view/words.ts';
+import { describeApprovers } from '../../core/view/words.ts';
 import { Facts } from '../parts/facts.tsx';
 import { localTime, Moment } from '../parts/time.tsx';
 import { taskLink } from '../route.ts';
@@ -26,7 +26,7 @@ export function About({ request, task }: { request: RequestView; task: TaskView 
           ['Earlier attempts', request.earlier_attempts.map((line) => line.replace(ISO_TIME, localTime))],
           ['If a later step fails', request.if_later_failure],
           ['Limits', request.limits],
-          ['Approval by', demandsOf(request).map(sentence)],
+          ['Approval by', describeApprovers(request).map(sentence)],
           [request.status === 'open' ? 'Approved so far by' : 'Approved by', request.votes.join(', ')],
           ['Agent', task.agent],
           ['Task', [<a href={taskLink(task.id)}>{visibleLine(task.plan.task_description) || task.id}</a>, ...places]],
