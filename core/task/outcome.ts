@@ -36,9 +36,19 @@ export function record(draft: Draft, dispatch: number, ended: Ended): void {
   if (ended.outcome === 'returned' && attempt.phase === 'apply' && step.result === undefined) {
     draft.update(step, { result: ended.result, message: ended.note ?? null });
   }
-  if (isJudged && outcome !== attempt.outcome) {
+  // "Applied" was said of all the tries under one key together, and holds while one of them may have landed.
+  const isExplained =
+    outcome === 'failed' &&
+    step.attempts.some(
+      (other) =>
+        other !== attempt &&
+        other.phase === attempt.phase &&
+        other.generation === attempt.generation &&
+        other.outcome === 'done',
+    );
+  if (isJudged && outcome !== attempt.outcome && !isExplained) {
     const error = `A late result says that it ${outcome === 'done' ? 'did' : 'did not'} happen, against what was judged.`;
-    amend(draft, step, attempt, { outcome: 'unknown', source: 'tool', error }, 'disputed');
+    amend(draft, step, attempt, { outcome: 'unknown', source: 'tool', notApplied, error }, 'disputed');
     draft.update(step, { disputed: attempt.phase });
     return;
   }
@@ -109,7 +119,9 @@ export function conclude(draft: Draft, step: Step, mayRetry: boolean = true): vo
     if (unknown && !isDone) return;
     if (draft.task.request?.steps.includes(step.index)) closeRequest(draft, 'stale');
   }
-  if (isDone) {
+  if (isDone && phase === 'apply' && isTakenBack(step)) {
+    draft.force(step, 'undone', { message: null, instead: null, settleAt: null });
+  } else if (isDone) {
     // Its id cannot be guessed, or a task submitted under it beforehand would keep this step from being recorded.
     const followUp = step.call?.followUp ? (step.followUp ?? `${draft.task.uuid}.${draft.newId()}`) : null;
     const message = step.state === 'applying' ? step.message : null;
@@ -126,6 +138,10 @@ export function conclude(draft: Draft, step: Step, mayRetry: boolean = true): vo
   }
 }
 
+function isTakenBack(step: Step): boolean {
+  return triesOf(step, 'undo').some(({ outcome }) => outcome === 'done');
+}
+
 /** Never for tier 3 or 4: there, only a person starts another attempt. */
 function isWorthRetrying({ task }: Draft, step: Step, tries: readonly Attempt[]): boolean {
   const last = tries.at(-1);
@@ -138,14 +154,16 @@ function isWorthRetrying({ task }: Draft, step: Step, tries: readonly Attempt[])
 export function reopenDisputed(draft: Draft, step: Step): void {
   const phase = step.disputed ?? 'apply';
   const { apply, undo } = step.generation;
-  const late = step.attempts.findLast((attempt) => attempt.phase === phase && attempt.outcome === 'unknown');
+  const late = step.attempts.filter((attempt) => attempt.phase === phase && attempt.outcome === 'unknown');
+  // An undo that was made did not take back an effect that has come to light since. With no such effect, it counts.
+  const undoCounts = isTakenBack(step) && late.every(({ notApplied }) => notApplied);
+  const needsNewUndo = phase === 'apply' && triesOf(step, 'undo').length > 0 && !undoCounts;
   draft.force(step, PHASES[phase].unsure, {
     disputed: null,
     settleAt: null,
     kept: false,
-    message: late?.error ?? null,
+    message: late.at(-1)?.error ?? null,
     instead: 'Do not repeat the call: it may have happened.',
-    // An earlier undo did not take back an effect that landed after it.
-    generation: { apply, undo: phase === 'apply' && triesOf(step, 'undo').length > 0 ? undo + 1 : undo },
+    generation: { apply, undo: needsNewUndo ? undo + 1 : undo },
   });
 }

@@ -80,7 +80,15 @@ function judgeRepeat(facts: Facts, call: Call, earlier: Call[]): void {
     call.phase === 'apply'
       ? ['failure', ...(last.answer?.applied === false && !isHeavy ? ['confirm'] : [])]
       : ['undo_failed'];
+  // A person's word that the call stands has it undone anew, if it came to light after the last undo or that one failed.
+  const isNews = (other: Call) => other.answer?.applied && (heardAt(other)?.tick ?? 0) > last.claim.tick;
+  const applies = facts.callsOf(call.task, call.step, 'apply');
+  const mayStand = call.phase === 'undo' && (!last.answer?.applied || applies.some(isNews));
   const asked = [
+    ...facts.words.filter(
+      (word) =>
+        mayStand && word.byPerson && word.task === call.task && word.step === call.step && word.phase === 'apply',
+    ),
     ...kinds
       .flatMap((kind) => facts.requestsOn(call.task, call.step, kind))
       .flatMap(({ settled }) => (settled && ['retry', 'approve'].includes(settled.action) ? settled : [])),
