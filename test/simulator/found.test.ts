@@ -1,33 +1,32 @@
 // Breaches of the simulator's model that have been mended, each as a plain test.
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { apply } from '../../activities/apply.ts';
-import type { Context } from '../../activities/context.ts';
+import { sync, type Context } from '../../activities/context.ts';
 import { plan } from '../../activities/plan.ts';
 import { prepare } from '../../activities/prepare.ts';
+import { settle } from '../../activities/settle.ts';
 import { checkConfig } from '../../core/config.ts';
+import type { OutsideCommand } from '../../core/task/commands.ts';
 import { checkSubmission } from '../../core/task/submission.ts';
 import { taskView } from '../../core/view/task.ts';
-import type { Policy } from '../../index.ts';
+import type { Policy, Tool } from '../../index.ts';
 import { openLedger } from '../../ledger/open.ts';
+import { run } from '../../ledger/run.ts';
 import { openSqlite } from '../../ledger/sqlite.ts';
 import { submit } from '../../ledger/submit.ts';
 import { readTask } from '../../ledger/tasks.ts';
 import { folderWith } from '../support/folder.ts';
-import { createWorld, step } from '../support/world.ts';
+import { createWorld, step, worldTools } from '../support/world.ts';
 
 const log = pino({ enabled: false });
 const never = new AbortController().signal;
-const uma = { id: 'uma', kind: 'person', roles: [], via: 'direct', verified: true } as const;
+const uma = { id: 'uma', kind: 'person', roles: ['operator'], via: 'direct', verified: true } as const;
 
-it.each([
-  [{ tier: 3 }, 'awaiting_confirmation'],
-  [{ action: 'deny' }, 'denied'],
-] as const)('an automatic retry heeds a rule that came after the refused try: %o', async (rule, status) => {
-  const world = createWorld();
-  const settings = (rules: Policy['rules']) =>
-    checkConfig({ tools: world.tools, policy: { soft_window: '0s', rules } });
+/** A task of one step, whose first try has been made. The test runs its activities, and moves the ledger's clock. */
+async function tried(tools: Tool[], tool: string) {
+  const settings = (rules: Policy['rules']) => checkConfig({ tools, policy: { soft_window: '0s', rules } });
   const sqlite = await openSqlite(join(folderWith(), 'ledger.db'));
   onTestFinished(() => sqlite.close());
   let aheadMs = 0;
@@ -47,20 +46,67 @@ it.each([
     stopping: never,
     dispatch: (await task()).dispatch,
   });
+  const view = async () => taskView(await task(), await now());
+  const order = async (command: OutsideCommand) =>
+    expect((await run(ledger, 't', command, uma)).refusal).toBeUndefined();
 
-  world.script('write a', 'busy');
-  await submit(
-    ledger,
-    await checkSubmission({ id: 't', apply: true, plan: { steps: [step('write', 'a')] } }, ledger.settings),
-    uma,
-  );
+  const submission = { id: 't', apply: true, plan: { steps: [step(tool, 'a')] } };
+  await submit(ledger, await checkSubmission(submission, ledger.settings), uma);
   await plan(await context());
   await prepare(await context());
-  ledger.settings = settings([{ id: 'later', match: { tools: ['write'] }, ...rule }]);
-  aheadMs = 1000;
-  await apply(await context(), 'apply');
-  await prepare(await context());
+  return {
+    task,
+    view,
+    order,
+    setRules: (rules: Policy['rules']) => void (ledger.settings = settings(rules)),
+    /** A minute later, does whatever is due. */
+    goOn: async () => {
+      aheadMs += 60_000;
+      await sync(await context());
+      await apply(await context(), 'apply');
+      await prepare(await context());
+      await settle(await context());
+      await apply(await context(), 'undo');
+    },
+    sayApplied: async () => {
+      await order({ type: 'decide', request: (await view()).request!.id, decision: { action: 'applied' } });
+    },
+  };
+}
+
+it.each([
+  [{ tier: 3 }, 'awaiting_confirmation'],
+  [{ action: 'deny' }, 'denied'],
+] as const)('an automatic retry heeds a rule that came after the refused try: %o', async (rule, status) => {
+  const world = createWorld();
+  world.script('write a', 'busy');
+  const { setRules, goOn, view } = await tried(world.tools, 'write');
+  setRules([{ id: 'later', match: { tools: ['write'] }, ...rule }]);
+  await goOn();
 
   expect(world.calls()).toHaveLength(1);
-  expect(taskView(await task(), await now()).plan.steps[0]?.status).toBe(status);
+  expect((await view()).plan.steps[0]?.status).toBe(status);
+});
+
+it.each([
+  ['its only try reopens it', 'write', ['refuse-hang'], 'needs_attention'],
+  ['one try of two leaves it closed', 'put', ['refuse-hang', 'commit-throw', 'refuse'], 'completed'],
+] as const)('a step is not undone twice when a late refusal of %s', async (_, tool, modes, status) => {
+  const world = createWorld();
+  world.script(`${tool} a`, ...modes);
+  const { task, view, order, goOn, sayApplied } = await tried(worldTools(world.provider, { timeout: '2s' }), tool);
+  for (const _try of modes) await goOn();
+  await sayApplied();
+  await order({ type: 'undo' });
+  await goOn();
+  expect(world.calls().at(-1)?.what).toBe('undo a');
+
+  (await world.hanging(`${tool} a`))();
+  await vi.waitFor(async () => expect((await task()).steps[0]?.attempts[0]?.source).toBe('tool'), 20_000);
+  expect((await view()).status).toBe(status);
+  if (status === 'needs_attention') await sayApplied();
+  await goOn();
+
+  expect((await view()).report?.undone).toEqual(['a']);
+  expect(world.calls().filter(({ what }) => what === 'undo a')).toHaveLength(1);
 });

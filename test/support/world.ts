@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { defineTool, NotApplied, type Tool, type ToolContext } from '../../index.ts';
 
 /** How the provider treats one call. `commit-` modes make the effect before they go wrong. */
-export type Mode = 'ok' | 'refuse' | 'busy' | 'throw' | 'commit-throw' | 'hang' | 'commit-hang';
+export type Mode = 'ok' | 'refuse' | 'busy' | 'throw' | 'commit-throw' | 'hang' | 'commit-hang' | 'refuse-hang';
 
 export interface Effect {
   /** Such as `write a` or `undo a`. */
@@ -61,7 +61,7 @@ export function worldTools(provider: Provider, overrides: Partial<Tool> = {}): T
     (verb: string) =>
     async ({ name, note }: z.infer<typeof named>, context: ToolContext) => {
       const mode = await provider.call(`${verb} ${name}`, context.idempotencyKey);
-      if (mode === 'refuse' || mode === 'busy')
+      if (mode.startsWith('refuse') || mode === 'busy')
         throw new NotApplied(`No: ${note ?? name}`, { retryable: mode === 'busy' });
       if (mode.endsWith('throw')) throw new Error(`The line dropped: ${note ?? name}`);
       return { name, note };
