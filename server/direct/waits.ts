@@ -9,9 +9,9 @@ import { visibleTask, type Caller } from './caller.ts';
 
 const LONGEST_WAIT_MS = 5 * 60_000;
 
-/** Collects the ids of changed tasks until it is closed or a signal aborts. */
+/** Collects each task's latest change until it is closed or a signal aborts. */
 class Feed {
-  readonly #changed = new Set<string>();
+  readonly #changed = new Map<string, Change>();
   readonly #signals: AbortSignal[];
   readonly #unsubscribe: () => void;
   #resume: (() => void) | undefined;
@@ -20,7 +20,7 @@ class Feed {
   constructor({ ledger, stopping }: Caller, signal: AbortSignal | undefined, isWanted: (change: Change) => boolean) {
     this.#unsubscribe = ledger.changes.subscribe((change) => {
       if (!isWanted(change)) return;
-      this.#changed.add(change.id);
+      this.#changed.set(change.id, change);
       this.#resume?.();
     });
     this.#signals = signal ? [stopping, signal] : [stopping];
@@ -36,11 +36,11 @@ class Feed {
   };
 
   /** Nothing once it is closed. */
-  async next(): Promise<string | undefined> {
+  async next(): Promise<Change | undefined> {
     if (this.#changed.size === 0 && !this.#isClosed) await new Promise<void>((resolve) => (this.#resume = resolve));
-    const [id] = this.#isClosed ? [] : this.#changed;
-    if (id !== undefined) this.#changed.delete(id);
-    return id;
+    const [change] = this.#isClosed ? [] : this.#changed.values();
+    if (change) this.#changed.delete(change.id);
+    return change;
   }
 }
 
@@ -72,18 +72,20 @@ export async function waitUntil(
 
 /** Listens from the moment it is called, not from when it is first read. */
 export function changedTasks(caller: Caller, filter: EventFilter, signal?: AbortSignal): AsyncIterable<TaskView> {
-  const since = Date.now();
-  const feed = new Feed(caller, signal, ({ id, user_id, session_id, requested_by, status, updated_at }) => {
+  const began = performance.now();
+  const feed = new Feed(caller, signal, ({ id, user_id, session_id, requested_by, status }) => {
     const found = { task: id, user: user_id, session: session_id, status };
     const isMatch = Object.entries(found).every(
       ([key, value]) => (filter[key as keyof EventFilter] ?? value) === value,
     );
-    return isMatch && updated_at >= since && canSee(caller.actor, { user: user_id, requestedBy: requested_by });
+    return isMatch && canSee(caller.actor, { user: user_id, requestedBy: requested_by });
   });
   return (async function* () {
     try {
-      for (let id = await feed.next(); id !== undefined; id = await feed.next()) {
-        const { task, now } = await visibleTask(caller, id);
+      for (let change = await feed.next(); change; change = await feed.next()) {
+        const { task, now } = await visibleTask(caller, change.id);
+        // From before the call, by the ledger's clock, which need not agree with this machine's.
+        if (change.updated_at < now - Math.ceil(performance.now() - began)) continue;
         const view = taskView(task, now);
         if ((filter.status ?? view.status) === view.status) yield view;
       }
