@@ -4,7 +4,7 @@ import type { Draft } from './draft.ts';
 import { end, refuseRequest, setBack, stopStep } from './end.ts';
 import { deadlineOf, focusOf, RECORDING_MS } from './focus.ts';
 import { failUnmade } from './gate.ts';
-import { isBusy, isOpen, isUnsure } from './moves.ts';
+import { isBusy, isOpen, isUnsure, phaseOf } from './moves.ts';
 import { lose, reopenDisputed } from './outcome.ts';
 import { currentSteps } from './repeats.ts';
 import { openRequest, withdrawRequest } from './requests.ts';
@@ -31,15 +31,15 @@ function moveOnce(draft: Draft): void {
   if (busy && attempt) return now >= deadlineOf(busy) + RECORDING_MS ? lose(draft, busy, attempt) : undefined;
 
   const unsure = steps.find(isUnsure);
-  if (unsure) return unsure.settleAt === null && !request ? openRequest(draft, 'unknown_outcome', [unsure]) : undefined;
-
-  const disputed = steps.find((step) => step.disputed !== null);
+  // A step's own dispute goes first, or an answer about its present call would settle the disputed one too.
+  const disputed = steps.find((step) => (unsure ? step === unsure && step.disputed === phaseOf(step) : step.disputed));
   if (disputed) {
     withdrawRequest(draft);
     if (task.stage === 'ended') reopen(draft);
     draft.set({ undoUntil: null });
     return reopenDisputed(draft, disputed);
   }
+  if (unsure) return unsure.settleAt === null && !request ? openRequest(draft, 'unknown_outcome', [unsure]) : undefined;
 
   if (request) return now >= (request.expiresAt ?? Infinity) ? refuseRequest(draft, 'expired') : undefined;
   if (task.stage === 'review') return openRequest(draft, 'plan', currentSteps(task));

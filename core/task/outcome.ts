@@ -2,7 +2,7 @@
 import type { Ended, ErrorKind, Reconciliation } from './commands.ts';
 import type { Draft } from './draft.ts';
 import { claimedBy, deadlineOf, RECORDING_MS, triesOf } from './focus.ts';
-import { isUnsure, phaseOf, PHASES } from './moves.ts';
+import { isUnsure, phaseOf, PHASES, type Phase } from './moves.ts';
 import { closeRequest } from './requests.ts';
 import type { Attempt, Step } from './types.ts';
 
@@ -36,16 +36,10 @@ export function record(draft: Draft, dispatch: number, ended: Ended): void {
   if (ended.outcome === 'returned' && attempt.phase === 'apply' && step.result === undefined) {
     draft.update(step, { result: ended.result, message: ended.note ?? null });
   }
-  // "Applied" was said of all the tries under one key together, and holds while one of them may have landed.
+  // "Applied" was said of several attempts together, and holds while one of them may have landed.
   const isExplained =
     outcome === 'failed' &&
-    step.attempts.some(
-      (other) =>
-        other !== attempt &&
-        other.phase === attempt.phase &&
-        other.generation === attempt.generation &&
-        other.outcome === 'done',
-    );
+    countedWith(step, attempt.phase, attempt.generation).some((other) => other !== attempt && other.outcome === 'done');
   if (isJudged && outcome !== attempt.outcome && !isExplained) {
     const error = `A late result says that it ${outcome === 'done' ? 'did' : 'did not'} happen, against what was judged.`;
     amend(draft, step, attempt, { outcome: 'unknown', source: 'tool', notApplied, error }, 'disputed');
@@ -112,7 +106,7 @@ export function conclude(draft: Draft, step: Step, mayRetry: boolean = true): vo
   const phase = phaseOf(step);
   const states = PHASES[phase];
   const tries = triesOf(step);
-  const counted = phase === 'apply' ? step.attempts.filter((attempt) => attempt.phase === phase) : tries;
+  const counted = countedWith(step, phase, step.generation[phase]);
   const unknown = counted.findLast(({ outcome }) => outcome === 'unknown');
   const isDone = counted.some(({ outcome }) => outcome === 'done');
   if (isUnsure(step)) {
@@ -136,6 +130,11 @@ export function conclude(draft: Draft, step: Step, mayRetry: boolean = true): vo
     const instead = 'Nothing came of the call. Mend the cause, or go on without it.';
     draft.move(step, states.failed, { message: counted.at(-1)?.error ?? null, instead, settleAt: null });
   }
+}
+
+/** Any call that was ever made can stand. An undo under an earlier key was of an earlier effect, or failed. */
+function countedWith({ attempts }: Step, phase: Phase, generation: number): Attempt[] {
+  return attempts.filter((each) => each.phase === phase && (phase === 'apply' || each.generation === generation));
 }
 
 function isTakenBack(step: Step): boolean {

@@ -1,4 +1,4 @@
-// Breaches of the simulator's model that have been mended, each as a plain test.
+// Rare orders of events that broke a guarantee, each as a plain test.
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { expect, it, onTestFinished, vi } from 'vitest';
@@ -8,6 +8,7 @@ import { plan } from '../../activities/plan.ts';
 import { prepare } from '../../activities/prepare.ts';
 import { settle } from '../../activities/settle.ts';
 import { checkConfig } from '../../core/config.ts';
+import type { Action } from '../../core/inputs.ts';
 import type { OutsideCommand } from '../../core/task/commands.ts';
 import { checkSubmission } from '../../core/task/submission.ts';
 import { taskView } from '../../core/view/task.ts';
@@ -50,12 +51,11 @@ async function tried(tools: Tool[], tool: string) {
   const order = async (command: OutsideCommand) =>
     expect((await run(ledger, 't', command, uma)).refusal).toBeUndefined();
 
-  const submission = { id: 't', apply: true, plan: { steps: [step(tool, 'a')] } };
+  const submission = { id: 't', apply: true, plan: { on_failure: 'ask', steps: [step(tool, 'a')] } };
   await submit(ledger, await checkSubmission(submission, ledger.settings), uma);
   await plan(await context());
   await prepare(await context());
   return {
-    task,
     view,
     order,
     setRules: (rules: Policy['rules']) => void (ledger.settings = settings(rules)),
@@ -68,9 +68,12 @@ async function tried(tools: Tool[], tool: string) {
       await settle(await context());
       await apply(await context(), 'undo');
     },
-    sayApplied: async () => {
-      await order({ type: 'decide', request: (await view()).request!.id, decision: { action: 'applied' } });
+    say: async (action: Action) => {
+      await order({ type: 'decide', request: (await view()).request!.id, decision: { action } });
     },
+    /** Until the late result of that attempt has been recorded. */
+    heard: (index: number) =>
+      vi.waitFor(async () => expect((await task()).steps[0]?.attempts[index]?.source).toBe('tool'), 20_000),
   };
 }
 
@@ -94,19 +97,56 @@ it.each([
 ] as const)('a step is not undone twice when a late refusal of %s', async (_, tool, modes, status) => {
   const world = createWorld();
   world.script(`${tool} a`, ...modes);
-  const { task, view, order, goOn, sayApplied } = await tried(worldTools(world.provider, { timeout: '2s' }), tool);
+  const { view, order, goOn, say, heard } = await tried(worldTools(world.provider, { timeout: '2s' }), tool);
   for (const _try of modes) await goOn();
-  await sayApplied();
+  await say('applied');
   await order({ type: 'undo' });
   await goOn();
   expect(world.calls().at(-1)?.what).toBe('undo a');
 
   (await world.hanging(`${tool} a`))();
-  await vi.waitFor(async () => expect((await task()).steps[0]?.attempts[0]?.source).toBe('tool'), 20_000);
+  await heard(0);
   expect((await view()).status).toBe(status);
-  if (status === 'needs_attention') await sayApplied();
+  if (status === 'needs_attention') await say('applied');
   await goOn();
 
   expect((await view()).report?.undone).toEqual(['a']);
   expect(world.calls().filter(({ what }) => what === 'undo a')).toHaveLength(1);
+});
+
+/** A call is judged absent and retried, and lands while a person is asked about the retry. */
+async function overtaken() {
+  const world = createWorld();
+  world.script('write a', 'hang', 'refuse-hang');
+  const task = await tried(worldTools(world.provider, { timeout: '2s' }), 'write');
+  const land = await world.hanging('write a');
+  await task.goOn();
+  await task.say('not_applied');
+  await task.say('retry');
+  await task.goOn();
+  await task.goOn();
+  const asked = (await task.view()).request;
+  land();
+  await task.heard(0);
+  return { ...task, world, asked };
+}
+
+it('a question about a retry is asked anew when the first call turns out to have happened', async () => {
+  const { world, asked, view, say } = await overtaken();
+  expect(asked?.kind).toBe('unknown_outcome');
+  expect((await view()).request?.id).not.toBe(asked?.id);
+  await say('applied');
+  expect([(await view()).report?.stands, world.effects()]).toEqual([['a'], ['write a']]);
+});
+
+it('a late refusal of a retry does not reopen a step whose first call happened and was put right', async () => {
+  const { world, view, order, goOn, say, heard } = await overtaken();
+  await say('applied');
+  world.script('undo a', 'refuse');
+  await order({ type: 'undo' });
+  await goOn();
+  await say('fixed');
+  (await world.hanging('write a'))();
+  await heard(1);
+  expect((await view()).report?.undone).toEqual(['a']);
 });

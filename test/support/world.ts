@@ -47,7 +47,7 @@ export function createWorld() {
     /** Resolves once a call of `what` hangs, with the function that lets it go on. */
     async hanging(what: string) {
       while (!holds.has(what)) await sleep(10);
-      return () => holds.get(what)?.();
+      return holds.get(what)!;
     },
   };
 }
