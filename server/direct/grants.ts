@@ -15,6 +15,7 @@ import type { Request } from '../../core/task/types.ts';
 import type { Approvers } from '../../core/view/schema.ts';
 import { insertGrant, listGrants, revokeGrant, type NewGrant } from '../../ledger/grants.ts';
 import { actingAs, ownerOf, read, type Caller } from './caller.ts';
+import { auditIfForbidden } from './forbidden.ts';
 
 interface Terms {
   scope: JsonObject;
@@ -44,7 +45,9 @@ export function grantRoutes(caller: Caller): Pick<Routes, 'grants' | 'grant' | '
       // The rules that hold for every call of the tool. Others are checked against the grant's maker at each call.
       const anyCall = { tool: traitsOf(tool), parameters: {}, facts: null, user, agent: null };
       const approvers = approversOf(policy.rules.filter(({ match = {} }) => matches(match, anyCall, 'restrict')));
-      const grant = checkGrant(acting, { tool: tool.name, user }, terms, approvers);
+      const grant = await auditIfForbidden(acting, 'grant', () =>
+        checkGrant(acting, { tool: tool.name, user }, terms, approvers),
+      );
       return ledger.database.write((transaction) => insertGrant(ledger, transaction, grant, acting.actor));
     },
     revokeGrant: async (id, options) =>

@@ -13,6 +13,7 @@ import { gateHealth, limitViews } from '../../ledger/usage.ts';
 import { verifyAudit } from '../../ledger/verify-audit.ts';
 import { mustBePerson } from '../../core/task/authority.ts';
 import { actingAs, ownerOf, read, requireRole, type Caller } from './caller.ts';
+import { auditIfForbidden } from './forbidden.ts';
 
 type Oversight = Pick<
   Routes,
@@ -32,7 +33,9 @@ export function oversightRoutes(caller: Caller): Oversight {
   const { database, settings } = ledger;
 
   async function setBreaker(id: string, tripped: boolean): Promise<BreakerView> {
-    requireRole(caller, 'Tripping or resetting a breaker', 'operator');
+    await auditIfForbidden(caller, tripped ? 'trip_breaker' : 'reset_breaker', () =>
+      requireRole(caller, 'Tripping or resetting a breaker', 'operator'),
+    );
     const { breakers } = settings.policy;
     const breaker = breakers.find((each) => each.id === id);
     if (!breaker)
@@ -80,9 +83,11 @@ export function oversightRoutes(caller: Caller): Oversight {
         };
       }),
     async acceptAgent(id, options) {
-      requireRole(caller, 'Accepting a manifest', 'operator');
-      const refused = mustBePerson(actor);
-      if (refused) throw new BelayerError(refused);
+      await auditIfForbidden(caller, 'accept_agent', () => {
+        requireRole(caller, 'Accepting a manifest', 'operator');
+        const refused = mustBePerson(actor);
+        if (refused) throw new BelayerError(refused);
+      });
       const known = agentIds(settings);
       if (!known.includes(id)) refuse('not_found', `There is no agent ${quote(id)}.`, suggest(id, known, 'agents'));
       return acceptManifest(ledger, id, read(inputs.acceptSchema, options).digest, actor);

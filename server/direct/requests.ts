@@ -12,6 +12,7 @@ import { spendCode, tryCode } from '../../ledger/codes.ts';
 import { insertGrant } from '../../ledger/grants.ts';
 import { listRequests, loadRequest } from '../../ledger/requests.ts';
 import { actingAs, ownerOf, read, tell, visibleTask, type Caller } from './caller.ts';
+import { auditIfForbidden } from './forbidden.ts';
 import { grantWithApproval } from './grants.ts';
 import { waitUntil } from './waits.ts';
 
@@ -37,7 +38,9 @@ export function requestRoutes(caller: Caller): Pick<Routes, 'requests' | 'reques
         ? await vetEdit(ledger.settings.catalogue, (await visibleTask(acting, taskId)).task, given)
         : given;
       const isApproval = decision.action === 'approve' && request.status === 'open';
-      const grant = isApproval ? grantWithApproval(acting, request, decision) : undefined;
+      const grant = isApproval
+        ? await auditIfForbidden(acting, 'grant', () => grantWithApproval(acting, request, decision))
+        : undefined;
       const code = isApproval && decision.code ? await checkCode(acting, decision.code) : undefined;
       const actor = code ? { ...acting.actor, authenticatedAt: code.now } : acting.actor;
 

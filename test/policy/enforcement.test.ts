@@ -1,5 +1,3 @@
-import { join } from 'node:path';
-import Libsql from 'libsql';
 import { TOTP } from 'otpauth';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { z } from 'zod';
@@ -7,6 +5,7 @@ import type { Progress } from '../../core/protocol.ts';
 import { defineTool, type Config, type Policy } from '../../index.ts';
 import { codeOf, driving, statuses, until } from '../spine/driving.ts';
 import { PRINCIPALS, startStack, type Stack } from '../support/stack.ts';
+import { tamper } from '../support/tamper.ts';
 import { createWorld, step } from '../support/world.ts';
 
 const SECRET = 'JBSWY3DPEHPK3PXPJBSWY3DP';
@@ -120,9 +119,10 @@ describe.concurrent('who decides', () => {
         'is wrong',
       );
     await expect(stack.as('bob').decide(id, { action: 'approve', phrase, code })).rejects.toThrow('Too many');
-    expect((await stack.as('ann').audit({ user: 'bob' })).items.map(({ event }) => event)).toEqual(
-      Array(5).fill('code_refused'),
-    );
+    expect((await stack.as('ann').audit({ user: 'bob' })).items.map(({ event }) => event)).toEqual([
+      'command_refused',
+      ...Array(5).fill('code_refused'),
+    ]);
     const attest = (agoMs: number) =>
       stack.as('chat').decide(id, {
         action: 'approve',
@@ -310,16 +310,32 @@ describe('a change of policy', () => {
 });
 
 describe('the audit', () => {
+  it('records who tried to loosen a guard and was refused', async () => {
+    const bot = stack.as('bot');
+    const terms = { tool: 'send', scope: { parameters: { name: 'a' } }, expires_in: '1h' };
+    for (const attempt of [
+      () => bot.grant(terms),
+      () => bot.resetBreaker('refund-spike'),
+      () => bot.acceptAgent('bot'),
+    ])
+      expect(await codeOf(attempt())).toBe('forbidden');
+    const { items } = await stack.as('ann').audit({ order: 'newest' });
+    expect(items.filter(({ task_id }) => task_id === null).slice(0, 3)).toMatchObject(
+      ['accept_agent', 'reset_breaker', 'grant'].map((action) => ({ event: 'command_refused', actor: 'bot', action })),
+    );
+  });
+
   it('shows a record that was changed or removed', async () => {
     expect(await stack.as('ann').verifyAudit()).toMatchObject({ intact: true, breaks: [] });
-    const ledger = new Libsql(join(stack.data, 'ledger.db'), { timeout: 10_000 });
-    ledger.exec(`
+    await tamper(
+      stack,
+      `
       update audit set record = replace(record, '"bob"', '"ann"') where chain = 'eyes';
       delete from audit where chain = 'mask' and sequence = 2;
       delete from audit where chain = 'friend' and record like '%task_ended%';
-      update chains set length = length - 1, hash = (select hash from audit where chain = 'friend' order by seq desc) where id = 'friend';
-      delete from audit where chain = 'before'; delete from chains where id = 'before'`);
-    ledger.close();
+      update chains set length = length - 1, hash = (select hash from audit where chain = 'friend' order by seq desc limit 1) where id = 'friend';
+      delete from audit where chain = 'before'; delete from chains where id = 'before'`,
+    );
     const { breaks } = await stack.as('ann').verifyAudit();
     expect(new Set(breaks.map(({ task }) => task))).toEqual(new Set(['before', 'eyes', 'friend', 'mask']));
   });

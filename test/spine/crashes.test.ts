@@ -1,7 +1,6 @@
-import { join } from 'node:path';
-import Libsql from 'libsql';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { startCluster, type Cluster, type Member } from '../support/processes.ts';
+import { tamper } from '../support/tamper.ts';
 import { step } from '../support/world.ts';
 import { codeOf, driving, statuses, until } from './driving.ts';
 
@@ -103,21 +102,20 @@ it('refuses an approval of a request that expired while no worker was up', async
 });
 
 it('makes no call while its audit record cannot be written', async () => {
-  const ledger = new Libsql(join(cluster.data, 'ledger.db'), { timeout: 10_000 });
-  onTestFinished(() => void ledger.close());
   await begin('full', [step('send', 'full.a')]);
   await asked('full');
-  const failAt = (event: string) =>
-    ledger.exec(
-      `drop trigger if exists full; create trigger full before insert on audit when new.record like '%${event}%' begin select raise(fail, 'full'); end`,
-    );
-  failAt('request_decided');
+  const refusing = (event: string) =>
+    cluster.postgres
+      ? `alter table audit add constraint is_full check (record not like '%${event}%') not valid`
+      : `create trigger is_full before insert on audit when new.record like '%${event}%' begin select raise(fail, 'full'); end`;
+  const mend = cluster.postgres ? 'alter table audit drop constraint is_full' : 'drop trigger is_full';
+  await tamper(cluster, refusing('request_decided'));
   expect(await codeOf(answer('full', 'approve'))).toBe('unavailable');
-  failAt('call_claimed');
+  await tamper(cluster, `${mend}; ${refusing('call_claimed')}`);
   await answer('full', 'approve');
   await until(() => cluster.logs.join('').match(/"task":"full","code":"unavailable"/g)?.[1]);
   expect(cluster.world.calls('full')).toEqual([]);
-  ledger.exec('drop trigger full');
+  await tamper(cluster, mend);
   expect((await ended('full')).plan.steps[0]).toMatchObject({ status: 'done', attempts: 1 });
   expect(cluster.world.effects('full')).toEqual(['send full.a']);
 });

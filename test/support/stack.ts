@@ -44,6 +44,7 @@ export async function startStack(config: Config, options: StartOptions & { tempo
   const url = belayer.url ?? '';
   return {
     data,
+    postgres,
     url,
     temporalAddress: server.address,
     /** A plain Temporal client. */
