@@ -12,7 +12,7 @@ interface Options extends DecideOptions {
 
 export const resolve = decisionCommand('resolve', {
   summary: 'Settle a failure, an unknown outcome or a failed undo',
-  more: 'After a failure: retry, rollback or keep. For an unknown outcome: applied or not_applied. After a failed undo: retry or fixed.',
+  more: 'After a failure: retry, rollback or keep. For an unknown outcome: applied or not_applied. After a failed undo: retry, fixed or keep.',
   examples: ['resolve REQUEST not_applied', `resolve REQUEST applied --result '{"id": "re_12"}'`],
 })
   .addArgument(new Argument('<action>', 'what happened, or what to do').choices(ACTIONS))

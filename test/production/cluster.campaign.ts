@@ -97,6 +97,7 @@ test('restarting PostgreSQL, Temporal, every worker and a server under load lose
     expect(['completed', 'failed']).toContain(report?.reason);
     completed += Number(status === 'completed');
   }
+  expect(completed).toBeGreaterThan(ids.length / 2);
   expect(await via(0).verifyAudit({})).toMatchObject({ intact: true });
   console.info(`${restarts.length} restarts, ${ids.length} tasks, ${completed} completed, ${calls.length} effects`);
 });
