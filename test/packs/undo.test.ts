@@ -1,4 +1,4 @@
-// The packs under a real stack, where what an undo needs has been through the ledger.
+// The packs under a real stack, where what an undo or a second check needs has been through the ledger.
 import { chmodSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -26,6 +26,7 @@ beforeAll(async () => {
       email({ url: smtpUrl, from: 'shop@example.com' }),
       shell({ root, commands: { touch: { ...touch, run: ['touch', '{{file}}'] } } }),
     ],
+    policy: { rules: [{ id: 'deploy', match: { paths: ['deploy.yaml'] }, tier: 3, cancel_window: '1h' }] },
   }));
   return async () => {
     await Promise.all([stack.stop(), radicale.stop()]);
@@ -43,6 +44,28 @@ async function undo(id: string) {
   await stack.client().undo(id);
   return (await stack.follow(id)).task;
 }
+
+test('a file that changes in the cancel window is left alone, and a new request shows the difference', async () => {
+  const [client, file] = [stack.client(), join(root, 'deploy.yaml')];
+  writeFileSync(file, 'replicas: 1\n');
+  const write = { id: 'change', tool: 'files.write', parameters: { path: 'deploy.yaml', content: 'replicas: 2\n' } };
+  const {
+    task,
+    requests: [first],
+  } = await stack.run({ steps: [write] });
+  expect(first?.items[0]?.diff).toContain('-replicas: 1\n+replicas: 2\n');
+  await client.decide(first?.id ?? '', { action: 'approve' });
+  await expect.poll(async () => (await client.task(task.id)).status).toBe('staged');
+  writeFileSync(file, 'replicas: 9\n');
+
+  const { requests } = await stack.follow(task.id);
+
+  expect(readFileSync(file, 'utf8')).toBe('replicas: 9\n');
+  expect(requests).toMatchObject([{ kind: 'confirm', flags: [{ code: 'changed' }], recommended: 'reject' }]);
+  expect(requests[0]?.items[0]?.diff).toContain('-replicas: 9\n+replicas: 2\n');
+  await stack.follow(task.id, 'approve');
+  expect(readFileSync(file, 'utf8')).toBe('replicas: 2\n');
+});
 
 test("someone's later edit of a file survives the undo, which says why and can be tried again", async () => {
   const file = join(root, 'edited.txt');
