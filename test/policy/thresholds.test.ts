@@ -4,6 +4,7 @@ import { assess, NO_STANDING } from '../../core/policy/assess.ts';
 import { unusualAmountFlag } from '../../core/policy/flags.ts';
 import { checkTerms } from '../../core/policy/grants.ts';
 import { demandsOf } from '../../core/policy/limits.ts';
+import { RECORDING_MS } from '../../core/task/focus.ts';
 import { gateHealthOf } from '../../core/view/gate-health.ts';
 import type { Facts, Policy } from '../../index.ts';
 import { ANN, policyOf, proposal, taskFor, toolOf, usd } from './pure.ts';
@@ -170,6 +171,18 @@ describe('times', () => {
       return at(bench, now).send({ type: 'undo' }, ANN);
     };
     expect(around(7 * DAY, undoAt)).toEqual([undefined, 'not_undoable', 'not_undoable']);
+  });
+
+  it.each([
+    [30, 'email'],
+    [60, 'booking'],
+  ])('give a call %i seconds in the category %s, and its worker a moment to record it', (seconds, category) => {
+    const syncedAt = (now: number) => {
+      const bench = taskFor(toolOf('write', { category }), {}, { policy: { soft_window: '0s' } });
+      at(bench, now).send({ type: 'sync', dispatch: 0 });
+      return bench.state();
+    };
+    expect(around(seconds * 1000 + RECORDING_MS, syncedAt)).toEqual(['applying', 'unknown', 'unknown']);
   });
 
   it('believe "absent" only a minute after the deadline', () => {
