@@ -1,3 +1,4 @@
+import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { step } from './shop.ts';
 import { button, go, heading, says, useWorld } from './world.ts';
@@ -180,9 +181,15 @@ test('the inbox is live, and no row moves until it is told to', async () => {
   await expect.poll(() => page.getByRole('main').getByRole('listitem').count()).toBe(1);
 });
 
+const raw = '<img src=x onerror=alert(1)><b>\u001b[2J\u202egpj.exe';
+const shown = String.raw`<img src=x onerror=alert(1)><b>\u{1b}[2J\u{202e}gpj.exe`;
+
+async function expectOnlyText(page: Page) {
+  expect(await page.locator('main :is(img, b)').count()).toBe(0);
+  for (const hidden of ['\u001b', '\u202e']) expect(await page.content()).not.toContain(hidden);
+}
+
 test('markup, escapes and direction overrides show as text', async () => {
-  const raw = '<img src=x onerror=alert(1)><b>\u001b[2J\u202egpj.exe';
-  const shown = String.raw`<img src=x onerror=alert(1)><b>\u{1b}[2J\u{202e}gpj.exe`;
   const steps = [
     { ...step('refund', raw, { cents: 100, note: raw }), reason: raw, flags: [{ code: 'odd', message: raw }] },
   ];
@@ -192,9 +199,36 @@ test('markup, escapes and direction overrides show as text', async () => {
     await go(page, route);
     await says(page, shown);
     if (route === 'tasks/odd') await page.getByText('Details of').click();
-    expect(await page.locator('main :is(img, b)').count()).toBe(0);
-    for (const hidden of ['\u001b', '\u202e']) expect(await page.content()).not.toContain(hidden);
+    await expectOnlyText(page);
   }
   await button(page, 'Edit…').click();
   expect(await page.getByLabel('note').inputValue()).toContain(String.raw`\u001b[2J\u202egpj.exe`);
 });
+
+test.each([
+  ['a diff', 'files.write', { path: 'deploy/odd.txt', content: raw }, 'figure', 'The change', 1],
+  [
+    'a mail',
+    'email.send',
+    { to: 'sam@example.com', subject: 'Odd', body: raw, attachments: [{ filename: 'odd.txt', content: raw }] },
+    'figure',
+    'as it will be sent',
+    2,
+  ],
+  [
+    "a question's options",
+    'ask',
+    { question: 'Which?', options: [raw, { name: `${raw}!`, note: raw }], label: 'name' },
+    'group',
+    'Options',
+    3,
+  ],
+] as const)(
+  'markup, escapes and direction overrides show as text in %s',
+  async (_, tool, parameters, role, name, times) => {
+    const { id } = await world.gate(`odd-${tool}`, [{ tool, parameters }]);
+    const page = await world.open(`/requests/${id}`);
+    expect((await page.getByRole(role, { name }).innerText()).split(shown)).toHaveLength(times + 1);
+    await expectOnlyText(page);
+  },
+);
