@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import type { Routes } from '../../client/client.ts';
 import { problemDocumentSchema } from '../../client/wire.ts';
 import { OPERATIONS } from '../../server/http/routes.ts';
+import { browser } from './edge.ts';
 import { EVERYONE, startShop, step, type Who } from './shop.ts';
 
 const { stack, effects, send, waiting, staged, held } = await startShop();
@@ -55,12 +56,13 @@ const CASES: Record<keyof Routes, Case> = {
   gateHealth: { may: WITH_ROLES },
 };
 
+function expected({ may, hidden = [] }: Case, who: Who | undefined): string {
+  if (who === undefined) return 'unauthenticated';
+  return may.includes(who) ? 'ok' : hidden.includes(who) ? 'not_found' : 'forbidden';
+}
+
 test.each(OPERATIONS)('$at', async ({ name, method, path, output, refusals }) => {
-  const { may, hidden = [], subject, query = '', body } = CASES[name];
-  const expected = (who: Who | undefined) => {
-    if (who === undefined) return 'unauthenticated';
-    return may.includes(who) ? 'ok' : hidden.includes(who) ? 'not_found' : 'forbidden';
-  };
+  const { may, subject, query = '', body } = CASES[name];
   // Those who may come last, so that the first of them finds the thing as it was made.
   const callers = [undefined, ...EVERYONE.filter((who) => !may.includes(who)), ...may];
   const outcomes: Record<string, string> = {};
@@ -72,8 +74,64 @@ test.each(OPERATIONS)('$at', async ({ name, method, path, output, refusals }) =>
     outcomes[who ?? 'nobody'] = response.ok ? 'ok' : problemDocumentSchema.parse(await response.json()).code;
     if (response.ok && method === 'POST' && who !== callers.at(-1)) id = await subject?.();
   }
-  expect(outcomes).toEqual(Object.fromEntries(callers.map((who) => [who ?? 'nobody', expected(who)])));
+  expect(outcomes).toEqual(Object.fromEntries(callers.map((who) => [who ?? 'nobody', expected(CASES[name], who)])));
   expect(!Object.values(outcomes).includes('forbidden') || refusals?.includes('forbidden')).toBe(true);
+});
+
+describe('/mcp', () => {
+  async function outcomeOf(who: Who | undefined, name: string, input: object): Promise<string> {
+    const response = await fetch(`${stack.url}/mcp?wait=0s&user=uma`, {
+      method: 'POST',
+      headers: {
+        accept: 'application/json, text/event-stream',
+        'content-type': 'application/json',
+        ...(who && { authorization: `Bearer token-of-${who}` }),
+      },
+      body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: input } }),
+    });
+    if (!response.ok) return problemDocumentSchema.parse(await response.json()).code;
+    const { result } = JSON.parse(/{.*}/.exec(await response.text())?.[0] ?? '');
+    return result.isError ? result.structuredContent.code : 'ok';
+  }
+
+  test.each([
+    ['orders.get', 'call', async () => ({ order: 'O1' })],
+    ['belayer.submit_plan', 'submit', async () => ({ plan: { steps: [step('get')] } })],
+    ['belayer.status', 'task', async () => ({ task: await task() })],
+    ['belayer.cancel', 'cancel', async () => ({ task: await task() })],
+  ] as const)('%s admits whom the route %s admits', async (name, route, inputOf) => {
+    const input = await inputOf();
+    for (const who of [undefined, ...EVERYONE]) {
+      expect([who, await outcomeOf(who, name, input)]).toEqual([who, expected(CASES[route], who)]);
+    }
+  });
+});
+
+test.each(EVERYONE)('/auth makes %s by cookie just who they are by token, until they sign out', async (who) => {
+  const made = await waiting('pay', `cookie-${who}`);
+  const user = browser();
+  const post = (path: string, body?: object) =>
+    user.send(stack.url + path, {
+      method: 'POST',
+      headers: { origin: stack.url, 'belayer-via': 'inbox' },
+      body: JSON.stringify(body),
+    });
+  const approve = async () => {
+    const response = await post(`/v1/requests/${made.request}/decision`, { action: 'approve' });
+    return response.ok ? 'ok' : problemDocumentSchema.parse(await response.json()).code;
+  };
+
+  await user.signIn(stack.url, `token-of-${who}`);
+  const session = await user.session(stack.url);
+  expect(session).toMatchObject({ principal: { id: who } });
+  expect(session).toEqual(await (await send(who, 'GET', '/auth/session')).json());
+  expect(await approve()).toBe(expected(CASES.decide, who));
+  const mayDecide = CASES.decide.may.includes(who);
+  if (mayDecide) await stack.as('uma').waitForEnd(made.task);
+  expect(effects.filter((effect) => effect === `pay cookie-${who}`)).toHaveLength(Number(mayDecide));
+
+  await post('/auth/sign-out');
+  expect([(await user.session(stack.url)).principal, await approve()]).toEqual([null, 'unauthenticated']);
 });
 
 describe("one user's task", () => {
