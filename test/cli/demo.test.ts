@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { folderWith } from '../support/folder.ts';
 import { startSmtp } from '../support/smtp.ts';
+import { KEYS, launch } from './process.ts';
 
 const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
@@ -26,5 +27,38 @@ test('with no terminal the demo plays the approver through both acts, and leaves
   expect(birthday).toMatch(/B2 +Osteria del Ponte +Saturday 20:00 +cancelled/);
   expect(birthday).toMatch(/New in the mail catcher\n +Nothing/);
   expect(real.connections).toBe(0);
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test('in a terminal the demo asks its user at every gate, and goes by the answers', async () => {
+  const { down, enter } = KEYS;
+  const folder = folderWith();
+  const demo = launch(['demo'], { cwd: folder, env: { TMPDIR: folder }, terminal: true });
+  onTestFinished(async () => {
+    await demo.stop();
+  });
+  const answer = async (prompt: string | RegExp, ...keys: string[]) => {
+    await demo.sees(prompt);
+    demo.type(...keys);
+  };
+
+  await answer(/Start this plan\?[^]*Reject/, down, enter);
+  // The second restaurant, which the demo would not pick by itself.
+  await answer(/Your answer[^]*None of these/, down, down, enter);
+  await answer(/Go ahead\?[^]*Reject/, down, enter);
+  await answer('Runs in', 'r');
+  await demo.sees(/B1 +Osteria del Ponte +Friday 19:30 +confirmed/);
+  await demo.sees(/New in the mail catcher[^]*sam@example.com[^]*Osteria del Ponte/);
+  await answer('Go on', enter);
+
+  await answer(/Start this plan\?[^]*Reject/, down, enter);
+  await answer(/Go ahead\?[^]*Reject/, down, enter);
+  await answer(/Order birthday cake[^]*Go ahead\?[^]*Reject/, down, enter);
+  await demo.sees(/B2 +Osteria del Ponte +Saturday 20:00 +cancelled/);
+  await demo.sees(/New in the mail catcher\s+Nothing/);
+  await answer('Stop the demo', enter);
+
+  expect(await demo.exit).toBe(0);
+  expect(demo.stdout).not.toMatch(/playing the approver/i);
   expect(readdirSync(folder)).toEqual([]);
 });
