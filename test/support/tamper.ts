@@ -7,7 +7,10 @@ export async function tamper(
   { data, postgres }: { data: string; postgres: { url: string } | undefined },
   statements: string,
 ): Promise<void> {
-  if (postgres) return void (await sql(postgres.url, `set search_path to belayer; ${statements}`));
+  if (postgres) {
+    await sql(postgres.url, `set search_path to belayer; ${statements}`);
+    return;
+  }
   const ledger = new Libsql(join(data, 'ledger.db'), { timeout: 10_000 });
   try {
     ledger.exec(statements);
