@@ -73,8 +73,13 @@ export const FAULTS = {
       const [frozen] = fleet.workers;
       hit(ids);
       frozen.signal('SIGSTOP');
-      // If it froze with SQLite's lock, nobody can take over until it thaws.
-      await Promise.all([takeOver(fleet, spares), sleep(freezeMs(fleet)).then(() => frozen.signal('SIGCONT'))]);
+      const thaw = async () => {
+        await sleep(freezeMs(fleet));
+        frozen.signal('SIGCONT');
+        await frozen.ask('open', 'release');
+      };
+      // If it froze with SQLite's lock, nobody can take over until it thaws and leaves its transaction.
+      await Promise.all([takeOver(fleet, spares), thaw()]);
     },
   },
   reset: eachWorkflow(reset),

@@ -12,7 +12,7 @@ import { startWorker } from '../../worker/index.ts';
 import { NO_WINDOWS, PRINCIPALS } from '../support/principals.ts';
 import { serve } from './child.ts';
 import { chaosTools, underWay, type Bounds } from './tools.ts';
-import { arm, open, trapped } from './traps.ts';
+import { arm, isWriting, open, trapped } from './traps.ts';
 
 export interface Place extends LedgerPlace, Bounds {
   temporal: { address: string };
@@ -29,6 +29,7 @@ const configFor = (place: Place) => ({
 const commands = {
   arm,
   open,
+  isWriting,
   underWay: () => underWay,
   async serve(place: Place & { port: number }) {
     await start(configFor(place), { ...place, log, worker: false, server: { port: place.port } });

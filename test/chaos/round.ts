@@ -109,7 +109,9 @@ async function drain(fleet: Fleet, cases: Case[]): Promise<void> {
     await sleep(1000);
     live = await liveAmong(live);
     if (live.length > 0 || (await callsUnderWay(fleet)).length > 0) continue;
-    // A late result reopens a task that has ended.
+    // A late result reopens a task that has ended, once it is recorded.
+    const writing = await Promise.all(fleet.workers.map((worker) => worker.ask('isWriting').catch(() => false)));
+    if (writing.includes(true)) continue;
     live = await liveAmong(cases);
     if (live.length === 0) return;
   }

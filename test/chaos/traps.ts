@@ -63,8 +63,12 @@ class NotYet extends Error {
   wait = async (): Promise<void> => {};
 }
 
+let writes = 0;
+export const isWriting = (): boolean => writes > 0;
+
 export function trapped(database: Database): Database {
   const write: Database['write'] = async (work) => {
+    writes += 1;
     try {
       const result = await database.write(async (transaction) => {
         const done = await work(transaction);
@@ -83,7 +87,9 @@ export function trapped(database: Database): Database {
     } catch (error) {
       if (!(error instanceof NotYet)) throw error;
       await error.wait();
-      return write(work);
+      return await write(work);
+    } finally {
+      writes -= 1;
     }
   };
   return { ...database, write };
