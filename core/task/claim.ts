@@ -19,7 +19,8 @@ export function needsSecondCheck(step: Step): boolean {
 
 export function checkAndClaim(draft: Draft, step: Step, dispatch: number, found: Examined | undefined): void {
   if (!needsSecondCheck(step)) return claim(draft, step, dispatch);
-  if (found?.index !== step.index) throw new Error('This claim needs its second check.');
+  // The worker did without the check, and an earlier try has since turned out not to have been made.
+  if (found?.index !== step.index) return draft.revoke();
   const fresh = admit(draft, new Judge(draft), found);
   if (!fresh) return;
   const changes = [...differences(step, fresh), ...lapses(draft, step, fresh)];

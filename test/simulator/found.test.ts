@@ -7,6 +7,7 @@ import { sync, type Context } from '../../activities/context.ts';
 import { plan } from '../../activities/plan.ts';
 import { prepare } from '../../activities/prepare.ts';
 import { settle } from '../../activities/settle.ts';
+import { SYSTEM } from '../../core/actor.ts';
 import { checkConfig } from '../../core/config.ts';
 import type { Action } from '../../core/inputs.ts';
 import type { OutsideCommand } from '../../core/task/commands.ts';
@@ -58,6 +59,16 @@ async function tried(tools: Tool[], tool: string) {
   return {
     view,
     order,
+    claimUnchecked: async () => {
+      aheadMs += 60_000;
+      await sync(await context());
+      return run(
+        ledger,
+        't',
+        { type: 'claim', phase: 'apply', dispatch: (await task()).dispatch, examined: [] },
+        SYSTEM,
+      );
+    },
     setRules: (rules: Policy['rules']) => void (ledger.settings = settings(rules)),
     /** A minute later, does whatever is due. */
     goOn: async () => {
@@ -149,4 +160,15 @@ it('a late refusal of a retry does not reopen a step whose first call happened a
   (await world.hanging('write a'))();
   await heard(1);
   expect((await view()).report?.undone).toEqual(['a']);
+});
+
+it('a retry that a late refusal overtakes is handed out anew, to be checked', async () => {
+  const world = createWorld();
+  world.script('put a', 'refuse-hang');
+  const { view, goOn, heard, claimUnchecked } = await tried(worldTools(world.provider, { timeout: '2s' }), 'put');
+  (await world.hanging('put a'))();
+  await heard(0);
+  expect((await claimUnchecked()).events).toEqual([]);
+  await goOn();
+  expect([(await view()).status, world.effects()]).toEqual(['completed', ['put a']]);
 });
