@@ -1,15 +1,22 @@
-import { createServer, type AddressInfo } from 'node:net';
+import { connect, createServer, type AddressInfo } from 'node:net';
 import { refuse } from '../core/refusal.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** The port if it can be listened on, where 0 stands for any; otherwise the reason why not. */
+/**
+ * The port if it can be listened on, where 0 stands for any; otherwise the reason why not.
+ * A connection that the listener closes leaves the port in TIME_WAIT. For a minute Linux then gives it only to a program
+ * that asks for it by number, so Temporal cannot draw it for one of its inner services.
+ */
 function probe(port: number): Promise<number | NodeJS.ErrnoException> {
   return new Promise((resolve) => {
     const server = createServer((socket) => socket.destroy());
     server.once('error', resolve).listen(port, LOOPBACK, () => {
       const bound = (server.address() as AddressInfo).port;
-      server.close(() => resolve(bound));
+      connect(bound, LOOPBACK)
+        .on('error', () => {})
+        .once('close', () => server.close(() => resolve(bound)))
+        .resume();
     });
   });
 }
