@@ -1,5 +1,5 @@
 import type { Reply } from '../core/protocol.ts';
-import { needsSecondCheck } from '../core/task/claim.ts';
+import { needsSecondCheck } from '../core/task/execution/claim.ts';
 import { focusOf } from '../core/task/focus.ts';
 import type { Phase } from '../core/task/moves.ts';
 import { reply, sync, type Context } from './context.ts';

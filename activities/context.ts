@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import { SYSTEM, type Actor } from '../core/actor.ts';
 import type { Directive, Reply, Turn } from '../core/protocol.ts';
 import type { Command } from '../core/task/commands.ts';
-import { markOf, readMarks, writeMark, type Mark, type Seen } from '../core/task/marks.ts';
+import { markOf, readMarks, writeMark, type Mark, type Seen } from '../core/task/restore/marks.ts';
 import { next } from '../core/task/next.ts';
 import type { Task } from '../core/task/types.ts';
 import { progressOf } from '../core/view/progress.ts';

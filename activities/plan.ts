@@ -1,7 +1,7 @@
 import type { Reply } from '../core/protocol.ts';
 import type { Examined } from '../core/task/commands.ts';
 import { PREVIEWS_AT_ONCE } from '../core/task/next.ts';
-import { currentSteps } from '../core/task/repeats.ts';
+import { currentSteps } from '../core/task/approval/repeats.ts';
 import { author } from './author.ts';
 import { command, reply, type Context } from './context.ts';
 import { ifDue } from './due.ts';

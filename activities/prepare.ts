@@ -1,7 +1,7 @@
 import type { User } from '../core/policy/user.ts';
 import type { Reply } from '../core/protocol.ts';
-import { followersOf } from '../core/task/batch.ts';
-import { editedStep } from '../core/task/check-edit.ts';
+import { followersOf } from '../core/task/approval/batch.ts';
+import { editedStep } from '../core/task/approval/check-edit.ts';
 import { focusOf } from '../core/task/focus.ts';
 import { next, runFrom } from '../core/task/next.ts';
 import type { Task } from '../core/task/types.ts';

@@ -1,7 +1,7 @@
 // An error that a tool or a channel leaves unhandled, such as a rejected promise that nothing awaits. Node would end the
 // process, cut off every other call, and print a message that may quote content.
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { placeOf } from '../core/place-of.ts';
+import { placeOf } from '../core/errors/trace.ts';
 import type { Log } from '../core/tool/types.ts';
 
 const owners = new AsyncLocalStorage<{ log: Log; fields: object }>();

@@ -1,5 +1,5 @@
 // Running a tool's function: its context, and its time limit.
-import { formatDuration } from '../core/duration.ts';
+import { formatDuration } from '../core/values/duration.ts';
 import { idempotencyKey } from '../core/task/focus.ts';
 import { phaseOf } from '../core/task/moves.ts';
 import type { Step, Task } from '../core/task/types.ts';

@@ -1,6 +1,6 @@
 // What every command is built from.
 import { Command, InvalidArgumentError, Option } from 'commander';
-import type { Delegation } from '../core/inputs.ts';
+import type { Delegation } from '../core/api/inputs.ts';
 import { EXIT } from './exit.ts';
 
 /** The options that all commands take. */

@@ -1,7 +1,7 @@
 // Which Belayer a client command talks to.
 import type { Client } from '../client/client.ts';
 import { connect } from '../client/index.ts';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { findDev, type DevAddresses } from '../runtime/dev-file.ts';
 import type { ClientOptions } from './command.ts';
 import { hintFor } from './hint.ts';

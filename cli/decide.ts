@@ -1,9 +1,9 @@
 // What the commands that settle a request share.
 import type { Command } from 'commander';
 import type { Client } from '../client/client.ts';
-import type { Decision } from '../core/inputs.ts';
-import { BelayerError, refuse } from '../core/refusal.ts';
-import { hasEnded, type RequestView, type TaskView } from '../core/view/schema.ts';
+import type { Decision } from '../core/api/inputs.ts';
+import { BelayerError, refuse } from '../core/errors/refusal.ts';
+import { hasEnded, type RequestView, type TaskView } from '../core/api/views.ts';
 import { delegateCommand, delegation, type About, type DelegateOptions } from './command.ts';
 import { withKeptTask } from './embedded.ts';
 import { EXIT, exitCodeOfTask } from './exit.ts';

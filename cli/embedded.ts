@@ -1,6 +1,6 @@
 import type { Client } from '../client/client.ts';
-import { refuse } from '../core/refusal.ts';
-import { hasEnded, type TaskView } from '../core/view/schema.ts';
+import { refuse } from '../core/errors/refusal.ts';
+import { hasEnded, type TaskView } from '../core/api/views.ts';
 import { hadDev } from '../runtime/dev-file.ts';
 import type { ClientOptions } from './command.ts';
 import { clientFor, clientOfDev, findClient } from './connection.ts';

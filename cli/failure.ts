@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { BelayerError, refusal, type Refusal } from '../core/refusal.ts';
+import { BelayerError, refusal, type Refusal } from '../core/errors/refusal.ts';
 import { EXIT, exitCodeOfRefusal } from './exit.ts';
 import { Unanswered } from './follow/prompts.ts';
 import { print, printJson } from './output.ts';

@@ -1,7 +1,7 @@
 import type { Client } from '../client/client.ts';
-import type { Decision } from '../core/inputs.ts';
-import { BelayerError, refuse } from '../core/refusal.ts';
-import { hasEnded, type RequestView, type TaskView } from '../core/view/schema.ts';
+import type { Decision } from '../core/api/inputs.ts';
+import { BelayerError, refuse } from '../core/errors/refusal.ts';
+import { hasEnded, type RequestView, type TaskView } from '../core/api/views.ts';
 import { nextChange } from './follow/changes.ts';
 import { askAtGate, send } from './follow/gate.ts';
 import { story } from './follow/story.ts';

@@ -1,9 +1,9 @@
 // The options that say what a grant covers, for `grants add` and `approve --always`.
 import { Option, type Command } from 'commander';
 import type { Client } from '../client/client.ts';
-import type { Decision } from '../core/inputs.ts';
-import type { JsonObject } from '../core/json.ts';
-import { refuse } from '../core/refusal.ts';
+import type { Decision } from '../core/api/inputs.ts';
+import type { JsonObject } from '../core/values/json.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { repeated, wholeNumber } from './command.ts';
 import { objectOption, parametersFrom } from './patch.ts';
 

@@ -1,4 +1,4 @@
-import { visibleLine } from '../core/view/visible.ts';
+import { visibleLine } from '../core/values/visible.ts';
 
 export const DEFAULT_DATA = '.belayer';
 

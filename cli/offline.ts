@@ -1,4 +1,4 @@
-import type { Settings } from '../core/config.ts';
+import type { Settings } from '../core/config/settings.ts';
 import type { Globals } from './command.ts';
 
 /** The checked config, as `dev` would see it, with no server or Temporal. */

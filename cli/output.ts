@@ -1,4 +1,4 @@
-import type { Page } from '../core/view/schema.ts';
+import type { Page } from '../core/api/views.ts';
 import { blocks, layout, para, type Line } from './render/layout.ts';
 import { dim } from './render/paint.ts';
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { agents } from './commands/agents.ts';
 import { answer } from './commands/answer.ts';
 import { apply } from './commands/apply.ts';

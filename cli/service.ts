@@ -1,7 +1,7 @@
 // What `dev`, `worker` and `serve` share: the ready line, and stopping in good order.
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { command, type About, type Globals } from './command.ts';
 import { EXIT } from './exit.ts';
 import { print, printJson } from './output.ts';

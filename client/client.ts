@@ -1,4 +1,4 @@
-import type { AuditRecord, AuditVerification } from '../core/audit/schema.ts';
+import type { AuditRecord, AuditVerification } from '../core/api/audit.ts';
 import type {
   AcceptOptions,
   AuditFilter,
@@ -17,10 +17,10 @@ import type {
   TaskFilter,
   UndoOptions,
   WatchOptions,
-} from '../core/inputs.ts';
+} from '../core/api/inputs.ts';
 import type { Call, Submission } from '../core/plan/schema.ts';
-import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/view/policy-schema.ts';
-import type { CallResult, CancelResult, Page, RequestView, Revealed, TaskView, ToolView } from '../core/view/schema.ts';
+import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/api/policy-views.ts';
+import type { CallResult, CancelResult, Page, RequestView, Revealed, TaskView, ToolView } from '../core/api/views.ts';
 
 /** One method for each route. A refusal is thrown as a `BelayerError`. */
 export interface Routes {

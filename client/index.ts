@@ -1,9 +1,9 @@
-import { parseDuration } from '../core/duration.ts';
+import { parseDuration } from '../core/values/duration.ts';
 import type { Client } from './client.ts';
 import { createTransport, type ConnectOptions } from './transport.ts';
 import { withWaits } from './waits.ts';
 
-export type { AuditRecord, AuditVerification } from '../core/audit/schema.ts';
+export type { AuditRecord, AuditVerification } from '../core/api/audit.ts';
 export type {
   AcceptOptions,
   Action,
@@ -22,11 +22,11 @@ export type {
   UndoOptions,
   VerifyFilter,
   WatchOptions,
-} from '../core/inputs.ts';
+} from '../core/api/inputs.ts';
 export type { Call, Plan, Submission } from '../core/plan/schema.ts';
-export type { Problem } from '../core/problem.ts';
-export { BelayerError, type Code, type Refusal } from '../core/refusal.ts';
-export type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/view/policy-schema.ts';
+export type { Problem } from '../core/errors/problem.ts';
+export { BelayerError, type Code, type Refusal } from '../core/errors/refusal.ts';
+export type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/api/policy-views.ts';
 export {
   hasEnded,
   type CallResult,
@@ -42,7 +42,7 @@ export {
   type TaskStatus,
   type TaskView,
   type ToolView,
-} from '../core/view/schema.ts';
+} from '../core/api/views.ts';
 export type { Client, WaitOptions } from './client.ts';
 export type { ConnectOptions } from './transport.ts';
 

@@ -1,7 +1,7 @@
 // What the HTTP client and the server agree on, beyond the routes.
 import { z } from 'zod';
-import { problemSchema } from '../core/problem.ts';
-import { STATUS_OF, type Code, type Refusal } from '../core/refusal.ts';
+import { problemSchema } from '../core/errors/problem.ts';
+import { STATUS_OF, type Code, type Refusal } from '../core/errors/refusal.ts';
 
 /** Says which program a request comes from, for the audit. */
 export const VIA_HEADER = 'belayer-via';

@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import type { Refusal } from '../core/refusal.ts';
+import type { Refusal } from '../core/errors/refusal.ts';
 import { refusalOf } from './session.ts';
 
 interface Acting {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
-import type { Refusal } from '../core/refusal.ts';
+import type { Refusal } from '../core/errors/refusal.ts';
 import { HistoryPage } from './lists/history.tsx';
 import { InboxPage } from './lists/inbox.tsx';
 import { TasksPage } from './lists/tasks.tsx';

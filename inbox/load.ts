@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Refusal } from '../core/refusal.ts';
+import type { Refusal } from '../core/errors/refusal.ts';
 import { client, refusalOf } from './session.ts';
 
 /** Yields whenever what a page shows may have changed. */

@@ -2,7 +2,7 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { connect, type Client } from '../client/index.ts';
 import { refusalIn, VIA_HEADER } from '../client/wire.ts';
-import { BelayerError, refuse, type Refusal } from '../core/refusal.ts';
+import { BelayerError, refuse, type Refusal } from '../core/errors/refusal.ts';
 
 export interface Principal {
   id: string;

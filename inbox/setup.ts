@@ -1,7 +1,7 @@
 // Runs before any other module.
 import { options, type ComponentChildren } from 'preact';
 import { z } from 'zod';
-import { visible } from '../core/view/visible.ts';
+import { visible } from '../core/values/visible.ts';
 
 // Otherwise zod tries `new Function`, which the content security policy reports.
 z.config({ jitless: true });

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Refusal } from '../core/refusal.ts';
+import type { Refusal } from '../core/errors/refusal.ts';
 import { useAct } from './act.ts';
 import { Field } from './parts/field.tsx';
 import { Failure } from './parts/notice.tsx';

@@ -1,4 +1,4 @@
-import type { TaskView } from '../core/view/schema.ts';
+import type { TaskView } from '../core/api/views.ts';
 
 export function owners({ user, requested_by: requester }: { user: string; requested_by: string }): string {
   return requester === user ? user : `${user}, requested by ${requester}`;

@@ -1,9 +1,9 @@
 // Each task has a chain of records, and changes to policy share one more. A record's hash covers the one before it.
 import type { Insertable } from 'kysely';
 import type { Entry } from '../core/audit/records.ts';
-import type { AuditRecord } from '../core/audit/schema.ts';
-import type { AuditFilter } from '../core/inputs.ts';
-import type { Page } from '../core/view/schema.ts';
+import type { AuditRecord } from '../core/api/audit.ts';
+import type { AuditFilter } from '../core/api/inputs.ts';
+import type { Page } from '../core/api/views.ts';
 import type { Db, Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';
 import { NEWEST, pageOf, positionOf, type Paging } from './page.ts';

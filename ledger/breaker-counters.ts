@@ -1,7 +1,7 @@
 // The ledger remembers the breakers that it has seen, so that editing the policy cannot reset one unnoticed.
 import { SYSTEM } from '../core/actor.ts';
 import { entry } from '../core/audit/records.ts';
-import type { Settings } from '../core/config.ts';
+import type { Settings } from '../core/config/settings.ts';
 import { withBreakerCounters, type Counted, type Register } from '../core/policy/counters.ts';
 import { RESTORE_BREAKER } from '../core/policy/restore.ts';
 import { appendToPolicyChain } from './audit.ts';

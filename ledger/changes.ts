@@ -1,5 +1,5 @@
 // Tells this process which tasks have changed: its own changes at once, and other processes' by relay and by looking.
-import { aside } from '../core/aside.ts';
+import { aside } from '../core/errors/aside.ts';
 import type { Database } from './database.ts';
 
 export interface Change {

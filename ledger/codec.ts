@@ -1,6 +1,6 @@
 // Content is stored as `<key id>.<base64 of nonce, tag and AES-256-GCM ciphertext>`.
 import { createCipheriv, createDecipheriv, createSecretKey, hkdfSync, randomBytes, type KeyObject } from 'node:crypto';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 
 /** Content, as it is stored. */
 export type Sealed = string & { readonly sealed: unique symbol };

@@ -1,7 +1,7 @@
 // One-time codes: each is good once, and guesses are rationed across all servers.
 import type { Actor } from '../core/actor.ts';
 import { entry } from '../core/audit/records.ts';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { appendToPolicyChain } from './audit.ts';
 import type { Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';

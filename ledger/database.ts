@@ -1,5 +1,5 @@
 import type { Kysely, SelectQueryBuilder } from 'kysely';
-import { BelayerError, refusal } from '../core/refusal.ts';
+import { BelayerError, refusal } from '../core/errors/refusal.ts';
 import type { Tables } from './tables.ts';
 
 export type Db = Kysely<Tables>;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { SYSTEM } from '../core/actor.ts';
 import { entry } from '../core/audit/records.ts';
-import { eraseAt, erased, erasedRequest } from '../core/task/erase.ts';
+import { eraseAt, erased, erasedRequest } from '../core/task/ending/erase.ts';
 import type { Request } from '../core/task/types.ts';
 import { appendToChain } from './audit.ts';
 import type { Transaction } from './database.ts';

@@ -1,6 +1,6 @@
 // Every write begins by asking whether this process may still write: the ledger may have been upgraded, rekeyed or moved.
 import { sql } from 'kysely';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import type { Codec } from './codec.ts';
 import type { Database, Db } from './database.ts';
 import { prepared } from './queries.ts';

@@ -1,6 +1,6 @@
 // The ledger's present state, in figures. Each comes from an index, and costs no more as ended tasks pile up.
 import { sql } from 'kysely';
-import { END_STATUSES, taskStatusSchema } from '../core/view/schema.ts';
+import { END_STATUSES, taskStatusSchema } from '../core/api/views.ts';
 import { readBreakers } from './breakers.ts';
 import type { Ledger } from './ledger.ts';
 

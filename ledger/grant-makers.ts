@@ -1,6 +1,6 @@
 // Fetches what is known today of those who made grants.
 import type { Voter } from '../core/policy/approvers.ts';
-import { makerToday, restsOnUsers } from '../core/policy/grant-maker.ts';
+import { makerToday, restsOnUsers } from '../core/config/grant-maker.ts';
 import type { Grant } from '../core/policy/grants.ts';
 import type { Command } from '../core/task/commands.ts';
 import type { Db } from './database.ts';

@@ -1,12 +1,12 @@
-import { declaredTools, traitsOf } from '../core/catalogue.ts';
-import type { Settings } from '../core/config.ts';
+import { declaredTools, traitsOf } from '../core/tool/catalogue.ts';
+import type { Settings } from '../core/config/settings.ts';
 import type { Voter } from '../core/policy/approvers.ts';
-import { couldApproveSome } from '../core/policy/grant-maker.ts';
+import { couldApproveSome } from '../core/config/grant-maker.ts';
 import { grantKey, type Grant } from '../core/policy/grants.ts';
 import { mask } from '../core/mask/mask.ts';
 import { matchSchema } from '../core/policy/schema.ts';
-import type { GrantView } from '../core/view/policy-schema.ts';
-import { iso } from '../core/view/time.ts';
+import type { GrantView } from '../core/api/policy-views.ts';
+import { iso } from '../core/values/time.ts';
 import { lookUpMakers, makerOf, type LookedUp } from './grant-makers.ts';
 import type { Ledger } from './ledger.ts';
 import { totalOf } from './tallies.ts';

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { hasRole, type Actor } from '../core/actor.ts';
 import { entry } from '../core/audit/records.ts';
-import { grantIdSchema } from '../core/ids.ts';
-import { sameJson } from '../core/json.ts';
+import { grantIdSchema } from '../core/values/ids.ts';
+import { sameJson } from '../core/values/json.ts';
 import type { Grant } from '../core/policy/grants.ts';
-import { refuse } from '../core/refusal.ts';
-import type { Page } from '../core/view/schema.ts';
+import { refuse } from '../core/errors/refusal.ts';
+import type { Page } from '../core/api/views.ts';
 import { appendToPolicyChain } from './audit.ts';
 import type { Db, Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';

@@ -1,6 +1,6 @@
 // `meta` names the key that seals, any keys that older rows may still need, and holds the hash key, sealed.
 import { randomBytes } from 'node:crypto';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { createCodec, type Codec, type Sealed } from './codec.ts';
 import type { Db } from './database.ts';
 import { getMeta, setMeta } from './meta.ts';

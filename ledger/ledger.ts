@@ -1,7 +1,7 @@
 import type { LRUCache } from 'lru-cache';
 import type { Entry } from '../core/audit/records.ts';
-import type { Settings } from '../core/config.ts';
-import type { Keyed } from '../core/hash.ts';
+import type { Settings } from '../core/config/settings.ts';
+import type { Keyed } from '../core/values/hash.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Log } from '../core/tool/types.ts';
 import type { Changes } from './changes.ts';

@@ -2,7 +2,7 @@
 import { sql, type RawBuilder } from 'kysely';
 import { SYSTEM } from '../core/actor.ts';
 import { entry } from '../core/audit/records.ts';
-import type { Settings } from '../core/config.ts';
+import type { Settings } from '../core/config/settings.ts';
 import { seriesOf, withCounters, type Counted, type Register } from '../core/policy/counters.ts';
 import { appendToPolicyChain } from './audit.ts';
 import type { Db, Transaction } from './database.ts';

@@ -1,8 +1,8 @@
-import type { EventFilter } from '../core/inputs.ts';
-import { placeOf } from '../core/place-of.ts';
-import { createTask } from '../core/task/create.ts';
+import type { EventFilter } from '../core/api/inputs.ts';
+import { placeOf } from '../core/errors/trace.ts';
+import { createTask } from '../core/task/intake/create.ts';
 import type { Task } from '../core/task/types.ts';
-import type { Page, TaskStatus, TaskView } from '../core/view/schema.ts';
+import type { Page, TaskStatus, TaskView } from '../core/api/views.ts';
 import { taskView } from '../core/view/task.ts';
 import type { Ledger } from './ledger.ts';
 import { NEWEST, PAGE_BYTES, pageOf, positionOf, type Paging } from './page.ts';

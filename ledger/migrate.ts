@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import type { Database } from './database.ts';
 import { closeFence } from './fence.ts';
 import { getMeta, setMeta } from './meta.ts';

@@ -1,6 +1,6 @@
 // Copies a SQLite ledger into an unused PostgreSQL one, and closes the first for good: two would each make the same calls.
 import { sql } from 'kysely';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import type { Database, Db } from './database.ts';
 import { OVERDUE } from './due.ts';
 import { closeFence, refuseIfMoved } from './fence.ts';

@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { SYSTEM } from '../core/actor.ts';
 import { entry } from '../core/audit/records.ts';
-import type { Settings } from '../core/config.ts';
-import { canonicalJson, hashJson } from '../core/hash.ts';
+import type { Settings } from '../core/config/settings.ts';
+import { canonicalJson, hashJson } from '../core/values/hash.ts';
 import type { Log } from '../core/tool/types.ts';
 import { registerManifests } from './agents.ts';
 import { appendToPolicyChain } from './audit.ts';

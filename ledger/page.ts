@@ -1,5 +1,5 @@
-import { refuse } from '../core/refusal.ts';
-import type { Page } from '../core/view/schema.ts';
+import { refuse } from '../core/errors/refusal.ts';
+import type { Page } from '../core/api/views.ts';
 
 export interface Paging {
   limit: number;

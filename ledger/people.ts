@@ -1,6 +1,6 @@
 // The groups that the identity provider last gave each person. A worker never sees a sign-in, and goes by these to
 // tell whether the maker of a grant still has their role.
-import type { Sources } from '../core/policy/grant-maker.ts';
+import type { Sources } from '../core/config/grant-maker.ts';
 import { LONGEST_GRANT_MS } from '../core/policy/grants.ts';
 import type { Database, Db } from './database.ts';
 import { prepared } from './queries.ts';

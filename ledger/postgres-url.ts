@@ -1,6 +1,6 @@
 // From DATABASE_URL to a connection, and from its failures to words that hold neither a password nor content.
 import pg from 'pg';
-import { BelayerError, refuse } from '../core/refusal.ts';
+import { BelayerError, refuse } from '../core/errors/refusal.ts';
 
 const USUAL_POOL = 10;
 

@@ -1,8 +1,8 @@
 // The shared ledger: a pool of connections, advisory locks, and the schema `belayer`.
 import { createHash } from 'node:crypto';
 import pg from 'pg';
-import { aside } from '../core/aside.ts';
-import { refuse } from '../core/refusal.ts';
+import { aside } from '../core/errors/aside.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { unavailable, type Database, type Transaction } from './database.ts';
 import { createRelay } from './postgres-relay.ts';
 import { causeOf, codeOf, connectionOf, refuseStart } from './postgres-url.ts';

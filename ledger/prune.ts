@@ -1,6 +1,6 @@
 // Drops audit records that are older than the policy's `audit_retention`, from the front of each chain.
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { AuditVerification } from '../core/audit/schema.ts';
+import type { AuditVerification } from '../core/api/audit.ts';
 import { POLICY_CHAIN, startSealOf } from './audit.ts';
 import type { Transaction } from './database.ts';
 import type { Ledger } from './ledger.ts';

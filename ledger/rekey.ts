@@ -1,7 +1,7 @@
 // Moves the ledger to the first of the given keys, while workers and servers go on running.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sql, type Kysely } from 'kysely';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { KEY_ID_LENGTH, type Codec, type Sealed } from './codec.ts';
 import { unlessBusy, type Database, type Db } from './database.ts';
 import { closeFence, refuseIfMoved } from './fence.ts';

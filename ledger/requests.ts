@@ -1,8 +1,8 @@
 import { sql, type Insertable } from 'kysely';
-import type { RequestFilter } from '../core/inputs.ts';
+import type { RequestFilter } from '../core/api/inputs.ts';
 import type { TaskEvent } from '../core/task/commands.ts';
 import type { Request, Task } from '../core/task/types.ts';
-import type { Page, RequestView } from '../core/view/schema.ts';
+import type { Page, RequestView } from '../core/api/views.ts';
 import { requestView } from '../core/view/task.ts';
 import type { Db } from './database.ts';
 import type { Ledger } from './ledger.ts';

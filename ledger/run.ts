@@ -1,17 +1,17 @@
 // One command, one transaction: lock, fetch, decide, store.
 import { randomUUID } from 'node:crypto';
 import { SYSTEM, type Actor } from '../core/actor.ts';
-import { aside } from '../core/aside.ts';
+import { aside } from '../core/errors/aside.ts';
 import { entryOf } from '../core/audit/records.ts';
-import { placeOf } from '../core/place-of.ts';
+import { placeOf } from '../core/errors/trace.ts';
 import { RESTORE_BREAKER } from '../core/policy/restore.ts';
 import type { User } from '../core/policy/user.ts';
-import { BelayerError } from '../core/refusal.ts';
+import { BelayerError } from '../core/errors/refusal.ts';
 import type { Command, Decided, TaskEvent } from '../core/task/commands.ts';
-import { createTask, followUpOf, type NewTask } from '../core/task/create.ts';
-import { decide, NO_TASK } from '../core/task/decide.ts';
+import { createTask, followUpOf, type NewTask } from '../core/task/intake/create.ts';
+import { decide, NO_TASK } from '../core/task/transition.ts';
 import { dueAt, next } from '../core/task/next.ts';
-import { marksOf, type Seen } from '../core/task/marks.ts';
+import { marksOf, type Seen } from '../core/task/restore/marks.ts';
 import type { Task } from '../core/task/types.ts';
 import { appendToChain } from './audit.ts';
 import { noteBreakers, readBreakers } from './breakers.ts';

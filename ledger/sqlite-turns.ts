@@ -1,6 +1,6 @@
 // One connection takes one transaction at a time. Writes that are waiting together share a commit, and so one fsync.
 import { setImmediate as breathe } from 'node:timers/promises';
-import { aside } from '../core/aside.ts';
+import { aside } from '../core/errors/aside.ts';
 import { unavailable, type Db, type Transaction } from './database.ts';
 
 /** Another process holds the file. */

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Libsql from 'libsql';
 import { LRUCache } from 'lru-cache';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { unavailable, type Database } from './database.ts';
 import { kyselyOn, type Execute } from './queries.ts';
 import { BUSY, Turns } from './sqlite-turns.ts';

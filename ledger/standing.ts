@@ -1,13 +1,13 @@
 // Fetches what earlier calls mean for one call: the room in its limits, its grants, and its flags.
-import { leavesOf } from '../core/json.ts';
-import { classify } from '../core/policy/classify.ts';
+import { leavesOf } from '../core/values/json.ts';
+import { classify } from '../core/policy/risk.ts';
 import * as flags from '../core/policy/flags.ts';
 import { hasSameMasked, withoutMasked } from '../core/policy/grant-masks.ts';
 import { grantKey, type Grant } from '../core/policy/grants.ts';
 import { demandsOf, roomAt, type Demand } from '../core/policy/limits.ts';
 import { normalRecipient } from '../core/policy/match.ts';
 import type { ProposedCall, Standing, Usage } from '../core/policy/types.ts';
-import type { Spent } from '../core/task/forecast.ts';
+import type { Spent } from '../core/task/planning/forecast.ts';
 import { amountKey, recipientKey, repeatKey, RESERVED, twinKey } from '../core/task/tallies.ts';
 import type { ResolvedCall, Step, Task } from '../core/task/types.ts';
 import type { Flag } from '../core/tool/types.ts';

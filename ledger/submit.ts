@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Actor } from '../core/actor.ts';
-import { refuse } from '../core/refusal.ts';
-import { type Submitted } from '../core/task/submission.ts';
-import { agentOf, assign } from '../core/task/assign.ts';
-import { isRepeat } from '../core/task/fingerprint.ts';
+import { refuse } from '../core/errors/refusal.ts';
+import { type Submitted } from '../core/task/intake/submission.ts';
+import { agentOf, assign } from '../core/task/intake/assign.ts';
+import { isRepeat } from '../core/task/intake/fingerprint.ts';
 import type { Task } from '../core/task/types.ts';
 import { powersIn } from './agents.ts';
 import type { Ledger } from './ledger.ts';

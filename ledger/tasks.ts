@@ -1,8 +1,8 @@
 // Loading and storing a task. Only the steps that changed are written or read, so a command's cost is not the plan's.
 import { sql, type Insertable, type Updateable } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import { BelayerError } from '../core/refusal.ts';
-import { eraseAt } from '../core/task/erase.ts';
+import { BelayerError } from '../core/errors/refusal.ts';
+import { eraseAt } from '../core/task/ending/erase.ts';
 import { focusOf, statusOf } from '../core/task/focus.ts';
 import { readyAt } from '../core/task/next.ts';
 import { stampOf, stampsOf } from '../core/task/stamps.ts';

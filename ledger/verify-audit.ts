@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Entry } from '../core/audit/records.ts';
-import type { AuditVerification } from '../core/audit/schema.ts';
-import { BelayerError } from '../core/refusal.ts';
-import { NO_TASK } from '../core/task/decide.ts';
+import type { AuditVerification } from '../core/api/audit.ts';
+import { BelayerError } from '../core/errors/refusal.ts';
+import { NO_TASK } from '../core/task/transition.ts';
 import { linkHash, POLICY_CHAIN, sealOf, startSealOf } from './audit.ts';
 import type { Db } from './database.ts';
 import type { Ledger } from './ledger.ts';

@@ -1,8 +1,8 @@
 // Keeps trying the packs that were absent at the start, and adds their tools to the running process.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Settings } from '../core/config.ts';
+import type { Settings } from '../core/config/settings.ts';
 import { isPackAbsent, type AbsentPack } from '../core/tool/absent.ts';
-import { messageOf } from '../core/tool/examine.ts';
+import { messageOf } from '../core/tool/describe.ts';
 import type { Log } from '../core/tool/types.ts';
 
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [500, 30_000];

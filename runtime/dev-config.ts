@@ -1,5 +1,5 @@
 import { LOCAL } from '../core/actor.ts';
-import type { Config } from '../core/config.ts';
+import type { Config } from '../core/config/settings.ts';
 import { email } from '../plugins/tools/email/index.ts';
 import type { DevAddresses } from './dev-file.ts';
 import { loadConfig } from './load-config.ts';

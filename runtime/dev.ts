@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
-import type { Config } from '../core/config.ts';
-import { refuse } from '../core/refusal.ts';
+import type { Config } from '../core/config/settings.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { loadDevConfig, withLocalPerson } from './dev-config.ts';
 import { announceDev, findDev, MEMORY_FILE, type DevAddresses } from './dev-file.ts';
 import { startTemporal, TEMPORAL_PORT, TEMPORAL_UI_PORT, type Wish } from './embedded-temporal.ts';

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { lockFolder } from './folder-lock.ts';
 import { LOOPBACK, preferPort, requirePort } from './ports.ts';
 import { findTemporal } from './temporal-binary.ts';

@@ -1,7 +1,7 @@
 // A data folder remembers its config. Under another, its waiting steps would meet other tools and another policy.
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { sqliteFile } from './ledger-place.ts';
 import { findConfig } from './load-config.ts';
 import { readState, writeState } from './state-file.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 
 /**
  * Makes the data folder and takes its lock called `name`. Gives the release, or undefined if the lock is held.

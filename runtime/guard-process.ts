@@ -1,5 +1,5 @@
 import { isAnsweredFor } from '../activities/strays.ts';
-import { placeOf } from '../core/place-of.ts';
+import { placeOf } from '../core/errors/trace.ts';
 import { createLog } from './log.ts';
 
 /** For a process that runs Belayer alone. Node's own report of an unhandled error could print content. */

@@ -1,8 +1,8 @@
 // Work on a ledger as a whole, which needs neither the config nor Temporal.
-import { checkConfig } from '../core/config.ts';
+import { checkConfig } from '../core/config/settings.ts';
 import { RESTORE_BREAKER } from '../core/policy/restore.ts';
-import { refuse } from '../core/refusal.ts';
-import type { BreakerView } from '../core/view/policy-schema.ts';
+import { refuse } from '../core/errors/refusal.ts';
+import type { BreakerView } from '../core/api/policy-views.ts';
 import { switchBreaker } from '../ledger/breakers.ts';
 import type { Database } from '../ledger/database.ts';
 import { requireFormat } from '../ledger/migrate.ts';

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import type { Database } from '../ledger/database.ts';
 import type { Keys } from '../ledger/keys.ts';
 

@@ -4,11 +4,11 @@ import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createJiti } from 'jiti';
 import * as zod from 'zod';
-import type { Config } from '../core/config.ts';
+import type { Config } from '../core/config/settings.ts';
 import { decode } from '../core/document/decode.ts';
 import { Fault } from '../core/document/fault.ts';
-import { isObject } from '../core/json.ts';
-import { refuse, type Refusal } from '../core/refusal.ts';
+import { isObject } from '../core/values/json.ts';
+import { refuse, type Refusal } from '../core/errors/refusal.ts';
 
 const SELF = fileURLToPath(import.meta.url);
 const ROOT = dirname(dirname(SELF));

@@ -1,8 +1,8 @@
 // Keeps a log's failures, such as a full disk, from failing the work that it tells of.
 import { EventEmitter } from 'node:events';
 import type { Bindings, Logger } from 'pino';
-import { aside } from '../core/aside.ts';
-import { isObject } from '../core/json.ts';
+import { aside } from '../core/errors/aside.ts';
+import { isObject } from '../core/values/json.ts';
 
 const LEVELS = new Set<PropertyKey>(['trace', 'debug', 'info', 'warn', 'error', 'fatal']);
 /** How much a file that cannot be written may keep waiting. Later lines are dropped. */

@@ -1,6 +1,6 @@
 import { destination, levels, pino, type DestinationStream, type Logger } from 'pino';
-import { suggest } from '../core/problem.ts';
-import { refuse } from '../core/refusal.ts';
+import { suggest } from '../core/errors/problem.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { guardLog } from './log-guard.ts';
 
 /** JSON lines on stderr, or `to` a file or a stream, at the level of `BELAYER_LOG_LEVEL`. Lines about a task carry its id, and never its content. */

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
-import { visible, visibleLine } from '../core/view/visible.ts';
+import { visible, visibleLine } from '../core/values/visible.ts';
 import { listMail, sourceOf, type CaughtMail } from './mail-store.ts';
 import { LOOPBACK } from './ports.ts';
 

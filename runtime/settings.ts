@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { TimedOut, withinTime } from '../activities/tool-call.ts';
-import { checkConfig, type Config, type Settings } from '../core/config.ts';
-import { parseDocument, type Document } from '../core/document.ts';
-import { isObject } from '../core/json.ts';
+import { checkConfig, type Config, type Settings } from '../core/config/settings.ts';
+import { parseDocument, type Document } from '../core/document/parse.ts';
+import { isObject } from '../core/values/json.ts';
 import type { User } from '../core/policy/user.ts';
-import { BelayerError, invalid, refuse } from '../core/refusal.ts';
+import { BelayerError, invalid, refuse } from '../core/errors/refusal.ts';
 import { isPackAbsent, type AbsentPack } from '../core/tool/absent.ts';
-import { messageOf } from '../core/tool/examine.ts';
+import { messageOf } from '../core/tool/describe.ts';
 
 const LOOK_UP_MS = 10_000;
 

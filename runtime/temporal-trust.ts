@@ -1,6 +1,6 @@
 // Temporal tells a worker nothing of who sent a signal or started a workflow. Their word is taken only where
 // strangers cannot reach Temporal.
-import { isLoopback } from '../core/oidc.ts';
+import { isLoopback } from '../core/config/oidc.ts';
 import type { Policy } from '../core/policy/schema.ts';
 import type { Security } from './temporal-tls.ts';
 

@@ -1,6 +1,6 @@
 import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
 import { TASK_QUEUE } from '../core/protocol.ts';
-import { refuse } from '../core/refusal.ts';
+import { refuse } from '../core/errors/refusal.ts';
 import { securityFromEnvironment, type Security } from './temporal-tls.ts';
 
 export interface TemporalPlace {

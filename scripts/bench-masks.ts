@@ -1,5 +1,5 @@
 // What masking costs beside copying the same value through JSON, at a usual size and at ten times that.
-import type { Json } from '../core/json.ts';
+import type { Json } from '../core/values/json.ts';
 import { mask, secretValues } from '../core/mask/mask.ts';
 
 const ROUNDS = 5;

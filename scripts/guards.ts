@@ -13,7 +13,7 @@ export interface Guard {
 export const GUARDS: Record<string, Guard> = {
   claim: {
     without: 'a claimed call whose worker was lost is handed out again',
-    file: 'core/task/outcome.ts',
+    file: 'core/task/execution/outcome.ts',
     cut: [
       "  const error = 'Its worker was not",
       "  if (step.state === 'applying') return void draft.move(step, 'cleared');\n$&",
@@ -22,7 +22,7 @@ export const GUARDS: Record<string, Guard> = {
   },
   digest: {
     without: 'a decision with another digest is accepted',
-    file: 'core/task/decision.ts',
+    file: 'core/task/answers/decision.ts',
     cut: ['digest !== undefined && digest !== shown.digest', 'false'],
     test: ['test/spine/races.test.ts', 'goes stale on an edit'],
   },
@@ -40,13 +40,13 @@ export const GUARDS: Record<string, Guard> = {
   },
   cancel: {
     without: 'a cancel is answered, and stops nothing',
-    file: 'core/task/cancel.ts',
+    file: 'core/task/ending/cancel.ts',
     cut: ["stop(draft, 'cancelled', ", 'if (false) $&'],
     test: ['test/spine/races.test.ts', 'holds an approved call until it is cancelled'],
   },
   authority: {
     without: 'whoever can see a request can decide it',
-    file: 'core/task/decision.ts',
+    file: 'core/task/answers/decision.ts',
     cut: ['refused = mayDecide(actor, task, request, action, situation.policy) ?? ', 'refused = '],
     test: ['test/policy/enforcement.test.ts', 'refuses the requester on every route'],
   },
@@ -57,22 +57,22 @@ export const GUARDS: Record<string, Guard> = {
   },
   'too-late': {
     without: 'a cancel is answered `cancelled` while a call is under way',
-    file: 'core/task/cancel.ts',
+    file: 'core/task/ending/cancel.ts',
     cut: ['outcome = task.steps.some((step) => mayHaveEffect(task, step))', 'outcome = false'],
   },
   precondition: {
     without: 'a price that changed in the window goes unnoticed',
-    file: 'core/task/claim.ts',
+    file: 'core/task/execution/claim.ts',
     cut: ['...differences(step, fresh), ', ''],
   },
   'told-who': {
     without: 'a late decision is not told who came first',
-    file: 'core/task/decision.ts',
+    file: 'core/task/answers/decision.ts',
     cut: ['`${by} has already decided', '`Someone has already decided'],
   },
   unknown: {
     without: 'a call that threw counts as failed',
-    file: 'core/task/outcome.ts',
+    file: 'core/task/execution/outcome.ts',
     cut: ["notApplied || isRead ? 'failed' : 'unknown'", "'failed'"],
   },
   audit: {
@@ -90,7 +90,7 @@ export const GUARDS: Record<string, Guard> = {
   },
   'undo-again': {
     without: 'an undo that a person says did not happen is sent again unasked',
-    file: 'core/task/actions.ts',
+    file: 'core/task/answers/actions.ts',
     cut: [
       "(draft, step) => settleAs(draft, step, 'failed', 'person')",
       `(draft, step) => {
@@ -102,27 +102,27 @@ export const GUARDS: Record<string, Guard> = {
   },
   'late-result': {
     without: 'a late result that contradicts a judgement is dropped',
-    file: 'core/task/outcome.ts',
+    file: 'core/task/execution/outcome.ts',
     cut: ["isJudged && (isRead || outcome === 'unknown')", 'isJudged'],
   },
   'asked-again': {
     without: 'an approved call is asked for again because it has gained a flag',
-    file: 'core/task/claim.ts',
+    file: 'core/task/execution/claim.ts',
     cut: ['verdict.tier > was.verdict.tier ||', '$& verdict.flags.length > was.verdict.flags.length ||'],
   },
   inheritance: {
     without: "a follow-up is asked for although its step's approval covers it",
-    file: 'core/task/gate.ts',
+    file: 'core/task/approval/gate.ts',
     cut: ['inherited && !step.mustAsk', 'false'],
   },
   'follow-up': {
     without: 'a follow-up that meets a limit is dropped',
-    file: 'core/task/plan.ts',
+    file: 'core/task/planning/build.ts',
     cut: ['doomed && !draft.task.follows', 'doomed'],
   },
   'batch-rules': {
     without: "one step's approver rule stands for a whole batch",
-    file: 'core/view/shown.ts',
+    file: 'core/task/approval/shown.ts',
     cut: ['orDefault(approvers)', 'approvers'],
   },
   twin: {
@@ -132,17 +132,17 @@ export const GUARDS: Record<string, Guard> = {
   },
   'new-plan': {
     without: 'a new plan runs with no review',
-    file: 'core/task/plan.ts',
+    file: 'core/task/planning/build.ts',
     cut: ['Boolean(authoring?.setback)', 'false'],
   },
   'cancel-step': {
     without: 'a cancel is answered `cancelled` for a step that has run',
-    file: 'core/task/cancel.ts',
+    file: 'core/task/ending/cancel.ts',
     cut: ['isMade(each) || ', ''],
   },
   lacking: {
     without: 'a step fails on a worker that lacks its tool',
-    file: 'core/task/stall.ts',
+    file: 'core/task/execution/stall.ts',
     cut: [
       '  const askAt = since + ',
       "  const due = focusOf(task);\n  if (due?.state === 'pending') return failUnmade(draft, due, detail);\n$&",

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFile
 import { dirname, extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, type BundleOptions, type Logger, type WorkflowBundleOption } from '@temporalio/worker';
-import { hashJson } from '../core/hash.ts';
+import { hashJson } from '../core/values/hash.ts';
 
 const beside = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const extension = extname(beside(import.meta.url));

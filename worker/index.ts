@@ -5,7 +5,7 @@ import { Capacity, DEFAULT_SLOTS } from '../activities/capacity.ts';
 import { createActivities } from '../activities/index.ts';
 import { catchStrays } from '../activities/strays.ts';
 import type { Workflows } from '../client/temporal.ts';
-import { traitsOf } from '../core/catalogue.ts';
+import { traitsOf } from '../core/tool/catalogue.ts';
 import { HEARTBEAT_MS, type Reply } from '../core/protocol.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { workflowBundle } from './bundle.ts';

@@ -2,10 +2,10 @@
 // but one that has closed says nothing, and other tasks' calls must not go out in the meantime.
 import type { Run, Runs } from '../client/runs.ts';
 import { SYSTEM } from '../core/actor.ts';
-import { BelayerError, refuse } from '../core/refusal.ts';
-import { seenIn, type Mark } from '../core/task/marks.ts';
+import { BelayerError, refuse } from '../core/errors/refusal.ts';
+import { seenIn, type Mark } from '../core/task/restore/marks.ts';
 import { neverHad } from '../core/task/stamps.ts';
-import { messageOf } from '../core/tool/examine.ts';
+import { messageOf } from '../core/tool/describe.ts';
 import { readBreakers } from '../ledger/breakers.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { run } from '../ledger/run.ts';

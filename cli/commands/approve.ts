@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.ts';
-import type { Decision } from '../../core/inputs.ts';
-import { refuse } from '../../core/refusal.ts';
-import type { RequestView } from '../../core/view/schema.ts';
+import type { Decision } from '../../core/api/inputs.ts';
+import { refuse } from '../../core/errors/refusal.ts';
+import type { RequestView } from '../../core/api/views.ts';
 import { act } from '../command.ts';
 import { decide, decisionCommand, type DecideOptions } from '../decide.ts';
 import { askCode, askPhrase } from '../follow/ask.ts';

@@ -1,8 +1,8 @@
 import { Option } from 'commander';
-import { auditRecordSchema, type AuditRecord } from '../../core/audit/schema.ts';
-import { csvRow } from '../../core/view/csv.ts';
-import { collect, pagesOf } from '../../core/view/pages.ts';
-import type { Page } from '../../core/view/schema.ts';
+import { auditRecordSchema, type AuditRecord } from '../../core/api/audit.ts';
+import { csvRow } from '../../core/values/csv.ts';
+import { collect, pagesOf } from '../../core/api/pages.ts';
+import type { Page } from '../../core/api/views.ts';
 import { count } from '../../core/view/words.ts';
 import { act, clientCommand, command, wholeNumber, type ClientOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';

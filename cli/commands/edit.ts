@@ -1,6 +1,6 @@
-import { quote, suggest } from '../../core/problem.ts';
-import { refuse } from '../../core/refusal.ts';
-import type { RequestItem, RequestView } from '../../core/view/schema.ts';
+import { quote, suggest } from '../../core/errors/problem.ts';
+import { refuse } from '../../core/errors/refusal.ts';
+import type { RequestItem, RequestView } from '../../core/api/views.ts';
 import { act } from '../command.ts';
 import { decide, decisionCommand, type DecideOptions } from '../decide.ts';
 import { objectOption, withAssignment } from '../patch.ts';

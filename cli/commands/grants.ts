@@ -1,4 +1,4 @@
-import { collect } from '../../core/view/pages.ts';
+import { collect } from '../../core/api/pages.ts';
 import { act, command, delegateCommand, delegation, wholeNumber, withList, type DelegateOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
 import { termsOf, withTermOptions, type TermOptions } from '../grant-terms.ts';

@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import type { Client } from '../../client/client.ts';
-import { refuse } from '../../core/refusal.ts';
-import { collect } from '../../core/view/pages.ts';
-import { requestKindSchema, requestStatusSchema, type RequestView } from '../../core/view/schema.ts';
+import { refuse } from '../../core/errors/refusal.ts';
+import { collect } from '../../core/api/pages.ts';
+import { requestKindSchema, requestStatusSchema, type RequestView } from '../../core/api/views.ts';
 import { act, clientCommand, wholeNumber, type ClientOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
 import { findRequest } from '../decide.ts';

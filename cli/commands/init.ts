@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { refuse } from '../../core/refusal.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import { act, command, type Globals } from '../command.ts';
 import { hintFor } from '../hint.ts';
 import { show } from '../output.ts';

@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import { connect } from '../../client/index.ts';
-import { durationSchema } from '../../core/duration.ts';
-import { check } from '../../core/problem.ts';
-import { orRefuse } from '../../core/refusal.ts';
+import { durationSchema } from '../../core/values/duration.ts';
+import { check } from '../../core/errors/problem.ts';
+import { orRefuse } from '../../core/errors/refusal.ts';
 import { act, clientCommand, type ClientOptions } from '../command.ts';
 import { findServer, serverOfDev, type Server } from '../connection.ts';
 import { onStop } from '../signals.ts';

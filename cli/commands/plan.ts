@@ -1,4 +1,4 @@
-import { hasEnded, type TaskView } from '../../core/view/schema.ts';
+import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { act } from '../command.ts';
 import { withAnyBelayer } from '../embedded.ts';
 import { EXIT, exitCodeOfTask } from '../exit.ts';

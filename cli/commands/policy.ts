@@ -1,8 +1,8 @@
 import { Option } from 'commander';
-import { asText } from '../../core/json.ts';
+import { asText } from '../../core/values/json.ts';
 import { levelSchema, type Level } from '../../core/policy/user.ts';
-import { orRefuse } from '../../core/refusal.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { orRefuse } from '../../core/errors/refusal.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { act, command, repeated, type Globals } from '../command.ts';
 import { readDataFile, type DataFile } from '../data-file.ts';
 import { EXIT } from '../exit.ts';
@@ -38,8 +38,8 @@ const explain = command('explain', {
     act(async (options: ExplainOptions, tool: string, values: string[]) => {
       const settings = await offlineSettings(options);
       const [{ explainCall }, { shapeOf }] = await Promise.all([
-        import('../../core/policy/explain.ts'),
-        import('../../core/catalogue.ts'),
+        import('../../core/view/explanation.ts'),
+        import('../../core/tool/catalogue.ts'),
       ]);
       const known = settings.catalogue.get(tool);
       const given = objectOption('--parameters', options.parameters);

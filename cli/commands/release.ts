@@ -1,5 +1,5 @@
-import { refuse } from '../../core/refusal.ts';
-import { relative } from '../../core/view/time.ts';
+import { refuse } from '../../core/errors/refusal.ts';
+import { relative } from '../../core/values/time.ts';
 import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
 import { withKeptTask } from '../embedded.ts';
 import { hintFor } from '../hint.ts';

@@ -1,5 +1,5 @@
 import { Argument } from 'commander';
-import { BelayerError, refuse } from '../../core/refusal.ts';
+import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import { act } from '../command.ts';
 import { decide, decisionCommand, type DecideOptions } from '../decide.ts';
 import { hintFor } from '../hint.ts';

@@ -1,5 +1,5 @@
-import { orRefuse, refuse } from '../../core/refusal.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { orRefuse, refuse } from '../../core/errors/refusal.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { count } from '../../core/view/words.ts';
 import { act, command, wholeNumber, type Globals } from '../command.ts';
 import { readDataFile } from '../data-file.ts';

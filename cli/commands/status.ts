@@ -1,4 +1,4 @@
-import { hasEnded, type TaskView } from '../../core/view/schema.ts';
+import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { act, clientCommand, type ClientOptions } from '../command.ts';
 import { withKeptTask } from '../embedded.ts';
 import { exitCodeOfTask } from '../exit.ts';

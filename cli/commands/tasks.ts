@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { collect } from '../../core/view/pages.ts';
-import { taskStatusSchema, type TaskStatus } from '../../core/view/schema.ts';
+import { collect } from '../../core/api/pages.ts';
+import { taskStatusSchema, type TaskStatus } from '../../core/api/views.ts';
 import { act, clientCommand, wholeNumber, type ClientOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
 import { showList } from '../output.ts';

@@ -1,5 +1,5 @@
-import { quote, suggest } from '../../core/problem.ts';
-import { refuse } from '../../core/refusal.ts';
+import { quote, suggest } from '../../core/errors/problem.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import { act, clientCommand, type ClientOptions } from '../command.ts';
 import { clientFor } from '../connection.ts';
 import { show, showList } from '../output.ts';

@@ -1,4 +1,4 @@
-import { hasEnded } from '../../core/view/schema.ts';
+import { hasEnded } from '../../core/api/views.ts';
 import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
 import { withKeptTask } from '../embedded.ts';
 import { EXIT, exitCodeOfTask } from '../exit.ts';

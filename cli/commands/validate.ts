@@ -1,4 +1,4 @@
-import { orRefuse } from '../../core/refusal.ts';
+import { orRefuse } from '../../core/errors/refusal.ts';
 import { count } from '../../core/view/words.ts';
 import { act, command, type Globals } from '../command.ts';
 import { readPlanFile } from '../data-file.ts';

@@ -1,4 +1,4 @@
-import { visibleLine } from '../../core/view/visible.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import type { CaughtMail } from '../../runtime/mail-store.ts';
 import { blocks, fields, heading, indent, para, prose, table, type Line } from '../render/layout.ts';
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { hasEnded } from '../../core/view/schema.ts';
+import { hasEnded } from '../../core/api/views.ts';
 import { dinnerConfig } from '../../examples/dinner/belayer.config.ts';
 import { startRestaurants } from '../../examples/dinner/service.ts';
 import { startDev } from '../../runtime/dev.ts';

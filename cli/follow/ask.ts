@@ -1,10 +1,10 @@
 // The form for each kind of request. Enter alone never approves or settles anything but a question's own default.
-import type { Action, Decision } from '../../core/inputs.ts';
-import { jsonIn, patchOf, valueAt } from '../../core/json.ts';
+import type { Action, Decision } from '../../core/api/inputs.ts';
+import { jsonIn, patchOf, valueAt } from '../../core/values/json.ts';
 import { complaintOf, readInput } from '../../core/plan/bounds.ts';
-import { isPhrase } from '../../core/view/phrase.ts';
-import type { RequestView, TaskView } from '../../core/view/schema.ts';
-import { visible, visibleLine } from '../../core/view/visible.ts';
+import { isPhrase } from '../../core/values/phrase.ts';
+import type { RequestView, TaskView } from '../../core/api/views.ts';
+import { visible, visibleLine } from '../../core/values/visible.ts';
 import { choiceAt, defaultOf, hasMasks, labelsOf, meaningOf, REPLANS } from '../../core/view/words.ts';
 import { jsonLine } from '../output.ts';
 import { remembering, Unanswered, type Choice, type Prompts, type Typed } from './prompts.ts';

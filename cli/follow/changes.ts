@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../client/client.ts';
-import { BelayerError } from '../../core/refusal.ts';
-import type { TaskView } from '../../core/view/schema.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
+import type { TaskView } from '../../core/api/views.ts';
 import { print } from '../output.ts';
 import { heldUpLines } from '../render/task.ts';
 import { onStop } from '../signals.ts';

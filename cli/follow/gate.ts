@@ -1,8 +1,8 @@
 import type { Client } from '../../client/client.ts';
-import type { Decision } from '../../core/inputs.ts';
-import { BelayerError, type Code } from '../../core/refusal.ts';
-import type { RequestView, TaskView } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { Decision } from '../../core/api/inputs.ts';
+import { BelayerError, type Code } from '../../core/errors/refusal.ts';
+import type { RequestView, TaskView } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { print } from '../output.ts';
 import { para, prose } from '../render/layout.ts';
 import { yellow } from '../render/paint.ts';

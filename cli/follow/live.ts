@@ -1,8 +1,8 @@
 // The foot of the terminal while a task moves by itself: a spinner or a countdown, and the keys that act on it.
 import { emitKeypressEvents, type Key } from 'node:readline';
-import type { StepView, TaskView } from '../../core/view/schema.ts';
-import { clock, moment } from '../../core/view/time.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { StepView, TaskView } from '../../core/api/views.ts';
+import { clock, moment } from '../../core/values/time.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { haltOf } from '../../core/view/words.ts';
 import { indent, layout, para, type Line } from '../render/layout.ts';
 import { bold, cyan, dim, yellow } from '../render/paint.ts';

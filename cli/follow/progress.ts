@@ -1,4 +1,4 @@
-import type { StepView, TaskView } from '../../core/view/schema.ts';
+import type { StepView, TaskView } from '../../core/api/views.ts';
 import type { Hint } from '../hint.ts';
 import { indent, type Line } from '../render/layout.ts';
 import { stepLine, windowLines } from '../render/task.ts';

@@ -1,4 +1,4 @@
-import { hasEnded, type TaskView } from '../../core/view/schema.ts';
+import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import type { Hint } from '../hint.ts';
 import { print } from '../output.ts';
 import { cancelHint } from '../render/cancel.ts';

@@ -1,4 +1,4 @@
-import type { CancelResult, TaskView } from '../../core/view/schema.ts';
+import type { CancelResult, TaskView } from '../../core/api/views.ts';
 import type { Hint } from '../hint.ts';
 import { para, prose, type Line } from './layout.ts';
 import { bold, yellow } from './paint.ts';

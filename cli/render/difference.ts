@@ -1,5 +1,5 @@
-import type { Difference } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { Difference } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { heading, para, prose, type Line } from './layout.ts';
 import { bold, dim, green, red, yellow } from './paint.ts';
 

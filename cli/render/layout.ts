@@ -1,6 +1,6 @@
 import stringWidth from 'fast-string-width';
 import { wrapAnsi } from 'fast-wrap-ansi';
-import { visible, visibleLine } from '../../core/view/visible.ts';
+import { visible, visibleLine } from '../../core/values/visible.ts';
 import { bold, cyan, dim } from './paint.ts';
 
 /**

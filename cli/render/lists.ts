@@ -1,8 +1,8 @@
-import type { AuditRecord } from '../../core/audit/schema.ts';
-import { isJsonObject } from '../../core/json.ts';
-import type { RequestView, TaskView, ToolView } from '../../core/view/schema.ts';
-import { absolute, relative } from '../../core/view/time.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { AuditRecord } from '../../core/api/audit.ts';
+import { isJsonObject } from '../../core/values/json.ts';
+import type { RequestView, TaskView, ToolView } from '../../core/api/views.ts';
+import { absolute, relative } from '../../core/values/time.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { REQUEST_TITLES } from '../../core/view/words.ts';
 import { blocks, fields, indent, para, prose, table, type Line } from './layout.ts';
 import { bold, dim, red, yellow } from './paint.ts';

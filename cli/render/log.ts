@@ -1,5 +1,5 @@
-import { asText, type Json } from '../../core/json.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { asText, type Json } from '../../core/values/json.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { dim, red, yellow } from './paint.ts';
 
 const WARN = 40;

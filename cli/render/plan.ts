@@ -1,7 +1,7 @@
-import { ASK } from '../../core/plan/ask.ts';
-import type { StepView, TaskView } from '../../core/view/schema.ts';
-import { moment } from '../../core/view/time.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { ASK } from '../../core/tool/ask.ts';
+import type { StepView, TaskView } from '../../core/api/views.ts';
+import { moment } from '../../core/values/time.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { count, gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
 import { blocks, each, fields, heading, indent, para, prose, type Field, type Line } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Paint } from './paint.ts';

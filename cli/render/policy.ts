@@ -1,7 +1,7 @@
-import { formatDuration } from '../../core/duration.ts';
-import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../../core/view/policy-schema.ts';
-import { absolute, moment } from '../../core/view/time.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { formatDuration } from '../../core/values/duration.ts';
+import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../../core/api/policy-views.ts';
+import { absolute, moment } from '../../core/values/time.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { percent, WHY_SUSPENDED, RESTORE, restoredBy } from '../../core/view/words.ts';
 import type { Hint } from '../hint.ts';
 import { blocks, commands, each, fields, indent, para, table, type Line } from './layout.ts';

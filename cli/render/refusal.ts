@@ -1,7 +1,7 @@
-import type { Position } from '../../core/document.ts';
-import type { Problem } from '../../core/problem.ts';
-import type { Refusal } from '../../core/refusal.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { Position } from '../../core/document/parse.ts';
+import type { Problem } from '../../core/errors/problem.ts';
+import type { Refusal } from '../../core/errors/refusal.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { blocks, para, prose, type Line } from './layout.ts';
 import { bold, dim, red } from './paint.ts';
 

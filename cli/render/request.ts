@@ -1,6 +1,6 @@
-import type { RequestItem, RequestView, Revealed } from '../../core/view/schema.ts';
-import { moment } from '../../core/view/time.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { RequestItem, RequestView, Revealed } from '../../core/api/views.ts';
+import { moment } from '../../core/values/time.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import {
   defaultOf,
   describeApprovers,

@@ -1,8 +1,8 @@
-import { valueAt } from '../../core/json.ts';
-import { ASK, labelOf } from '../../core/plan/ask.ts';
-import type { Report, StepView, TaskStatus, TaskView } from '../../core/view/schema.ts';
-import { moment, relative } from '../../core/view/time.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { valueAt } from '../../core/values/json.ts';
+import { ASK, labelOf } from '../../core/tool/ask.ts';
+import type { Report, StepView, TaskStatus, TaskView } from '../../core/api/views.ts';
+import { moment, relative } from '../../core/values/time.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { haltOf, REPORT_GROUPS, untilOf } from '../../core/view/words.ts';
 import type { Hint } from '../hint.ts';
 import { cancelHint } from './cancel.ts';

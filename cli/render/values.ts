@@ -1,6 +1,6 @@
-import { isJsonObject, type Json, type JsonObject } from '../../core/json.ts';
-import type { RequestItem } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../core/values/json.ts';
+import type { RequestItem } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { repeats } from '../../core/view/words.ts';
 import { fields, indent, pad, para, prose, widest, type Line } from './layout.ts';
 import { cyan, dim, green, red, type Paint } from './paint.ts';

@@ -1,7 +1,7 @@
 // The built-in goals, and the made-up shop that they are about.
 import { z } from 'zod';
-import type { Catalogue } from '../../core/catalogue.ts';
-import type { Json, JsonObject } from '../../core/json.ts';
+import type { Catalogue } from '../../core/tool/catalogue.ts';
+import type { Json, JsonObject } from '../../core/values/json.ts';
 import type { PastStep } from '../../core/planner/types.ts';
 import type { Effect, Tool } from '../../core/tool/types.ts';
 import type { Goal } from './judge.ts';

@@ -2,7 +2,7 @@
 import type { Actor } from '../actor.ts';
 import type { ErrorKind, TaskEvent } from '../task/commands.ts';
 import type { Task } from '../task/types.ts';
-import type { AuditRecord } from './schema.ts';
+import type { AuditRecord } from '../api/audit.ts';
 
 /** A record before it has its place in a chain. */
 export type Entry = Omit<AuditRecord, 'sequence' | 'hash'>;

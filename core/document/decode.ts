@@ -1,4 +1,4 @@
-import { MAX_BYTES } from './bounds.ts';
+import { MAX_BYTES } from '../values/bounds.ts';
 import { Fault, tooLarge } from './fault.ts';
 
 /** No longer file can be within the limit, even as UTF-16 with a byte order mark, so a reader may stop past this. */

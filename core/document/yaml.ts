@@ -1,5 +1,5 @@
 import { Composer, isMap, isPair, isScalar, isSeq, Lexer, Parser, type CST, type ErrorCode } from 'yaml';
-import { MAX_DEPTH } from './bounds.ts';
+import { MAX_DEPTH } from '../values/bounds.ts';
 import { Fault, MAX_FAULTS, pastLimit, type Parsed } from './fault.ts';
 import { offsetIn, place, type Members, type Place } from './places.ts';
 import { offsetOfNode, valueOf } from './yaml-value.ts';

@@ -1,7 +1,7 @@
 import { linkTo } from '../view/link.ts';
-import { absolute } from '../view/time.ts';
+import { absolute } from '../values/time.ts';
 import type { Composed } from './compose.ts';
-import type { Notice } from './types.ts';
+import type { Notice } from '../channel/types.ts';
 
 function urlOf({ request, task }: Composed, publicUrl: string): string {
   if (request !== null) return linkTo(publicUrl, 'requests', request);

@@ -1,4 +1,4 @@
-import type { NoticeKind } from './types.ts';
+import type { NoticeKind } from '../channel/types.ts';
 
 /** Of the notices that wait for a channel, those with the lowest number go first. The numbers are stored. */
 export const URGENCY: Record<NoticeKind, number> = {

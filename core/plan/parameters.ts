@@ -1,11 +1,11 @@
 import type { z } from 'zod';
-import { shapeOf } from '../catalogue.ts';
-import { isJsonObject, sameJson, toJson, type Json, type JsonObject } from '../json.ts';
+import { shapeOf } from '../tool/catalogue.ts';
+import { isJsonObject, sameJson, toJson, type Json, type JsonObject } from '../values/json.ts';
 import { maskProblems } from '../mask/mask.ts';
-import { firstProblems, problem, problemsOf, type Checked, type Path, type Problem } from '../problem.ts';
+import { firstProblems, problem, problemsOf, type Checked, type Path, type Problem } from '../errors/problem.ts';
 import type { Tool } from '../tool/types.ts';
 import type { Expression } from './references.ts';
-import { unknownFields } from './shape.ts';
+import { unknownFields } from '../tool/shape.ts';
 
 /** A tool, or a recipe. */
 type Taker = Pick<Tool, 'name' | 'input'>;

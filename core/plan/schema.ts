@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { durationSchema } from '../duration.ts';
-import { idSchema, stepIdSchema, taskIdSchema, userIdSchema } from '../ids.ts';
+import { durationSchema } from '../values/duration.ts';
+import { idSchema, stepIdSchema, taskIdSchema, userIdSchema } from '../values/ids.ts';
 import { levelSchema } from '../policy/user.ts';
-import { strictObject } from '../problem.ts';
+import { strictObject } from '../errors/problem.ts';
 import { tierSchema } from '../tool/define.ts';
-import { jsonObjectSchema, jsonSchema } from '../json-schema.ts';
+import { jsonObjectSchema, jsonSchema } from '../values/json-schema.ts';
 
 /** A flag, or just its message. */
 export const flagInputSchema = z

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { parseDuration, positiveDurationSchema } from '../duration.ts';
-import { check, strictObject } from '../problem.ts';
-import { orRefuse } from '../refusal.ts';
+import { parseDuration, positiveDurationSchema } from '../values/duration.ts';
+import { check, strictObject } from '../errors/problem.ts';
+import { orRefuse } from '../errors/refusal.ts';
 import { functionSchema, zodSchema } from '../tool/define.ts';
 import type { Planner, Recipe } from './types.ts';
 

@@ -1,6 +1,6 @@
 import type { CheckedStep } from '../plan/check.ts';
 import { redirect, renameReference } from '../plan/references.ts';
-import type { JsonObject } from '../json.ts';
+import type { JsonObject } from '../values/json.ts';
 
 /** A new plan may use the id of a step that it replaces. Both stay in the task, so the new one gets a number. */
 export function withFreeIds<Step extends CheckedStep>(steps: readonly Step[], taken: readonly string[]): Step[] {

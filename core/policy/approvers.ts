@@ -1,5 +1,5 @@
 import { hasRole, isOwner, type Actor, type Owners } from '../actor.ts';
-import type { Approvers } from '../view/schema.ts';
+import type { Approvers } from '../api/views.ts';
 
 /** Someone who approves, or made a grant. */
 export type Voter = Pick<Actor, 'id' | 'roles'>;

@@ -1,8 +1,8 @@
 // A policy that could be misread does not load. These checks work on the raw value, so they run beside the schema's.
-import type { Catalogue } from '../catalogue.ts';
-import { isObject } from '../json.ts';
-import { parseMoney } from '../money.ts';
-import { check, problem, quote, suggest, type Checked, type Path, type Problem } from '../problem.ts';
+import type { Catalogue } from '../tool/catalogue.ts';
+import { isObject } from '../values/json.ts';
+import { parseMoney } from '../values/money.ts';
+import { check, problem, quote, suggest, type Checked, type Path, type Problem } from '../errors/problem.ts';
 import { defaultIds, withDefaults } from './defaults.ts';
 import { matchesName } from './match.ts';
 import { policySchema, type Policy } from './schema.ts';

@@ -1,6 +1,6 @@
 // Which counter each limit and breaker of a policy goes on with. A counter is named after the id that its owner first
 // had, and keeps that name, so processes that know one limit or breaker by two ids still share its state and its lock.
-import { hashJson } from '../hash.ts';
+import { hashJson } from '../values/hash.ts';
 import { maxOf, measureOf } from './limits.ts';
 import type { Breaker, Limit } from './schema.ts';
 

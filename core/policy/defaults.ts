@@ -1,4 +1,4 @@
-import { declaredTools, type Catalogue } from '../catalogue.ts';
+import { declaredTools, type Catalogue } from '../tool/catalogue.ts';
 import { policySchema, type Policy } from './schema.ts';
 
 /** Unlike a rule that someone wrote, it only says who answers once a person is asked, and yields to a named role. */

@@ -1,7 +1,7 @@
 // Reasons to look twice, from what came before. Each takes what the ledger found and says it in words.
-import { formatDuration } from '../duration.ts';
-import { formatMoney, type Money } from '../money.ts';
-import { listed } from '../prose.ts';
+import { formatDuration } from '../values/duration.ts';
+import { formatMoney, type Money } from '../values/money.ts';
+import { listed } from '../values/prose.ts';
 import type { Facts, Flag } from '../tool/types.ts';
 import { normalPath, normalRecipient } from './match.ts';
 import type { Policy } from './schema.ts';

@@ -1,7 +1,7 @@
 // What can be said beforehand of all the calls that a grant's scope lets through.
-import type { Traits } from '../catalogue.ts';
-import { sameJson, toJson, valueAt } from '../json.ts';
-import type { Money } from '../money.ts';
+import type { Traits } from '../tool/catalogue.ts';
+import { sameJson, toJson, valueAt } from '../values/json.ts';
+import type { Money } from '../values/money.ts';
 import type { Facts } from '../tool/types.ts';
 import { matches } from './match.ts';
 import type { Match, Policy, Rule } from './schema.ts';

@@ -1,5 +1,5 @@
-import { formatDuration } from '../duration.ts';
-import { formatMoney } from '../money.ts';
+import { formatDuration } from '../values/duration.ts';
+import { formatMoney } from '../values/money.ts';
 import { selects } from './match.ts';
 import type { Limit, Policy } from './schema.ts';
 import type { Charge, ProposedCall, Standing } from './types.ts';

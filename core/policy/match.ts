@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
-import type { Traits } from '../catalogue.ts';
-import { isJsonObject, sameJson, valueAt, type Json, type JsonObject } from '../json.ts';
-import type { Money } from '../money.ts';
+import type { Traits } from '../tool/catalogue.ts';
+import { isJsonObject, sameJson, valueAt, type Json, type JsonObject } from '../values/json.ts';
+import type { Money } from '../values/money.ts';
 import type { Match } from './schema.ts';
 import type { ProposedCall } from './types.ts';
 

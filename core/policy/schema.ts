@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { durationSchema, positiveDurationSchema } from '../duration.ts';
-import { idSchema, userIdSchema } from '../ids.ts';
-import { jsonObjectSchema } from '../json-schema.ts';
-import { amountSchema } from '../money.ts';
-import { strictObject } from '../problem.ts';
+import { durationSchema, positiveDurationSchema } from '../values/duration.ts';
+import { idSchema, userIdSchema } from '../values/ids.ts';
+import { jsonObjectSchema } from '../values/json-schema.ts';
+import { amountSchema } from '../values/money.ts';
+import { strictObject } from '../errors/problem.ts';
 import { tierSchema } from '../tool/define.ts';
 import { EFFECTS } from '../tool/types.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { strictObject } from '../problem.ts';
+import { strictObject } from '../errors/problem.ts';
 
 /** From the strictest. */
 export const LEVELS = ['cautious', 'default', 'streamlined'] as const;

@@ -1,18 +1,18 @@
 // What goes into `decide`, and what comes out.
 import type { Actor } from '../actor.ts';
-import type { Traits } from '../catalogue.ts';
-import type { decisionSchema } from '../inputs.ts';
-import type { Json, JsonObject } from '../json.ts';
+import type { Traits } from '../tool/catalogue.ts';
+import type { decisionSchema } from '../api/inputs.ts';
+import type { Json, JsonObject } from '../values/json.ts';
 import type { Powers } from '../policy/agents.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { Standing } from '../policy/types.ts';
 import type { User } from '../policy/user.ts';
-import type { Checked, Problem } from '../problem.ts';
-import type { Refusal } from '../refusal.ts';
+import type { Checked, Problem } from '../errors/problem.ts';
+import type { Refusal } from '../errors/refusal.ts';
 import type { z } from 'zod';
-import type { NewTask } from './create.ts';
-import type { Spent } from './forecast.ts';
-import type { Seen } from './marks.ts';
+import type { NewTask } from './intake/create.ts';
+import type { Spent } from './planning/forecast.ts';
+import type { Seen } from './restore/marks.ts';
 import type { Phase } from './moves.ts';
 import type { ResolvedCall, Request, Stall, Step, Task } from './types.ts';
 

@@ -1,5 +1,5 @@
 // Questions about a task that change nothing.
-import type { TaskStatus } from '../view/schema.ts';
+import type { TaskStatus } from '../api/views.ts';
 import { isBusy, isOpen, isUnsure, phaseOf, type Phase } from './moves.ts';
 import type { Attempt, Step, Task } from './types.ts';
 

@@ -1,6 +1,6 @@
 // What a step counts towards, worked out from its state alone. So a reservation can neither leak nor be freed twice.
-import type { Traits } from '../catalogue.ts';
-import type { Keyed } from '../hash.ts';
+import type { Traits } from '../tool/catalogue.ts';
+import type { Keyed } from '../values/hash.ts';
 import { counterOf } from '../policy/counters.ts';
 import { normalRecipient, selects } from '../policy/match.ts';
 import type { Breaker, Policy } from '../policy/schema.ts';

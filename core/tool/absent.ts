@@ -1,4 +1,4 @@
-import { BelayerError, refusal } from '../refusal.ts';
+import { BelayerError, refusal } from '../errors/refusal.ts';
 import type { Tool } from './types.ts';
 
 /** A pack whose tools are not known yet, because the service that describes them does not answer. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { durationSchema, positiveDurationSchema } from '../duration.ts';
-import { isObject } from '../json.ts';
-import { check, problem, strictObject, type Path, type Problem } from '../problem.ts';
-import { BelayerError, invalid } from '../refusal.ts';
+import { durationSchema, positiveDurationSchema } from '../values/duration.ts';
+import { isObject } from '../values/json.ts';
+import { check, problem, strictObject, type Path, type Problem } from '../errors/problem.ts';
+import { BelayerError, invalid } from '../errors/refusal.ts';
 import { EFFECTS, type Tool } from './types.ts';
 
 export const tierSchema = z.literal([1, 2, 3, 4]);

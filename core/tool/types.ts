@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { Json } from '../json.ts';
-import type { Money } from '../money.ts';
+import type { Json } from '../values/json.ts';
+import type { Money } from '../values/money.ts';
 
 export const EFFECTS = ['read', 'draft', 'write', 'irreversible'] as const;
 /** What remains if the call was a mistake. */

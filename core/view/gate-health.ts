@@ -1,6 +1,6 @@
-import { formatDuration } from '../duration.ts';
-import type { GateHealth } from './policy-schema.ts';
-import { iso } from './time.ts';
+import { formatDuration } from '../values/duration.ts';
+import type { GateHealth } from '../api/policy-views.ts';
+import { iso } from '../values/time.ts';
 
 export interface Answer {
   request: string;

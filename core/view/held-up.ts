@@ -1,12 +1,12 @@
 // What a task waits for, where that is neither a person nor a window.
 import { maskText } from '../mask/mask.ts';
-import { sentence } from '../prose.ts';
+import { sentence } from '../values/prose.ts';
 import { focusOf, settlesBy } from '../task/focus.ts';
 import { isUnsure } from '../task/moves.ts';
 import { STALL_WORDS } from '../task/next.ts';
 import type { Task } from '../task/types.ts';
-import type { TaskView } from './schema.ts';
-import { iso } from './time.ts';
+import type { TaskView } from '../api/views.ts';
+import { iso } from '../values/time.ts';
 
 /** Without `withDetail` it holds ids and fixed words only, and may go to Temporal. */
 export function heldUp(task: Task, withDetail: boolean): TaskView['held_up'] {

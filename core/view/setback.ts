@@ -1,8 +1,8 @@
 // What a planner is told when it plans again. It sees what a person would see, and so no secret.
 import type { PastStep, Setback } from '../planner/types.ts';
 import type { Step, Task } from '../task/types.ts';
-import { explain } from './report.ts';
-import { itemOf } from './item.ts';
+import { explain } from '../task/ending/report.ts';
+import { itemOf } from '../task/content/item.ts';
 import { maskerOf, stepStatus } from './step.ts';
 
 function pastStep(step: Step): PastStep {

@@ -1,17 +1,17 @@
 // A step as it is shown. Everything that came from a plan or a tool is masked here.
-import { formatDuration } from '../duration.ts';
-import type { Json } from '../json.ts';
-import { formatMoney } from '../money.ts';
+import { formatDuration } from '../values/duration.ts';
+import type { Json } from '../values/json.ts';
+import { formatMoney } from '../values/money.ts';
 import { mask } from '../mask/mask.ts';
-import { whyAlone } from '../task/batch.ts';
+import { whyAlone } from '../task/approval/batch.ts';
 import { isBusy, isOpen, type State } from '../task/moves.ts';
-import { isSuperseded } from '../task/repeats.ts';
-import { blockerOf, givenSecrets, knownAfter, secretsOf } from '../task/resolve.ts';
+import { isSuperseded } from '../task/approval/repeats.ts';
+import { blockerOf, givenSecrets, knownAfter, secretsOf } from '../task/content/references.ts';
 import type { Step, Task } from '../task/types.ts';
-import { isUndoable } from '../task/undo.ts';
-import { itemOf, itemWith } from './item.ts';
-import type { StepStatus, StepView } from './schema.ts';
-import { iso } from './time.ts';
+import { isUndoable } from '../task/ending/undo.ts';
+import { itemOf, itemWith } from '../task/content/item.ts';
+import type { StepStatus, StepView } from '../api/views.ts';
+import { iso } from '../values/time.ts';
 
 /** Steps are never changed in place, so what is worked out from one alone can be kept. */
 function remembered<Value extends object>(compute: (step: Step) => Value): (step: Step) => Value {

@@ -1,16 +1,16 @@
-import { asText } from '../json.ts';
-import { formatTotal } from '../money.ts';
-import { ASK } from '../plan/ask.ts';
+import { asText } from '../values/json.ts';
+import { formatTotal } from '../values/money.ts';
+import { ASK } from '../tool/ask.ts';
 import { maskText } from '../mask/mask.ts';
 import { rollsBackOnStop, statusOf } from '../task/focus.ts';
-import { isSuperseded } from '../task/repeats.ts';
+import { isSuperseded } from '../task/approval/repeats.ts';
 import type { Request, Task } from '../task/types.ts';
-import { isUndoable } from '../task/undo.ts';
+import { isUndoable } from '../task/ending/undo.ts';
 import { heldUp } from './held-up.ts';
-import { reportOf } from './report.ts';
-import { hasEnded, type CallResult, type RequestView, type TaskView } from './schema.ts';
+import { reportOf } from '../task/ending/report.ts';
+import { hasEnded, type CallResult, type RequestView, type TaskView } from '../api/views.ts';
 import { stepView } from './step.ts';
-import { iso } from './time.ts';
+import { iso } from '../values/time.ts';
 import { requestText } from './text.ts';
 import { haltOf } from './words.ts';
 

@@ -1,6 +1,6 @@
-import { asText } from '../json.ts';
-import type { RequestItem, RequestView } from './schema.ts';
-import { visible, visibleLine } from './visible.ts';
+import { asText } from '../values/json.ts';
+import type { RequestItem, RequestView } from '../api/views.ts';
+import { visible, visibleLine } from '../values/visible.ts';
 
 /** Further lines are set off by a bar, so that content cannot pass for a line of the prompt. */
 function field(label: string, value: string | null): string[] {

@@ -1,11 +1,11 @@
 // What the terminal and the inbox say in the same words.
 import { SYSTEM } from '../actor.ts';
-import { asText, sameJson, type Json } from '../json.ts';
+import { asText, sameJson, type Json } from '../values/json.ts';
 import { readInput } from '../plan/bounds.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
-import type { BreakerView } from './policy-schema.ts';
-import type { Confirmation, RequestItem, RequestKind, RequestView, StepView, TaskView } from './schema.ts';
-import { visibleLine } from './visible.ts';
+import type { BreakerView } from '../api/policy-views.ts';
+import type { Confirmation, RequestItem, RequestKind, RequestView, StepView, TaskView } from '../api/views.ts';
+import { visibleLine } from '../values/visible.ts';
 
 export const REQUEST_TITLES: Record<RequestKind, string> = {
   plan: 'Plan review',

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { visibleLine } from '../../core/view/visible.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { Icon } from '../parts/icon.tsx';
 
 export interface Entry {

@@ -1,7 +1,7 @@
-import { auditRecordSchema, type AuditRecord } from '../../core/audit/schema.ts';
-import type { AuditFilter } from '../../core/inputs.ts';
-import { csvRow } from '../../core/view/csv.ts';
-import { pagesOf } from '../../core/view/pages.ts';
+import { auditRecordSchema, type AuditRecord } from '../../core/api/audit.ts';
+import type { AuditFilter } from '../../core/api/inputs.ts';
+import { csvRow } from '../../core/values/csv.ts';
+import { pagesOf } from '../../core/api/pages.ts';
 import { client } from '../session.ts';
 
 const COLUMNS = auditRecordSchema.keyof().options;

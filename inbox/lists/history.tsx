@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { hasRole } from '../../core/actor.ts';
-import type { AuditRecord, AuditVerification } from '../../core/audit/schema.ts';
-import { absolute } from '../../core/view/time.ts';
+import type { AuditRecord, AuditVerification } from '../../core/api/audit.ts';
+import { absolute } from '../../core/values/time.ts';
 import { count } from '../../core/view/words.ts';
 import { useAct } from '../act.ts';
 import { useLoad } from '../load.ts';

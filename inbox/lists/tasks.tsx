@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { TaskStatus, TaskView } from '../../core/view/schema.ts';
+import type { TaskStatus, TaskView } from '../../core/api/views.ts';
 import { count } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
 import { TASK_LOOKS, TaskBadge } from '../parts/badge.tsx';

@@ -1,8 +1,8 @@
 // The exact content of a call, for a request and for a step of a plan.
 import type { VNode } from 'preact';
-import type { JsonObject } from '../../core/json.ts';
-import type { RequestItem, StepView } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { JsonObject } from '../../core/values/json.ts';
+import type { RequestItem, StepView } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { repeats } from '../../core/view/words.ts';
 import { Facts, type Fact } from './facts.tsx';
 import { Notice } from './notice.tsx';

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Refusal } from '../../core/refusal.ts';
+import type { Refusal } from '../../core/errors/refusal.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 export type Tone = 'plain' | 'info' | 'good' | 'warn' | 'bad';

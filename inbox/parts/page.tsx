@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { collect, type Fetch } from '../../core/view/pages.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { collect, type Fetch } from '../../core/api/pages.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import type { Loading } from '../load.ts';
 import { Button } from './button.tsx';
 import { Icon } from './icon.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { absolute, clock, relative } from '../../core/view/time.ts';
+import { absolute, clock, relative } from '../../core/values/time.ts';
 import { serverNow } from '../session.ts';
 
 const LOCAL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { isJsonObject, type Json } from '../../core/json.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { isJsonObject, type Json } from '../../core/values/json.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { Facts } from './facts.tsx';
 
 interface Props {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { hasRole } from '../../core/actor.ts';
-import type { AgentView } from '../../core/view/policy-schema.ts';
+import type { AgentView } from '../../core/api/policy-views.ts';
 import { useLoad } from '../load.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Facts } from '../parts/facts.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { hasRole } from '../../core/actor.ts';
-import type { BreakerView } from '../../core/view/policy-schema.ts';
+import type { BreakerView } from '../../core/api/policy-views.ts';
 import { RESTORE, restoredBy } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
 import { Badge, Meter } from '../parts/badge.tsx';

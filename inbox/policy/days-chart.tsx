@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { GateHealth } from '../../core/view/policy-schema.ts';
+import type { GateHealth } from '../../core/api/policy-views.ts';
 import { count } from '../../core/view/words.ts';
 import { serverNow } from '../session.ts';
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { LimitView } from '../../core/view/policy-schema.ts';
+import type { LimitView } from '../../core/api/policy-views.ts';
 import { percent } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
 import { Badge, Meter } from '../parts/badge.tsx';

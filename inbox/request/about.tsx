@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { RequestView, TaskView } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { RequestView, TaskView } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { describeApprovers } from '../../core/view/words.ts';
 import { Facts } from '../parts/facts.tsx';
 import { localTime, Moment } from '../parts/time.tsx';

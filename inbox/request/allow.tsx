@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { visibleLine } from '../../core/view/visible.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { Button } from '../parts/button.tsx';
 import { Choice } from '../parts/field.tsx';
 import { useTerms } from '../policy/terms.tsx';

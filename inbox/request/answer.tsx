@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { asText, isJsonObject, type Json } from '../../core/json.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { asText, isJsonObject, type Json } from '../../core/values/json.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { choiceAt, defaultOf, labelsOf } from '../../core/view/words.ts';
 import { Button } from '../parts/button.tsx';
 import { Choice } from '../parts/field.tsx';

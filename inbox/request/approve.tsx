@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { objectionTo } from '../../core/policy/approvers.ts';
-import { isPhrase } from '../../core/view/phrase.ts';
-import type { RequestView } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import { isPhrase } from '../../core/values/phrase.ts';
+import type { RequestView } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { Button } from '../parts/button.tsx';
 import { Field } from '../parts/field.tsx';
 import { Notice } from '../parts/notice.tsx';

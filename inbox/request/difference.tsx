@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Difference } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { Difference } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { Badge, TierBadge } from '../parts/badge.tsx';
 import { sentence } from '../words.ts';
 

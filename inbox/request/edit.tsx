@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { visibleLine } from '../../core/view/visible.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { useLoad } from '../load.ts';
 import { Button } from '../parts/button.tsx';
 import { Field } from '../parts/field.tsx';

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { Decision } from '../../core/inputs.ts';
-import type { RequestView, TaskView } from '../../core/view/schema.ts';
+import type { Decision } from '../../core/api/inputs.ts';
+import type { RequestView, TaskView } from '../../core/api/views.ts';
 
 export interface FormProps {
   request: RequestView;

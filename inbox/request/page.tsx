@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { Decision } from '../../core/inputs.ts';
-import type { RequestView, TaskView } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { Decision } from '../../core/api/inputs.ts';
+import type { RequestView, TaskView } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { count, REQUEST_TITLES } from '../../core/view/words.ts';
 import { useAct } from '../act.ts';
 import { oneTask, useLoad } from '../load.ts';

@@ -2,9 +2,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { hasRole } from '../../core/actor.ts';
-import type { Action } from '../../core/inputs.ts';
+import type { Action } from '../../core/api/inputs.ts';
 import { complaintOf, readInput } from '../../core/plan/bounds.ts';
-import type { RequestView } from '../../core/view/schema.ts';
+import type { RequestView } from '../../core/api/views.ts';
 import { meaningOf } from '../../core/view/words.ts';
 import { Button } from '../parts/button.tsx';
 import { Choice, Field } from '../parts/field.tsx';

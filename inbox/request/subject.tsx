@@ -1,7 +1,7 @@
 // What a request is about.
 import type { VNode } from 'preact';
-import type { RequestItem, RequestView, TaskView } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { RequestItem, RequestView, TaskView } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { Content } from '../parts/content.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import { Notice } from '../parts/notice.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CancelOptions } from '../../core/inputs.ts';
-import type { CancelResult, TaskView } from '../../core/view/schema.ts';
+import type { CancelOptions } from '../../core/api/inputs.ts';
+import type { CancelResult, TaskView } from '../../core/api/views.ts';
 import { Notice } from '../parts/notice.tsx';
 import { client } from '../session.ts';
 import { useRollback } from './rollback.tsx';

@@ -1,7 +1,7 @@
 // Why a task is not moving, where that is neither a request nor a window.
 import type { VNode } from 'preact';
-import type { TaskView } from '../../core/view/schema.ts';
-import { visible } from '../../core/view/visible.ts';
+import type { TaskView } from '../../core/api/views.ts';
+import { visible } from '../../core/values/visible.ts';
 import { RESTORE, untilOf } from '../../core/view/words.ts';
 import { Notice } from '../parts/notice.tsx';
 import { Moment } from '../parts/time.tsx';

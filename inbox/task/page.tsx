@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Report, TaskView } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { Report, TaskView } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { ON_FAILURE, ON_STOP, REPORT_GROUPS, REQUEST_TITLES } from '../../core/view/words.ts';
 import { oneTask, useLoad } from '../load.ts';
 import { TaskBadge } from '../parts/badge.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { StepView, TaskView } from '../../core/view/schema.ts';
-import { visibleLine } from '../../core/view/visible.ts';
+import type { StepView, TaskView } from '../../core/api/views.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { Choice } from '../parts/field.tsx';
 
 export function undoable({ plan }: TaskView): StepView[] {

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { hasEnded, type TaskView } from '../../core/view/schema.ts';
+import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { useAct } from '../act.ts';
 import { Button } from '../parts/button.tsx';
 import { Failure } from '../parts/notice.tsx';

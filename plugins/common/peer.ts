@@ -1,4 +1,4 @@
-import { refuse } from '../../core/refusal.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 
 /** Loads a plug-in's optional libraries, or says how to install them. `subject` is such as `The Stripe pack`. */
 export async function loadPeers<T>(subject: string, packages: string[], load: () => Promise<T>): Promise<T> {

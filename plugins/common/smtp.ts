@@ -3,7 +3,7 @@ import { createTransport, type Transporter } from 'nodemailer';
 import { parseConnectionUrl } from 'nodemailer/lib/shared';
 import SMTPTransport from 'nodemailer/lib/smtp-transport';
 import { z } from 'zod';
-import { isLoopback } from '../../core/oidc.ts';
+import { isLoopback } from '../../core/config/oidc.ts';
 
 const URL_FORM = 'smtp://user:password@host:587';
 

@@ -1,5 +1,5 @@
-import { hashJson } from '../../core/hash.ts';
-import type { Json } from '../../core/json.ts';
+import { hashJson } from '../../core/values/hash.ts';
+import type { Json } from '../../core/values/json.ts';
 import { isNotApplied, NotApplied } from '../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../core/tool/types.ts';
 import { reasonOf } from './reason.ts';

@@ -3,7 +3,7 @@ import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import { quote } from '../../core/problem.ts';
+import { quote } from '../../core/errors/problem.ts';
 import { NotApplied } from '../../core/tool/not-applied.ts';
 
 export const TRASH = '.belayer-trash';

@@ -1,6 +1,6 @@
-import { formatProblem } from '../../core/problem.ts';
-import { BelayerError } from '../../core/refusal.ts';
-import { messageOf } from '../../core/tool/examine.ts';
+import { formatProblem } from '../../core/errors/problem.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
+import { messageOf } from '../../core/tool/describe.ts';
 
 export interface Finding {
   check: string;

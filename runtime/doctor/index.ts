@@ -1,6 +1,6 @@
 // Checks a set-up without changing it or telling anybody anything.
-import type { Settings } from '../../core/config.ts';
-import { messageOf } from '../../core/tool/examine.ts';
+import type { Settings } from '../../core/config/settings.ts';
+import { messageOf } from '../../core/tool/describe.ts';
 import { count } from '../../core/view/words.ts';
 import { joinDev, loadDevConfig } from '../dev-config.ts';
 import { findDev } from '../dev-file.ts';

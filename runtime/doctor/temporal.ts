@@ -1,5 +1,5 @@
 import { optionalTsToMs } from '@temporalio/common';
-import { formatDuration } from '../../core/duration.ts';
+import { formatDuration } from '../../core/values/duration.ts';
 import type { Policy } from '../../core/policy/schema.ts';
 import { SEARCH_ATTRIBUTES } from '../../core/protocol.ts';
 import { count } from '../../core/view/words.ts';

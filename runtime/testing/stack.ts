@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Client } from '../../client/client.ts';
-import type { Config } from '../../core/config.ts';
+import type { Config } from '../../core/config/settings.ts';
 import type { Plan } from '../../core/plan/schema.ts';
 import { withLocalPerson } from '../dev-config.ts';
 import { startTemporal } from '../embedded-temporal.ts';

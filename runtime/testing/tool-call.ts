@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { traitsOf } from '../../core/catalogue.ts';
-import { toJson, type Json } from '../../core/json.ts';
-import { check, suggest } from '../../core/problem.ts';
-import { orRefuse, refuse } from '../../core/refusal.ts';
+import { traitsOf } from '../../core/tool/catalogue.ts';
+import { toJson, type Json } from '../../core/values/json.ts';
+import { check, suggest } from '../../core/errors/problem.ts';
+import { orRefuse, refuse } from '../../core/errors/refusal.ts';
 import type { Facts, Preview, Reconciled, Tool, ToolContext } from '../../core/tool/types.ts';
 
 /** One step's call, driven by hand. No policy, confirmation or retry stands between you and the tool. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { toJson, type Json } from '../../core/json.ts';
-import { check, formatProblem } from '../../core/problem.ts';
+import { toJson, type Json } from '../../core/values/json.ts';
+import { check, formatProblem } from '../../core/errors/problem.ts';
 import { isNotApplied } from '../../core/tool/not-applied.ts';
 import type { Tool } from '../../core/tool/types.ts';
 import { toolCall } from './tool-call.ts';

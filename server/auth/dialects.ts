@@ -1,6 +1,6 @@
 // Where identity providers differ in what their tokens say. Tokens are told apart by their claims, not by their issuer's
 // name, because a provider can run under its customer's own domain.
-import { valueAt, type Json, type JsonObject } from '../../core/json.ts';
+import { valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
 
 const isFromEntra = (claims: JsonObject): boolean => typeof claims.oid === 'string' && typeof claims.tid === 'string';
 

@@ -1,5 +1,5 @@
 import type { Actor } from '../../core/actor.ts';
-import type { Principal, Settings } from '../../core/config.ts';
+import type { Principal, Settings } from '../../core/config/settings.ts';
 
 /** Who a credential proves the caller to be. */
 export interface Identity extends Pick<Actor, 'id' | 'kind' | 'roles' | 'authenticatedAt'> {

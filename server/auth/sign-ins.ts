@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
-import { BelayerError } from '../../core/refusal.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
 import { beginSignIn, endSignIn, isSignedIn } from '../../ledger/sign-ins.ts';
 import type { AppOptions } from '../http/options.ts';
 import { admit, personSchema } from './claims.ts';

@@ -1,18 +1,18 @@
 // The audit, breakers, limits, agents and gate health.
 import type { Routes } from '../../client/client.ts';
 import { seesAll, type Actor } from '../../core/actor.ts';
-import * as inputs from '../../core/inputs.ts';
+import * as inputs from '../../core/api/inputs.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
-import { quote, suggest } from '../../core/problem.ts';
-import { BelayerError, refuse } from '../../core/refusal.ts';
-import type { AgentView, BreakerView } from '../../core/view/policy-schema.ts';
+import { quote, suggest } from '../../core/errors/problem.ts';
+import { BelayerError, refuse } from '../../core/errors/refusal.ts';
+import type { AgentView, BreakerView } from '../../core/api/policy-views.ts';
 import { acceptManifest, agentIds, agentView, powersIn } from '../../ledger/agents.ts';
 import { listAudit } from '../../ledger/audit.ts';
 import { breakerView, readBreakers, switchBreaker } from '../../ledger/breakers.ts';
 import { listTasks } from '../../ledger/list-tasks.ts';
 import { gateHealth, limitViews } from '../../ledger/usage.ts';
 import { verifyAudit } from '../../ledger/verify-audit.ts';
-import { mustBePerson } from '../../core/task/authority.ts';
+import { mustBePerson } from '../../core/task/approval/authority.ts';
 import { actingAs, read, requireRole, viewerOf, type Caller } from './caller.ts';
 import { auditIfForbidden } from './forbidden.ts';
 

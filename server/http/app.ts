@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
-import { quote } from '../../core/problem.ts';
-import { refusal } from '../../core/refusal.ts';
+import { quote } from '../../core/errors/problem.ts';
+import { refusal } from '../../core/errors/refusal.ts';
 import { createAuth } from '../auth/index.ts';
 import { mountMcp } from '../mcp/http.ts';
 import { mountApi } from './api.ts';

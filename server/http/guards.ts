@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from 'hono';
-import { isLoopback } from '../../core/oidc.ts';
-import { quote } from '../../core/problem.ts';
-import { refuse } from '../../core/refusal.ts';
+import { isLoopback } from '../../core/config/oidc.ts';
+import { quote } from '../../core/errors/problem.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import type { AppOptions } from './options.ts';
 
 const HEADERS = {

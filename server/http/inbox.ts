@@ -5,7 +5,7 @@ import { serveStatic } from '@hono/node-server/serve-static';
 import type { Hono, MiddlewareHandler } from 'hono';
 import { compress } from 'hono/compress';
 import { etag } from 'hono/etag';
-import { refuse } from '../../core/refusal.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 
 /** Serves the prebuilt inbox. Mount it last: it takes every GET that is left. */
 export function mountInbox(app: Hono): void {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
 import { problemDocumentSchema } from '../../client/wire.ts';
-import { STATUS_OF, type Code } from '../../core/refusal.ts';
+import { STATUS_OF, type Code } from '../../core/errors/refusal.ts';
 import { OPERATIONS, type Operation } from './routes.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;

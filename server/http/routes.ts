@@ -1,11 +1,11 @@
 // The one table of routes, from which both the handlers and the OpenAPI document are made.
 import { z } from 'zod';
-import { auditRecordSchema, auditVerificationSchema } from '../../core/audit/schema.ts';
-import * as inputs from '../../core/inputs.ts';
+import { auditRecordSchema, auditVerificationSchema } from '../../core/api/audit.ts';
+import * as inputs from '../../core/api/inputs.ts';
 import { callSchema, submissionSchema } from '../../core/plan/schema.ts';
-import type { Code } from '../../core/refusal.ts';
-import * as policyViews from '../../core/view/policy-schema.ts';
-import * as views from '../../core/view/schema.ts';
+import type { Code } from '../../core/errors/refusal.ts';
+import * as policyViews from '../../core/api/policy-views.ts';
+import * as views from '../../core/api/views.ts';
 import type { Routes } from '../../client/client.ts';
 
 interface Route {

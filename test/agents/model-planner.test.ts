@@ -3,7 +3,7 @@ import type { Planning } from 'belayer';
 import { modelPlanner } from 'belayer/planners/model';
 import { expect, test, vi } from 'vitest';
 import type { CheckedPlan } from '../../core/plan/check.ts';
-import { draftPlan } from '../../core/planner/draft.ts';
+import { draftPlan } from '../../core/planner/write.ts';
 import { startModel } from '../support/model.ts';
 
 const PLAN = { steps: [{ tool: 'notes.add', parameters: { text: '{a}' } }] };

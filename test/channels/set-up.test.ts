@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { checkConfig } from '../../core/config.ts';
+import { checkConfig } from '../../core/config/settings.ts';
 import { breakerNotice } from '../../core/notice/compose.ts';
 import { complete } from '../../core/notice/text.ts';
 import { emailChannel } from '../../plugins/channels/email/index.ts';

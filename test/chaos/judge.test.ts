@@ -1,6 +1,6 @@
 // A clean campaign counts only if its judge can find each fault.
 import { expect, it } from 'vitest';
-import type { Report } from '../../core/view/schema.ts';
+import type { Report } from '../../core/api/views.ts';
 import { judge, type Said } from './judge.ts';
 import type { Received } from './provider.ts';
 import { scenarios, type Scenario } from './scenario.ts';

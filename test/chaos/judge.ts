@@ -1,6 +1,6 @@
 // Holds what the provider received against what people said, and against what Belayer reports.
 import { isDeepStrictEqual } from 'node:util';
-import type { Report } from '../../core/view/schema.ts';
+import type { Report } from '../../core/api/views.ts';
 import type { Lost } from './journal.ts';
 import type { Received } from './provider.ts';
 import type { Scenario } from './scenario.ts';

@@ -1,6 +1,6 @@
 // One round: bring many tasks to their points, strike once, and see every task to its end.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasEnded, type TaskView } from '../../core/view/schema.ts';
+import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import type { Fault } from './faults.ts';
 import type { Fleet } from './fleet.ts';
 import { insist, PATIENCE_MS, until } from './patience.ts';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { follow } from '../../cli/follow.ts';
 import { hintFor } from '../../cli/hint.ts';
 import type { Client } from '../../client/client.ts';
-import { refuse } from '../../core/refusal.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 
 test('a server that goes away under a task leaves word of how to go on with it', async () => {
   const gone = () => refuse('unavailable', 'Belayer cannot be reached.', 'Check the address.');

@@ -9,9 +9,9 @@ import { withAssignment } from '../../cli/patch.ts';
 import { layout, para } from '../../cli/render/layout.ts';
 import { logLine } from '../../cli/render/log.ts';
 import { parameterLines } from '../../cli/render/values.ts';
-import { mergePatch, type JsonObject } from '../../core/json.ts';
-import { csvRow } from '../../core/view/csv.ts';
-import { collect } from '../../core/view/pages.ts';
+import { mergePatch, type JsonObject } from '../../core/values/json.ts';
+import { csvRow } from '../../core/values/csv.ts';
+import { collect } from '../../core/api/pages.ts';
 
 const ACTED_ON = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069\u2028\u2029]/u;
 const nasty = fc.string({

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { parseDocument } from '../../core/document.ts';
+import { parseDocument } from '../../core/document/parse.ts';
 
 function read(source: string | Uint8Array) {
   const result = parseDocument(Buffer.from(source));

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseDocument } from '../../core/document.ts';
+import { parseDocument } from '../../core/document/parse.ts';
 import { planSchema } from '../../core/plan/schema.ts';
 import { policySchema } from '../../core/policy/schema.ts';
 import { BLOCKS, ROOT } from './markdown.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { formatDuration, parseDuration } from '../../core/duration.ts';
-import { formatMoney, parseMoney } from '../../core/money.ts';
+import { formatDuration, parseDuration } from '../../core/values/duration.ts';
+import { formatMoney, parseMoney } from '../../core/values/money.ts';
 import { RUNS, soup } from './text.ts';
 
 describe('a duration', () => {

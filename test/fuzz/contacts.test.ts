@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import addressparser from 'nodemailer/lib/addressparser';
 import { expect, it } from 'vitest';
-import { BelayerError } from '../../core/refusal.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
 import { formatMailbox, parseMailbox } from '../../plugins/tools/email/address.ts';
 import { contactsFrom } from '../../plugins/tools/email/index.ts';
 import { folderWith } from '../support/folder.ts';

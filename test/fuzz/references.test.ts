@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { toJson, valueAt, type Json } from '../../core/json.ts';
+import { toJson, valueAt, type Json } from '../../core/values/json.ts';
 import { findExpressions, formatReference, parseReference, substitute } from '../../core/plan/references.ts';
 import { RUNS, soup } from './text.ts';
 

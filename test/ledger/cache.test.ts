@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { plan } from '../../activities/plan.ts';
 import { prepare } from '../../activities/prepare.ts';
 import type { OutsideCommand } from '../../core/task/commands.ts';
-import { checkSubmission } from '../../core/task/submission.ts';
+import { checkSubmission } from '../../core/task/intake/submission.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { run } from '../../ledger/run.ts';
 import { submit } from '../../ledger/submit.ts';

@@ -1,9 +1,9 @@
 // What becomes of content and audit records: encryption, a new key, erasure, retention, and the move to PostgreSQL.
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { checkConfig, type Config } from '../../core/config.ts';
-import { ERASED } from '../../core/task/erase.ts';
-import { taskViewSchema } from '../../core/view/schema.ts';
+import { checkConfig, type Config } from '../../core/config/settings.ts';
+import { ERASED } from '../../core/task/ending/erase.ts';
+import { taskViewSchema } from '../../core/api/views.ts';
 import { eraseDue } from '../../ledger/erase.ts';
 import { pruneAudit } from '../../ledger/prune.ts';
 import { moveToPostgres, rekeyLedger } from '../../runtime/ledger-commands.ts';

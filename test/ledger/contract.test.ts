@@ -3,7 +3,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { sql as raw } from 'kysely';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { checkSubmission } from '../../core/task/submission.ts';
+import { checkSubmission } from '../../core/task/intake/submission.ts';
 import type { Change } from '../../ledger/changes.ts';
 import { takeOverdue } from '../../ledger/due.ts';
 import type { Ledger } from '../../ledger/ledger.ts';

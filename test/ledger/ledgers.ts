@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { sql as raw } from 'kysely';
 import { pino } from 'pino';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { checkConfig, type Config } from '../../core/config.ts';
+import { checkConfig, type Config } from '../../core/config/settings.ts';
 import type { Sealed } from '../../ledger/codec.ts';
 import type { Database, Snapshot } from '../../ledger/database.ts';
 import type { Ledger } from '../../ledger/ledger.ts';

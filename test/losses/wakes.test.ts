@@ -2,7 +2,7 @@
 import { expect, it, vi } from 'vitest';
 import { apply } from '../../activities/apply.ts';
 import type { Context } from '../../activities/context.ts';
-import { markOf } from '../../core/task/marks.ts';
+import { markOf } from '../../core/task/restore/marks.ts';
 import { createWorld, step } from '../support/world.ts';
 import { benchFor } from './bench.ts';
 

@@ -3,7 +3,7 @@ import { chmodSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../core/values/json.ts';
 import { calendar } from '../../plugins/tools/calendar/index.ts';
 import { email } from '../../plugins/tools/email/index.ts';
 import { files } from '../../plugins/tools/files/index.ts';

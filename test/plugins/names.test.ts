@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { checkConfig } from '../../core/config.ts';
+import { checkConfig } from '../../core/config/settings.ts';
 import type { Tool } from '../../index.ts';
 import { email } from '../../plugins/tools/email/index.ts';
 import { files } from '../../plugins/tools/files/index.ts';

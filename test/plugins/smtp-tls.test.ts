@@ -1,13 +1,13 @@
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import type { Notice } from '../../core/notice/types.ts';
-import { isLoopback } from '../../core/oidc.ts';
+import type { Notice } from '../../core/channel/types.ts';
+import { isLoopback } from '../../core/config/oidc.ts';
 import { emailChannel } from '../../plugins/channels/email/index.ts';
 import { email } from '../../plugins/tools/email/index.ts';
 import { toolCall, toolNamed } from '../../runtime/testing/index.ts';
 import { startSmtp, type SmtpBehaviour } from '../support/smtp.ts';
 
 // The servers are on loopback, and are made to pass for remote ones.
-vi.mock(import('../../core/oidc.ts'), { spy: true });
+vi.mock(import('../../core/config/oidc.ts'), { spy: true });
 beforeEach(() => void vi.mocked(isLoopback).mockReturnValue(false));
 
 const [from, to] = ['shop@example.com', 'sam@example.com'];

@@ -1,6 +1,6 @@
 // A plan that asks for more care than its tools need gets it, or is refused.
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import type { BelayerError } from '../../core/refusal.ts';
+import type { BelayerError } from '../../core/errors/refusal.ts';
 import type { Plan } from '../../index.ts';
 import { driving } from '../spine/driving.ts';
 import { startStack, type Stack } from '../support/stack.ts';

@@ -1,7 +1,7 @@
 // A grant counts only while its maker could still approve the call, wherever their role comes from.
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { connect } from '../../client/index.ts';
-import type { Config } from '../../core/config.ts';
+import type { Config } from '../../core/config/settings.ts';
 import { AUDIENCE, startOidc } from '../support/oidc.ts';
 import { PRINCIPALS, startStack } from '../support/stack.ts';
 import { createWorld, step } from '../support/world.ts';

@@ -1,7 +1,7 @@
 // Making a grant: what its scope keeps, which scopes are refused, and what a repeat does.
 import { afterAll, describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../core/values/json.ts';
 import { defineTool, type Config } from '../../index.ts';
 import { activeGrants } from '../../ledger/grants.ts';
 import { ledgerAt } from '../ledger/ledgers.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import type { BelayerError } from '../../core/refusal.ts';
+import type { BelayerError } from '../../core/errors/refusal.ts';
 import { loadSettings } from '../../runtime/settings.ts';
 import { SCHEMAS } from '../../scripts/schemas.ts';
 import { folderWith } from '../support/folder.ts';

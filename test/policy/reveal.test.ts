@@ -1,7 +1,7 @@
 // Nobody approves what they cannot read.
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { collect } from '../../core/view/pages.ts';
+import { collect } from '../../core/api/pages.ts';
 import { defineTool } from '../../index.ts';
 import { codeOf, driving } from '../spine/driving.ts';
 import { PRINCIPALS, startStack, type Stack } from '../support/stack.ts';

@@ -1,6 +1,6 @@
 // Every threshold, just below, at and just above its value.
 import { describe, expect, it } from 'vitest';
-import { assess, NO_STANDING } from '../../core/policy/assess.ts';
+import { assess, NO_STANDING } from '../../core/policy/verdict.ts';
 import { unusualAmountFlag } from '../../core/policy/flags.ts';
 import { checkTerms } from '../../core/policy/grants.ts';
 import { demandsOf } from '../../core/policy/limits.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test, vi, type TestContext } from 'vitest';
 import { hasEnded } from '../../client/index.ts';
-import { taskStatusSchema } from '../../core/view/schema.ts';
+import { taskStatusSchema } from '../../core/api/views.ts';
 import type { Database, Transaction } from '../../ledger/database.ts';
 import type * as places from '../../runtime/ledger-place.ts';
 import { sql } from '../support/postgres.ts';

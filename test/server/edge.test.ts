@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import { pino } from 'pino';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../client/index.ts';
-import { refuse } from '../../core/refusal.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import type { ServedRoutes } from '../../server/http/index.ts';
 import { answerOf, browser, startEdge } from './edge.ts';
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
-import { checkConfig, type Config } from '../../core/config.ts';
+import { checkConfig, type Config } from '../../core/config/settings.ts';
 import type { Database } from '../../ledger/database.ts';
 import { migrate } from '../../ledger/migrate.ts';
 import { openDatabase } from '../../runtime/ledger-place.ts';

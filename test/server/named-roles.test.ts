@@ -2,7 +2,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { sql } from 'kysely';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import type { Config } from '../../core/config.ts';
+import type { Config } from '../../core/config/settings.ts';
 import { openDatabase } from '../../runtime/ledger-place.ts';
 import { PRINCIPALS, startStack } from '../support/stack.ts';
 import { createWorld, step } from '../support/world.ts';

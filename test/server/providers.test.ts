@@ -1,7 +1,7 @@
 // A real OpenID provider, with the claims and habits that each hosted provider documents.
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../client/index.ts';
-import type { Config } from '../../core/config.ts';
+import type { Config } from '../../core/config/settings.ts';
 import { AUDIENCE, startOidc } from '../support/oidc.ts';
 import { asBearer, browser, startEdge } from './edge.ts';
 import { startShop, step } from './shop.ts';

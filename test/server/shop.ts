@@ -1,7 +1,7 @@
 // A real stack with one of each kind of principal, and tasks of uma's in each state.
 import { afterAll } from 'vitest';
 import { z } from 'zod';
-import type { Config } from '../../core/config.ts';
+import type { Config } from '../../core/config/settings.ts';
 import { defineTool } from '../../core/tool/define.ts';
 import { startStack } from '../support/stack.ts';
 

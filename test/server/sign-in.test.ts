@@ -1,7 +1,7 @@
 import { request, type IncomingMessage, type RequestOptions } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import type { Config } from '../../core/config.ts';
-import { sha256 } from '../../core/hash.ts';
+import type { Config } from '../../core/config/settings.ts';
+import { sha256 } from '../../core/values/hash.ts';
 import { answerOf, asBearer, browser, startEdge } from './edge.ts';
 
 const ann = { id: 'ann', kind: 'person', roles: ['approver', 'made-up'], token: 'ann-token' } as const;

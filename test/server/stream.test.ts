@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { expect, it, onTestFinished } from 'vitest';
-import { checkConfig } from '../../core/config.ts';
-import { checkSubmission } from '../../core/task/submission.ts';
+import { checkConfig } from '../../core/config/settings.ts';
+import { checkSubmission } from '../../core/task/intake/submission.ts';
 import { openLedger } from '../../ledger/open.ts';
 import { openSqlite } from '../../ledger/sqlite.ts';
 import { submit } from '../../ledger/submit.ts';

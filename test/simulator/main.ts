@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import fc from 'fast-check';
-import { checkConfig } from '../../core/config.ts';
+import { checkConfig } from '../../core/config/settings.ts';
 import { openLedger } from '../../ledger/open.ts';
 import { AGENTS, policyOf } from './config.ts';
 import { log } from './driver.ts';

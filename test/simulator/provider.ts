@@ -1,6 +1,6 @@
 // The tools, and the world behind them. It tells the model of every call, and deduplicates only for `put`.
 import { z } from 'zod';
-import type { AuditRecord } from '../../core/audit/schema.ts';
+import type { AuditRecord } from '../../core/api/audit.ts';
 import { defineTool, NotApplied, type Tool, type ToolContext } from '../../index.ts';
 import { settleMsOf, SPANS } from './history.ts';
 import { machine } from './machine.ts';

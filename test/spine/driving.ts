@@ -1,6 +1,6 @@
 import { vi } from 'vitest';
 import type { Client, TaskView } from '../../client/index.ts';
-import type { Decision } from '../../core/inputs.ts';
+import type { Decision } from '../../core/api/inputs.ts';
 import type { Plan } from '../../index.ts';
 
 export const statuses = ({ plan }: TaskView) => plan.steps.map(({ status }) => status);

@@ -1,6 +1,6 @@
 // What whoever reaches Temporal can do, where that could be anyone.
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import type * as oidc from '../../core/oidc.ts';
+import type * as oidc from '../../core/config/oidc.ts';
 import type { Progress } from '../../core/protocol.ts';
 import type { Policy } from '../../index.ts';
 import { examine } from '../../runtime/doctor/index.ts';
@@ -10,7 +10,10 @@ import { createWorld, step } from '../support/world.ts';
 import { until } from './driving.ts';
 
 // The test's own Temporal stands for one elsewhere on the network.
-vi.mock('../../core/oidc.ts', async (original) => ({ ...(await original<typeof oidc>()), isLoopback: () => false }));
+vi.mock('../../core/config/oidc.ts', async (original) => ({
+  ...(await original<typeof oidc>()),
+  isLoopback: () => false,
+}));
 
 const world = createWorld();
 const noted = (note: string) => ({ parameters: { note } });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Client as TemporalClient, Connection } from '@temporalio/client';
 import { pino } from 'pino';
 import { connect } from '../../client/index.ts';
-import type { Config } from '../../core/config.ts';
+import type { Config } from '../../core/config/settings.ts';
 import { startTemporal } from '../../runtime/embedded-temporal.ts';
 import { start, type StartOptions } from '../../runtime/start.ts';
 import { startPostgres } from './postgres.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { channelFields } from '../../../core/notice/schema.ts';
-import type { Channel, ChannelFilter, Notice } from '../../../core/notice/types.ts';
-import { check, strictObject } from '../../../core/problem.ts';
-import { orRefuse } from '../../../core/refusal.ts';
+import { channelFields } from '../../../core/channel/schema.ts';
+import type { Channel, ChannelFilter, Notice } from '../../../core/channel/types.ts';
+import { check, strictObject } from '../../../core/errors/problem.ts';
+import { orRefuse } from '../../../core/errors/refusal.ts';
 import { mailServer, noMailServer, smtpReason, smtpUrlSchema, transportTo } from '../../common/smtp.ts';
 
 type Addresses = string | readonly string[];

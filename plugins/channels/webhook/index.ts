@@ -1,9 +1,9 @@
 import { createHmac } from 'node:crypto';
 import { z } from 'zod';
-import { channelFields } from '../../../core/notice/schema.ts';
-import type { Channel, ChannelFilter } from '../../../core/notice/types.ts';
-import { check, strictObject } from '../../../core/problem.ts';
-import { orRefuse } from '../../../core/refusal.ts';
+import { channelFields } from '../../../core/channel/schema.ts';
+import type { Channel, ChannelFilter } from '../../../core/channel/types.ts';
+import { check, strictObject } from '../../../core/errors/problem.ts';
+import { orRefuse } from '../../../core/errors/refusal.ts';
 import { postJson, refusedBy, statusOf, urlSchema } from '../http.ts';
 
 export interface WebhookChannelOptions extends ChannelFilter {

@@ -1,4 +1,4 @@
-import { isJsonObject } from '../../../core/json.ts';
+import { isJsonObject } from '../../../core/values/json.ts';
 import { readInput } from '../../../core/plan/bounds.ts';
 import type { Proposal } from '../../../core/planner/types.ts';
 

@@ -1,5 +1,5 @@
 // Whether two versions of an event are the same. A server need not store the bytes that it was sent.
-import { hashJson } from '../../../core/hash.ts';
+import { hashJson } from '../../../core/values/hash.ts';
 import { bounded } from './bounded.ts';
 import { spanOf } from './dates.ts';
 import { addressOf, parseEvent, textOf } from './event.ts';

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { isObject } from '../../../core/json.ts';
+import { isObject } from '../../../core/values/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import { beforeEffect } from '../precondition.ts';
 import { exchange, fetchOnce } from '../exchange.ts';

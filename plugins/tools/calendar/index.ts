@@ -1,5 +1,5 @@
-import { check } from '../../../core/problem.ts';
-import { orRefuse } from '../../../core/refusal.ts';
+import { check } from '../../../core/errors/problem.ts';
+import { orRefuse } from '../../../core/errors/refusal.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { listTool } from './list.ts';
 import { optionsSchema, type CalendarOptions } from './options.ts';

@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { z } from 'zod';
-import { strictObject } from '../../../core/problem.ts';
+import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { bounded } from './bounded.ts';

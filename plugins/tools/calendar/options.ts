@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { strictObject } from '../../../core/problem.ts';
+import { strictObject } from '../../../core/errors/problem.ts';
 import { zoneSchema } from './time.ts';
 
 export interface CalendarOptions {

@@ -1,6 +1,6 @@
 // Places the times of an iCalendar file on the time line.
 import { findIana } from 'windows-iana';
-import { quote } from '../../../core/problem.ts';
+import { quote } from '../../../core/errors/problem.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import { ICAL, Temporal, type Component } from './libraries.ts';
 import { DAY_MS, isZone } from './time.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { strictObject } from '../../../core/problem.ts';
-import { refuse } from '../../../core/refusal.ts';
+import { strictObject } from '../../../core/errors/problem.ts';
+import { refuse } from '../../../core/errors/refusal.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { reasonOf } from '../reason.ts';

@@ -1,7 +1,7 @@
 import { simpleParser, type AddressObject } from 'mailparser';
 import type { SendMailOptions } from 'nodemailer';
 import MailComposer from 'nodemailer/lib/mail-composer';
-import { check, formatProblem } from '../../../core/problem.ts';
+import { check, formatProblem } from '../../../core/errors/problem.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import { formatMailbox } from './address.ts';
 import { messageSchema, type Message } from './message.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { check, strictObject } from '../../../core/problem.ts';
-import { orRefuse } from '../../../core/refusal.ts';
+import { check, strictObject } from '../../../core/errors/problem.ts';
+import { orRefuse } from '../../../core/errors/refusal.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { smtpUrlSchema } from '../../common/smtp.ts';
 import { parseMailbox } from './address.ts';

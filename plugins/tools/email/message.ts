@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { strictObject } from '../../../core/problem.ts';
+import { strictObject } from '../../../core/errors/problem.ts';
 import type { Preview } from '../../../core/tool/types.ts';
 import { listed } from '../listed.ts';
 import { fitsHeader, formatMailbox, parseMailbox, type Mailbox } from './address.ts';

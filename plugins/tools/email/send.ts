@@ -1,6 +1,6 @@
 import type { SendMailOptions } from 'nodemailer';
 import { z } from 'zod';
-import { hashJson } from '../../../core/hash.ts';
+import { hashJson } from '../../../core/values/hash.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool, ToolContext } from '../../../core/tool/types.ts';

@@ -2,7 +2,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import iconv from 'iconv-lite';
 import { z } from 'zod';
-import { quote } from '../../../core/problem.ts';
+import { quote } from '../../../core/errors/problem.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import { utf16Of } from '../utf-16.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { check, strictObject } from '../../../core/problem.ts';
-import { orRefuse } from '../../../core/refusal.ts';
+import { check, strictObject } from '../../../core/errors/problem.ts';
+import { orRefuse } from '../../../core/errors/refusal.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { rootOf, rootShape, type RootOptions } from '../root.ts';
 import { encodingSchema } from './encoding.ts';

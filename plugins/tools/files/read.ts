@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import { quote, strictObject } from '../../../core/problem.ts';
+import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { beforeEffect } from '../precondition.ts';

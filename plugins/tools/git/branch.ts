@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { strictObject } from '../../../core/problem.ts';
+import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';

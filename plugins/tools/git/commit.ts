@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { hashJson } from '../../../core/hash.ts';
-import { strictObject } from '../../../core/problem.ts';
+import { hashJson } from '../../../core/values/hash.ts';
+import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';

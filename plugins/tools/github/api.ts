@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { hashJson } from '../../../core/hash.ts';
+import { hashJson } from '../../../core/values/hash.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../../core/tool/types.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { strictObject } from '../../../core/problem.ts';
+import { strictObject } from '../../../core/errors/problem.ts';
 
 export interface AllowedHost {
   /** The scheme, name and port, where the name may begin with `*.`. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { jsonIn, type Json } from '../../../core/json.ts';
+import { jsonIn, type Json } from '../../../core/values/json.ts';
 import type { Reply } from '../exchange.ts';
 
 export const replySchema = z.object({

@@ -3,7 +3,7 @@ import { Ajv, type DefinedError, type Options, type ValidateFunction } from 'ajv
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { z } from 'zod';
-import type { JsonObject } from '../../../core/json.ts';
+import type { JsonObject } from '../../../core/values/json.ts';
 import { issuesOf } from './issues.ts';
 
 /** Syntax of other languages, such as Python's `\A`, which JavaScript without the `u` flag reads as plain letters. */

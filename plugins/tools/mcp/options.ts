@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Json, JsonObject } from '../../../core/json.ts';
-import { strictObject } from '../../../core/problem.ts';
+import type { Json, JsonObject } from '../../../core/values/json.ts';
+import { strictObject } from '../../../core/errors/problem.ts';
 import { functionSchema } from '../../../core/tool/define.ts';
 import type { Preview, Reconciled, Tool, ToolContext } from '../../../core/tool/types.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { hashJson } from '../../../core/hash.ts';
-import { sameJson } from '../../../core/json.ts';
+import { hashJson } from '../../../core/values/hash.ts';
+import { sameJson } from '../../../core/values/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { count } from '../../../core/view/words.ts';

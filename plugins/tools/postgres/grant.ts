@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { z } from 'zod';
-import { durationTextSchema, formatDuration, parseDuration } from '../../../core/duration.ts';
-import { quote, strictObject } from '../../../core/problem.ts';
+import { durationTextSchema, formatDuration, parseDuration } from '../../../core/values/duration.ts';
+import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';

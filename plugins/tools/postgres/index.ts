@@ -1,5 +1,5 @@
-import { check } from '../../../core/problem.ts';
-import { orRefuse } from '../../../core/refusal.ts';
+import { check } from '../../../core/errors/problem.ts';
+import { orRefuse } from '../../../core/errors/refusal.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { grantTools } from './grant.ts';
 import { optionsSchema, type PostgresOptions } from './options.ts';

@@ -1,8 +1,8 @@
 import pg from 'pg';
 import { z } from 'zod';
-import { isExact } from '../../../core/document/scan.ts';
-import { jsonIn } from '../../../core/json.ts';
-import { quote, strictObject } from '../../../core/problem.ts';
+import { isExact } from '../../../core/values/scan.ts';
+import { jsonIn } from '../../../core/values/json.ts';
+import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';

@@ -1,4 +1,4 @@
-import { sameJson } from '../../../core/json.ts';
+import { sameJson } from '../../../core/values/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import { bind, type Column, type Table } from './table.ts';
 import type { Database } from './transaction.ts';

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { quote, suggest } from '../../../core/problem.ts';
+import { quote, suggest } from '../../../core/errors/problem.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Database } from './transaction.ts';
 

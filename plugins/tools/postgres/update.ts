@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { quote, strictObject, suggest } from '../../../core/problem.ts';
+import { quote, strictObject, suggest } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { formatMoney, moneySchema, type Money } from '../../../core/money.ts';
+import { formatMoney, moneySchema, type Money } from '../../../core/values/money.ts';
 
 export const amountFields = {
   amount: z

@@ -1,6 +1,6 @@
 // Whether a call may go out, judged as things stood at its claim.
 import { createHash } from 'node:crypto';
-import type { AuditRecord } from '../../../core/audit/schema.ts';
+import type { AuditRecord } from '../../../core/api/audit.ts';
 import { settleMsOf, SPANS } from '../history.ts';
 import type { When } from '../machine.ts';
 import { authorisationOf } from './authorisation.ts';

@@ -1,5 +1,5 @@
 // Who may cancel, and whether the answer was true: of the task, or of the step that the cancel named.
-import type { CancelResult } from '../../../core/view/schema.ts';
+import type { CancelResult } from '../../../core/api/views.ts';
 import type { When } from '../machine.ts';
 import { nameOf, type Call, type Facts } from './facts.ts';
 import { isInvolved, isPerson } from './policy.ts';

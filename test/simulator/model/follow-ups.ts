@@ -1,5 +1,5 @@
 // A follow-up runs when it is due, and is dropped only if a person chose that or its step was undone.
-import type { TaskView } from '../../../core/view/schema.ts';
+import type { TaskView } from '../../../core/api/views.ts';
 import { FOLLOWED, SPANS, type Rules } from '../history.ts';
 import { callsIn, heardAt, nameOf, type Call, type Facts, type Proposed, type Settled } from './facts.ts';
 import { areMet, isPerson, ruledFor } from './policy.ts';

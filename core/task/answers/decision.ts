@@ -1,0 +1,94 @@
+// A person's answer to a request. It is checked whole before anything changes, and settles the request once.
+import { formatDuration } from '../../values/duration.ts';
+import type { Action } from '../../api/inputs.ts';
+import { refusal, type Refusal } from '../../errors/refusal.ts';
+import { isPhrase } from '../../values/phrase.ts';
+import { ACTIONS } from './actions.ts';
+import { hasJustAuthenticated, mayDecide, mustBePerson } from '../approval/authority.ts';
+import type { DecideCommand } from '../commands.ts';
+import type { Draft } from '../revision.ts';
+import type { Request } from '../types.ts';
+
+export const NO_REQUEST = refusal('not_found', 'There is no such request.', 'Look up the open request of the task.');
+
+export function requestNamed({ task, events, situation }: Draft, id: string): Request | undefined {
+  const justClosed = events.findLast(({ request }) => request?.id === id)?.request;
+  return [task.request, justClosed, situation.settled].find((request) => request?.id === id) ?? undefined;
+}
+
+export function takeDecision(draft: Draft, command: DecideCommand): Refusal | undefined {
+  const { actor, task, situation } = draft;
+  const { action, digest } = command.decision;
+  const request = requestNamed(draft, command.request);
+  if (!request) return NO_REQUEST;
+  const refused = mayDecide(actor, task, request, action, situation.policy) ?? whyClosed(request);
+  if (refused) return refused;
+  const { kind, shown } = request;
+  if (!shown.actions.includes(action)) {
+    return refusal(
+      'invalid_decision',
+      `A ${kind} request does not take ${action}.`,
+      `Use ${shown.actions.join(' or ')}.`,
+    );
+  }
+  if (digest !== undefined && digest !== shown.digest) {
+    return refusal('stale', 'The digest is not that of this request.', 'Read the request again, and decide on that.');
+  }
+  if (request.edit && action !== 'reject') {
+    const message = `${request.edit.by.id} has edited the step, and a worker has yet to check that edit.`;
+    return refusal('stale', message, "Read the task's request again in a moment, and decide on that.");
+  }
+  const unproven = kind === 'confirm' && action === 'approve' ? whyUnproven(draft, request, command) : undefined;
+  return unproven ?? ACTIONS[action](draft, request, command);
+}
+
+/** Changes nothing. The audit record is what lets the person be shown what the request masks. */
+export function reveal(draft: Draft, id: string): Refusal | undefined {
+  const { actor, task, situation } = draft;
+  const request = requestNamed(draft, id);
+  if (!request) return NO_REQUEST;
+  // Its first action is the one that lets things go on, which fewer people may take than a rejection.
+  const action = request.shown.actions[0] as Action;
+  const refused =
+    mustBePerson(actor) ?? mayDecide(actor, task, request, action, situation.policy) ?? whyClosed(request);
+  if (!refused) draft.emit('masks_revealed', { request });
+  return refused;
+}
+
+function whyClosed({ status, decision }: Request): Refusal | undefined {
+  if (status === 'open') return undefined;
+  const LOOK = 'Look at the task for its present state.';
+  if (status === 'expired') return refusal('expired', 'The request expired before this decision arrived.', LOOK);
+  if (!decision) return refusal('stale', 'The request was withdrawn, because its task moved on or was stopped.', LOOK);
+  const { by, action } = decision;
+  const settled =
+    status === 'stale'
+      ? refusal(
+          'stale',
+          `${by} edited the step, which replaced this request.`,
+          'Read the new request, and decide on that.',
+        )
+      : refusal('already_decided', `${by} has already decided this request: ${action}.`, LOOK);
+  return { ...settled, decided_by: by, action };
+}
+
+function whyUnproven(draft: Draft, { shown, votes }: Request, { decision }: DecideCommand): Refusal | undefined {
+  const { actor, now, situation } = draft;
+  if (votes.some(({ id }) => id === actor.id)) {
+    const refused = refusal(
+      'already_decided',
+      `${actor.id} has approved this already, and counts once.`,
+      'It needs another person.',
+    );
+    return { ...refused, decided_by: actor.id, action: 'approve' };
+  }
+  if (shown.phrase !== null && !isPhrase(decision.phrase ?? '', shown.phrase)) {
+    const message = decision.phrase ? 'That is not the phrase.' : 'This approval needs a typed phrase.';
+    return refusal('wrong_phrase', message, 'Type the phrase that the request shows.');
+  }
+  if (shown.reauth_required && !hasJustAuthenticated(actor, now, situation.policy)) {
+    const message = `This needs an approver who authenticated in the last ${formatDuration(situation.policy.reauth_within)}.`;
+    return refusal('reauth_required', message, 'Send a one-time code with the approval, or sign in again.');
+  }
+  return undefined;
+}

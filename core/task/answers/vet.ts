@@ -1,0 +1,106 @@
+// Checks a decision against the tools' schemas, whose code must not run inside a transaction.
+import { toolOf, whyAbsent, type Catalogue } from '../../tool/catalogue.ts';
+import { isJsonObject, mergePatch, valueAt, type Json } from '../../values/json.ts';
+import { checkParameters, checkPartly } from '../../plan/parameters.ts';
+import { findExpressions, formatReference, substitute, type Expression } from '../../plan/references.ts';
+import { problem, type Path, type Problem } from '../../errors/problem.ts';
+import { listed } from '../../values/prose.ts';
+import type { DecideCommand } from '../commands.ts';
+import { dependenciesOf, stepAt, stepNamed } from '../focus.ts';
+import { isOpen } from '../moves.ts';
+import { conditionOf } from '../content/references.ts';
+import type { Request, Step, Task } from '../types.ts';
+
+const MOST_PROBLEMS = 20;
+
+export function needsVetting({ decision }: DecideCommand): boolean {
+  return decision.action === 'edit' || decision.action === 'applied';
+}
+
+/** A request never changes, so what holds here still holds if the request is still open when it is decided. */
+export async function vet(catalogue: Catalogue, task: Task, command: DecideCommand): Promise<DecideCommand> {
+  const { request } = task;
+  if (request?.id !== command.request) return command;
+  if (command.decision.action === 'edit') return vetEdit(catalogue, task, request, command);
+  if (request.phase !== 'apply') return command;
+  const step = stepAt(task, request.steps[0] ?? 0);
+  return { ...command, misfits: await misfitsOf(catalogue, task, step, command.decision.result ?? step.result) };
+}
+
+/** Why the steps that are still to come could not go on from this result. */
+export async function misfitsOf(
+  catalogue: Catalogue,
+  task: Task,
+  step: Step,
+  result: Json | undefined,
+): Promise<Problem[]> {
+  const remedy = 'Give the result that the call had. If it cannot be had, cancel the task, and then answer.';
+  const misfit = (message: string): Problem => problem(['result'], message, remedy);
+  const problems: Problem[] = [];
+  for (const later of stillToRun(task, step, result).filter(({ refers }) => refers.includes(step.id))) {
+    if (result === undefined) return [misfit(`The step ${later.id} refers to the result, and none was given.`)];
+    const missing = new Set<string>();
+    // A reference to a step that has yet to run stays a reference.
+    const parameters = substitute(later.literal ? {} : later.parameters, (reference) => {
+      const value = valueAt(
+        reference.step === step.id ? result : stepNamed(task, reference.step)?.result,
+        reference.path,
+      );
+      if (value === undefined && reference.step === step.id) missing.add(formatReference(reference));
+      return value === undefined ? { $ref: formatReference(reference) } : value;
+    });
+    const tool = toolOf(catalogue, later.tool);
+    if (missing.size > 0)
+      problems.push(misfit(`The step ${later.id} refers to ${listed([...missing], 5)}, which this lacks.`));
+    else if (tool && !later.literal && isJsonObject(parameters)) {
+      const fed = findExpressions(later.parameters).expressions;
+      const isKnown = ({ references }: Expression): boolean =>
+        references.every(({ step: id }) => id === step.id || stepNamed(task, id)?.state === 'done');
+      const unknown = fed.filter((each) => !isKnown(each));
+      const wrong = await checkPartly(tool, parameters, unknown, []);
+      problems.push(
+        ...wrong.map(({ path, message }) => misfit(`It does not fit ${path} of the step ${later.id}. ${message}`)),
+      );
+    }
+  }
+  return problems.slice(0, MOST_PROBLEMS);
+}
+
+/** The open steps, without those that are sure to be skipped once this step is done with this result. */
+function stillToRun(task: Task, step: Step, result: Json | undefined): Step[] {
+  const settled = { ...task, steps: task.steps.with(step.index, { ...step, result }) };
+  const mayBeDone = new Set(task.steps.filter((each) => each === step || each.state === 'done').map(({ id }) => id));
+  return task.steps.filter(isOpen).filter((later) => {
+    const isSkipped =
+      dependenciesOf(later).some((id) => !mayBeDone.has(id)) || conditionOf(settled, later)?.state === 'skipped';
+    if (!isSkipped) mayBeDone.add(later.id);
+    return !isSkipped;
+  });
+}
+
+async function vetEdit(
+  catalogue: Catalogue,
+  task: Task,
+  request: Request,
+  command: DecideCommand,
+): Promise<DecideCommand> {
+  const { parameters: patch, step: id } = command.decision;
+  const wrong = (path: Path, message: string, remedy: string): DecideCommand => ({
+    ...command,
+    edit: { ok: false, problems: [problem(path, message, remedy)] },
+  });
+  const steps = request.steps.map((index) => stepAt(task, index));
+  const step = id === undefined && steps.length === 1 ? steps[0] : steps.find((each) => each.id === id);
+  if (!step?.call)
+    return wrong(['step'], 'This names no step of the request.', `Give ${steps.map((each) => each.id).join(' or ')}.`);
+  if (!patch) return wrong(['parameters'], 'An edit needs parameters.', 'Give the values to change.');
+  const tool = catalogue.get(step.tool);
+  const why = tool ? undefined : whyAbsent(catalogue, step.tool);
+  if (why) return wrong(['step'], why, 'Make the edit once it is back.');
+  if (!tool) return wrong(['step'], `This process has no tool ${step.tool}.`, 'Give every process the same config.');
+  const checked = await checkParameters(tool, mergePatch(step.call.parameters, patch), ['parameters']);
+  return {
+    ...command,
+    edit: checked.ok ? { ok: true, value: { index: step.index, parameters: checked.value.stored } } : checked,
+  };
+}

@@ -1,0 +1,178 @@
+// What a request shows. It is put together once, when the request opens, and never changes.
+import { highestTier } from '../../tool/catalogue.ts';
+import { formatDuration } from '../../values/duration.ts';
+import { hashJson } from '../../values/hash.ts';
+import { sameJson, toJson } from '../../values/json.ts';
+import { formatMoney } from '../../values/money.ts';
+import { askSchema, indexOfChoice, labelOf } from '../../tool/ask.ts';
+import { orDefault } from '../../policy/approvers.ts';
+import { hiddenFields, maskText } from '../../mask/mask.ts';
+import { quote } from '../../errors/problem.ts';
+import { listed } from '../../values/prose.ts';
+import { whyAlone } from './batch.ts';
+import { settlesBy } from '../focus.ts';
+import { phaseOf } from '../moves.ts';
+import type { Shown, Step, Task } from '../types.ts';
+import { differenceOf } from './difference.ts';
+import type { RequestKind } from '../../api/views.ts';
+import { itemOf } from '../content/item.ts';
+import { maskerOf } from '../../view/step.ts';
+import { absolute, iso } from '../../values/time.ts';
+
+const ACTIONS: Record<RequestKind, string[]> = {
+  plan: ['approve', 'reject'],
+  confirm: ['approve', 'reject', 'edit'],
+  question: ['answer', 'reject'],
+  failure: ['retry', 'rollback', 'keep'],
+  unknown_outcome: ['applied', 'not_applied'],
+  undo_failed: ['retry', 'fixed', 'keep'],
+  stalled: ['retry', 'rollback', 'keep'],
+};
+
+function distinct<Item>(items: readonly Item[]): Item[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+}
+
+export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Shown {
+  const items = steps.map(itemOf);
+  const isGate = kind === 'plan' || kind === 'confirm';
+  const forecast = (kind === 'plan' ? (task.forecast ?? []) : []).map((message) => ({
+    code: 'limit_exceeded',
+    message,
+  }));
+  const flags = isGate ? distinct([...forecast, ...steps.flatMap((step) => flagsOf(task, step))]) : [];
+  const reasons = steps.flatMap((step) => (step.reason && kind !== 'plan' ? [maskerOf(step)(step.reason)] : []));
+  return {
+    task: task.id,
+    user: task.user,
+    requested_by: task.requestedBy,
+    actions: ACTIONS[kind],
+    tier: highestTier(...steps.map(({ verdict }) => verdict.tier)),
+    digest: hashJson([kind, items, steps.map(({ call, traits }) => [call?.hash, traits.definition])]),
+    summary: items.map(({ summary }) => summary).join('; '),
+    items,
+    difference: null,
+    total_steps: task.steps.length,
+    why: [],
+    if_later_failure: null,
+    earlier_attempts: steps.flatMap(attemptsOf),
+    requester_reason: distinct(reasons).join('\n') || null,
+    limits: [],
+    question: null,
+    options: null,
+    labels: null,
+    default: null,
+    phrase: null,
+    reauth_required: false,
+    approvers: [],
+    cancel_window: null,
+    flags,
+    recommended: flags.length > 0 ? 'reject' : 'review',
+    ...particulars(task, kind, steps),
+  };
+}
+
+function flagsOf(task: Task, step: Step): Shown['flags'] {
+  const changed =
+    step.changes.length > 0 ? [{ code: 'changed', message: 'It changed after it was first confirmed.' }] : [];
+  const masked = step.verdict.flags.map(({ code, message }) => ({ code, message: maskerOf(step)(message) }));
+  // Fixed words are not masked, or a "secret" that quotes a warning would blot it out.
+  return [...changed, ...masked, ...hiddenTextFlag(task, step)];
+}
+
+/** A model chooses names and values, so it can have any text masked by passing it off as a secret. */
+function hiddenTextFlag({ agent, byModel }: Task, step: Step): Shown['flags'] {
+  const names = agent !== null || byModel ? hiddenFields(itemOf(step).parameters, step.traits.sensitive) : [];
+  if (names.length === 0) return [];
+  const where = listed(maskerOf(step)(names).map(quote), 5);
+  const message = `In the step ${step.id}, a mask hides text in ${where}. The tool gets that text, and it could be anything. Reveal it before you approve.`;
+  return [{ code: 'hidden_text', message }];
+}
+
+function attemptsOf(step: Step): string[] {
+  return step.attempts.map(({ phase, claimedAt, outcome, error }) => {
+    const how = `${outcome}${error === null ? '' : `. ${maskerOf(step)(error)}`}`;
+    return `${new Date(claimedAt).toISOString()}, ${phase === 'undo' ? 'undo of ' : ''}${step.id}: ${how}`;
+  });
+}
+
+function particulars(task: Task, kind: RequestKind, steps: readonly Step[]): Partial<Shown> {
+  const [step] = steps;
+  if (kind === 'stalled') {
+    const what = step ? `The step ${step.id} cannot be run: ${itemOf(step).summary}` : 'Its plan cannot be built';
+    return { summary: what, why: [maskText(task.stall?.detail ?? ''), 'Mend the cause, and then try again.'] };
+  }
+  if (kind === 'plan' || !step) {
+    const difference = differenceOf(task);
+    if (difference) {
+      const why = ['The planner has changed the plan. Nothing more runs until a person approves the change.'];
+      return { summary: `Review the new plan: ${maskText(task.description)}`, why, difference };
+    }
+    const why = task.needsReviewer
+      ? 'It was not written by a person, and has a step of tier 3 or 4.'
+      : 'Nothing runs until the plan is approved.';
+    const size = steps.length === 1 ? '1 step' : `${steps.length} steps`;
+    return { summary: `Review the plan: ${maskText(task.description) || size}`, why: [why] };
+  }
+  if (kind === 'confirm') return confirmation(task, step, steps);
+  if (kind === 'question') return question(step);
+  const { summary } = itemOf(step);
+  const why = step.message === null ? [] : [maskerOf(step)(step.message)];
+  if (kind === 'failure')
+    return { summary: `The step ${step.id} ${step.state === 'denied' ? 'was denied' : 'failed'}: ${summary}`, why };
+  if (kind === 'undo_failed') return { summary: `The undo of ${step.id} failed: ${summary}`, why };
+  return {
+    summary: `Did ${phaseOf(step) === 'undo' ? 'the undo of ' : ''}the step ${step.id} happen? ${summary}`,
+    why: [
+      ...why,
+      ...(step.settleAt === null ? [] : [`It could still land until ${absolute(iso(settlesBy(step)))}.`]),
+      'Look at the provider before you answer. Nothing runs or is undone until then.',
+    ],
+  };
+}
+
+function confirmation(task: Task, first: Step, steps: readonly Step[]): Partial<Shown> {
+  const verdicts = steps.map(({ verdict }) => verdict);
+  const waitMs = Math.max(
+    ...verdicts.map(({ tier, windowMs, coolingMs }) => (tier >= 3 ? Math.max(windowMs, coolingMs) : 0)),
+  );
+  const isRuled = verdicts.some(({ approvers }) => approvers.length > 0);
+  const amount = first.call?.facts.amount;
+  const why = steps.flatMap((step) =>
+    [...step.changes, ...step.verdict.why, ...whyAlone(task, step)].map(maskerOf(step)),
+  );
+  return {
+    why: why.length > 0 ? distinct(why) : ['It was edited or tried again, so it needs a yes.'],
+    if_later_failure: ifLaterFailure(task, steps),
+    // In a batch, what is left after the last step that a limit counts.
+    limits: [...new Map(verdicts.flatMap(({ limits }) => limits).map((left) => [left.split(': ')[0], left])).values()],
+    phrase: first.verdict.tier < 4 ? null : amount ? formatMoney(amount) : first.tool,
+    reauth_required: verdicts.some(({ reauth }) => reauth),
+    // Beside a step that a rule names approvers for, one with no rule still needs its own.
+    approvers: isRuled ? distinct(verdicts.flatMap(({ approvers }) => orDefault(approvers))) : [],
+    cancel_window: waitMs > 0 ? formatDuration(waitMs) : null,
+  };
+}
+
+function ifLaterFailure(task: Task, steps: readonly Step[]): string | null {
+  const earlier = steps.filter(({ index }) => index < task.steps.length - 1);
+  if (earlier.length === 0) return null;
+  const fate = {
+    rollback: 'is undone, unless an irreversible step that depends on it has run by then',
+    ask: 'stands until a person chooses to roll back',
+    keep: 'stands, with its undo on offer',
+  }[task.onFailure];
+  return earlier.map(({ id, traits }) => `${id} ${traits.undoable ? fate : 'stands: it cannot be undone'}.`).join(' ');
+}
+
+function question(step: Step): Partial<Shown> {
+  const asked = askSchema.parse(step.call?.parameters);
+  const hide = maskerOf(step);
+  const offered = asked.options.slice(0, asked.limit);
+  const options = offered.map((option) => hide(option));
+  const labels = options.map((option) => labelOf(option, asked.label));
+  const preselected =
+    offered.find((option) => sameJson(option, toJson(asked.default))) ??
+    offered[indexOfChoice(offered, labels, asked.default)];
+  return { question: hide(asked.question), options, labels, default: hide(preselected ?? null) };
+}

@@ -1,0 +1,97 @@
+// Puts a step's call to policy.
+import { highestTier, type Traits } from '../../tool/catalogue.ts';
+import { ASK } from '../../tool/ask.ts';
+import { assess, denied, NO_STANDING, plainVerdict } from '../../policy/verdict.ts';
+import { twinFlag } from '../../policy/flags.ts';
+import { demandsOf } from '../../policy/limits.ts';
+import type { Policy } from '../../policy/schema.ts';
+import type { Charge, ProposedCall, Verdict } from '../../policy/types.ts';
+import { levelFor, type Level, type User } from '../../policy/user.ts';
+import type { Situation } from '../commands.ts';
+import type { Draft } from '../revision.ts';
+import { refusedBefore } from './repeats.ts';
+import type { ResolvedCall, Step, Task } from '../types.ts';
+
+/** A step's call as it was just examined. With no `call`, its parameters wait for an earlier step. */
+export interface Candidate {
+  step: Step;
+  traits: Traits;
+  call: ResolvedCall | null;
+}
+
+export function levelOf({ level, agent }: Task, profile: User): Level {
+  return levelFor(profile, level, agent !== null);
+}
+
+export function proposalOf(
+  task: Task,
+  { step, traits, call }: Candidate,
+  { profile, agent }: Pick<Situation, 'profile' | 'agent'>,
+): ProposedCall {
+  return {
+    tool: traits,
+    parameters: call?.parameters ?? step.parameters,
+    facts: call?.facts ?? null,
+    floor: highestTier(call?.floor, step.min_tier),
+    minWindowMs: step.minWindowMs,
+    flags: [...(call?.flags ?? []), ...step.flags],
+    task: task.id,
+    session: task.session,
+    user: task.user,
+    requestedBy: task.requestedBy,
+    profile,
+    level: levelOf(task, profile),
+    agent,
+    mustAsk: step.mustAsk || step.approval !== null,
+  };
+}
+
+/**
+ * Whether a limit with a window has room for a call depends on when its turn comes, which is for the forecast to say. So
+ * a plan's call is taken to have that room, unless it would be too much even for an empty window.
+ */
+function roomInTime(policy: Policy, call: ProposedCall): Charge[] {
+  return demandsOf(policy, call)
+    .filter(({ limit }) => limit.window !== undefined && limit.on_exceed === 'deny')
+    .map(({ key, amount, max }) => ({ key, amount, max, exceeded: amount > max }));
+}
+
+/** Judges steps in order, each as if those that were `counted` before it had been made. */
+export class Judge {
+  readonly #draft: Draft;
+  /** The steps are judged for a plan, before their turn. */
+  readonly #isEarly: boolean;
+  readonly #counted = new Map<string, number>();
+  /** The ids of the counted steps of tier 3 and 4, by their calls. */
+  readonly #calls = new Map<string, string>();
+
+  constructor(draft: Draft, { isEarly = false }: { isEarly?: boolean } = {}) {
+    this.#draft = draft;
+    this.#isEarly = isEarly;
+  }
+
+  verdict(candidate: Candidate): Verdict {
+    const { task, situation } = this.#draft;
+    const { step } = candidate;
+    const refused = refusedBefore(task, step, candidate.call);
+    if (refused) return denied(step.verdict.tier, [refused]);
+    if (step.tool === ASK) return plainVerdict(1);
+    const standing = situation.standings.get(step.index) ?? NO_STANDING;
+    const usage = new Map(standing.usage);
+    for (const [key, amount] of this.#counted) {
+      usage.set(key, { roomAt: null, ...usage.get(key), used: (usage.get(key)?.used ?? 0) + amount });
+    }
+    const proposal = proposalOf(task, candidate, situation);
+    const reserved = step.state === 'pending' ? [] : step.verdict.charges;
+    const held = this.#isEarly ? roomInTime(situation.policy, proposal) : reserved;
+    const twin = candidate.call && this.#calls.get(`${step.tool}/${candidate.call.hash}`);
+    const isFlagged = standing.flags.some(({ code }) => code === 'repeat');
+    const flags = [...standing.flags, ...(twin && !isFlagged ? twinFlag(`the step ${twin}`) : [])];
+    return assess(situation.policy, proposal, { ...standing, usage, held, flags });
+  }
+
+  count({ id, tool, call, verdict }: Step): void {
+    for (const { key, amount } of verdict.charges) this.#counted.set(key, (this.#counted.get(key) ?? 0) + amount);
+    if (call && verdict.tier >= 3) this.#calls.set(`${tool}/${call.hash}`, id);
+  }
+}

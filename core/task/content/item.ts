@@ -1,0 +1,65 @@
+// A step's call as a request shows it.
+import { formatMoney } from '../../values/money.ts';
+import { isSecretField, mask, maskText, type Secrets } from '../../mask/mask.ts';
+import { SECRET } from '../../mask/spans.ts';
+import { ASK } from '../../tool/ask.ts';
+import { givenSecrets } from './references.ts';
+import type { Step } from '../types.ts';
+import type { RequestItem } from '../../api/views.ts';
+
+type Content = Pick<RequestItem, 'summary' | 'parameters' | 'details' | 'diff' | 'consequence' | 'undo'>;
+
+function contentOf(step: Step, secrets: Secrets): Content {
+  const { call, traits } = step;
+  const question = step.tool === ASK ? step.parameters.question : undefined;
+  const details = (call?.details ?? []).map(({ label, value }) => ({
+    label: maskText(label, secrets),
+    value: isSecretField(label, secrets) ? SECRET : maskText(value, secrets, label),
+  }));
+  return {
+    summary: maskText(call?.summary ?? (typeof question === 'string' ? question : traits.description), secrets),
+    parameters: mask(call?.parameters ?? step.literal ?? step.parameters, secrets),
+    details,
+    diff: mask(call?.diff ?? null, secrets),
+    consequence: mask(call?.consequence ?? null, secrets),
+    undo: mask(call?.undo ?? null, secrets),
+  };
+}
+
+/** By the call, which a step keeps as the same object through all its changes. */
+const masked = new WeakMap<object, Content>();
+
+/** Masking reads every byte of a call. A worker does it beforehand, so that the transaction that opens a request need not. */
+export function maskAhead(step: Step): Content {
+  const key = step.call ?? step.literal ?? step.parameters;
+  const content = masked.get(key) ?? contentOf(step, { fields: step.traits.sensitive, values: givenSecrets(step) });
+  masked.set(key, content);
+  return content;
+}
+
+export function itemOf(step: Step): RequestItem {
+  return itemFrom(step, maskAhead(step));
+}
+
+export function itemWith(step: Step, secrets: Secrets): RequestItem {
+  return itemFrom(step, contentOf(step, secrets));
+}
+
+function itemFrom(step: Step, content: Content): RequestItem {
+  const { id, index, tool, verdict, traits } = step;
+  return {
+    step: id,
+    position: index + 1,
+    tool,
+    tier: verdict.tier,
+    ...content,
+    consequence: content.consequence ?? (verdict.tier === 4 ? consequenceOf(step) : null),
+    undo: traits.undoable ? (content.undo ?? 'The tool takes it back') : null,
+  };
+}
+
+/** Tier 4 always states one, even if the tool gave none. */
+function consequenceOf({ call, traits }: Step): string {
+  const money = call?.facts.amount ? `This moves ${formatMoney(call.facts.amount)}. ` : '';
+  return `${money}${traits.undoable ? 'It takes effect at once, and only an undo takes it back.' : 'It cannot be undone.'}`;
+}

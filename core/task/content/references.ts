@@ -1,0 +1,105 @@
+// A step's real parameters, from the results of earlier steps.
+import { isJsonObject, sameJson, valueAt, type Json, type JsonObject } from '../../values/json.ts';
+import { isTooDeep, isTooLong, MAX_BYTES } from '../../plan/bounds.ts';
+import { findExpressions, formatReference, parseReference, substitute } from '../../plan/references.ts';
+import { secretValues } from '../../mask/mask.ts';
+import { dependenciesOf, stepNamed } from '../focus.ts';
+import { isBusy, isOpen } from '../moves.ts';
+import { provenanceOf } from './provenance.ts';
+import type { ResolvedCall, Step, Task } from '../types.ts';
+
+type Resolved =
+  | ({ outcome: 'resolved'; parameters: JsonObject } & Pick<ResolvedCall, 'secrets' | 'picked' | 'tainted'>)
+  | { outcome: 'unresolved' }
+  | { outcome: 'failed'; message: string };
+
+export function resolve(task: Task, step: Step): Resolved {
+  if (knownAfter(task, step).length > 0) return { outcome: 'unresolved' };
+  const references = findExpressions(step.parameters).expressions.flatMap((each) => each.references);
+  const [secrets, picked, tainted] = [new Set(step.secrets), new Set(step.typed), new Map<string, string>()];
+  const sources = new Set<Step>();
+  let size = 0;
+  for (const reference of references) {
+    const source = stepNamed(task, reference.step);
+    const value = valueAt(source?.result, reference.path);
+    if (!source || value === undefined) {
+      const cause = source?.result === undefined ? 'was settled with no result' : 'has no such value in its result';
+      return { outcome: 'failed', message: `${formatReference(reference)} is missing: ${reference.step} ${cause}.` };
+    }
+    size += JSON.stringify(value).length;
+    if (size > MAX_BYTES) return TOO_LARGE;
+    const hidden = secretsOf(source);
+    if (!sources.has(source)) for (const secret of hidden) secrets.add(secret);
+    sources.add(source);
+    const brought = provenanceOf(source, value, hidden);
+    for (const leaf of brought.picked) picked.add(leaf);
+    for (const { value: leaf, tool } of brought.tainted) tainted.set(leaf, tool);
+  }
+  const parameters =
+    step.literal ??
+    substitute(step.parameters, ({ step: id, path }) => valueAt(stepNamed(task, id)?.result, path) ?? null);
+  if (!isJsonObject(parameters)) return { outcome: 'failed', message: 'Its parameters did not resolve to an object.' };
+  if (references.length > 0 && (isTooDeep(parameters) || isTooLong(parameters))) return TOO_LARGE;
+  return {
+    outcome: 'resolved',
+    parameters,
+    secrets: [...new Set([...secrets, ...secretValues(parameters, { fields: step.traits.sensitive })])],
+    picked: [...picked],
+    tainted: [...tainted].map(([value, tool]) => ({ tool, value })),
+  };
+}
+
+const TOO_LARGE: Resolved = {
+  outcome: 'failed',
+  message: 'With its references filled in, it is past the limit of 10 MiB or 64 levels of nesting.',
+};
+
+/** The sensitive values that went into a step. */
+export function givenSecrets({ call, parameters, literal, secrets = [], traits }: Step): readonly string[] {
+  // The name in a reference is no secret, even under a sensitive field.
+  const written = (): Json => literal ?? substitute(parameters, () => '');
+  return call?.secrets ?? [...secrets, ...secretValues(written(), { fields: traits.sensitive })];
+}
+
+const knownSecrets = new WeakMap<Step, readonly string[]>();
+
+/** Those, and the ones that came out of it. */
+export function secretsOf(step: Step): readonly string[] {
+  const all =
+    knownSecrets.get(step) ?? givenSecrets(step).concat(secretValues(step.result, { fields: step.traits.sensitive }));
+  knownSecrets.set(step, all);
+  return all;
+}
+
+/** The steps whose results its parameters still wait for. */
+export function knownAfter(task: Task, step: Step): string[] {
+  if (step.refers.length === 0) return [];
+  const read = findExpressions(step.parameters).expressions.flatMap(({ references }) => references);
+  return [...new Set(read.map((reference) => reference.step))].filter((id) => stepNamed(task, id)?.state !== 'done');
+}
+
+/** The latest step that it depends on and that is still to come. */
+export function blockerOf(task: Task, step: Step): Step | undefined {
+  const waiting = dependenciesOf(step).flatMap((id) => stepNamed(task, id) ?? []);
+  return waiting
+    .filter((each) => isOpen(each) || isBusy(each) || each.state === 'unknown')
+    .toSorted((a, b) => b.index - a.index)[0];
+}
+
+/** Why a step does not run now that its turn has come, if it does not. */
+export function obstacleTo(task: Task, step: Step): { state: 'skipped' | 'failed'; message: string } | undefined {
+  const missing = dependenciesOf(step).find((id) => stepNamed(task, id)?.state !== 'done');
+  if (missing !== undefined) return { state: 'skipped', message: `It depends on ${missing}, which was not done.` };
+  return conditionOf(task, step);
+}
+
+export function conditionOf(task: Task, { when }: Step): ReturnType<typeof obstacleTo> {
+  const tested = when && parseReference(when.ref);
+  if (!when || !tested) return undefined;
+  const result = stepNamed(task, tested.step)?.result;
+  if (result === undefined) {
+    return { state: 'failed', message: `${when.ref} is missing: ${tested.step} was settled with no result.` };
+  }
+  const holds = sameJson(valueAt(result, tested.path) ?? null, when.equals);
+  return holds ? undefined : { state: 'skipped', message: `Its condition on ${when.ref} does not hold.` };
+}

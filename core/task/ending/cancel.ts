@@ -1,0 +1,138 @@
+// Stopping a task from outside, and what whoever stops it is told.
+import { SYSTEM } from '../../actor.ts';
+import { listed } from '../../values/prose.ts';
+import { refusal, type Refusal } from '../../errors/refusal.ts';
+import type { CancelResult } from '../../api/views.ts';
+import { mayUndo } from '../approval/authority.ts';
+import type { CancelCommand, Decided } from '../commands.ts';
+import { isInDoubt } from '../restore/doubt.ts';
+import type { Draft } from '../revision.ts';
+import { end, stopRollback } from './end.ts';
+import { rollsBackOnStop, stepNamed, triesOf } from '../focus.ts';
+import { isBusy, isUnsure, phaseOf } from '../moves.ts';
+import { closeRequest } from '../approval/requests.ts';
+import type { Ending, Step, Task } from '../types.ts';
+
+export function cancel(draft: Draft, { rollback, step: named }: CancelCommand): Refusal | undefined {
+  const { task } = draft;
+  if (named !== undefined && !stepNamed(task, named)) {
+    return refusal('not_found', `The task has no step ${named}, and was not cancelled.`, 'Name one of its steps.');
+  }
+  if (task.stage === 'ended') return undefined;
+  if (task.ending) cancelEnding(draft, task.ending, rollback);
+  else {
+    const outcome = task.steps.some((step) => mayHaveEffect(task, step)) ? 'too_late' : 'cancelled';
+    draft.set({ cancel: outcome });
+    draft.emit('task_cancelled', { action: outcome });
+    stop(draft, 'cancelled', rollback ?? rollsBackOnStop(task));
+  }
+  return undefined;
+}
+
+/** No step is left to stop, but a rollback can be asked for, and undos that a person asked for can be stopped. */
+function cancelEnding(draft: Draft, ending: Ending, rollback: boolean | undefined): void {
+  const { task, actor } = draft;
+  if (rollback && !isUndoing(task)) {
+    if (ending.rollback || ending.reason === 'completed') return;
+    draft.set({ ending: { ...ending, rollback } });
+    return draft.emit('task_cancelled', { action: 'rollback' });
+  }
+  // A rollback is stopped only in so many words, or the repeat of a cancel would stop the rollback that it began.
+  const isAsked = isUndoing(task) ? !rollback : rollback === false && ending.rollback && ending.by !== null;
+  const hasQueued = task.steps.some(({ state }) => state === 'undo_due');
+  if (!isAsked || !hasQueued || actor === SYSTEM || mayUndo(actor, task)) return;
+  stopRollback(draft);
+  const outcome = draft.task.steps.some((step) => mayHaveEffect(draft.task, step)) ? 'too_late' : 'cancelled';
+  draft.set({ cancel: task.cancel ?? outcome });
+  draft.emit('task_cancelled', { action: 'undo' });
+}
+
+/** It had ended, and was reopened for an undo. */
+function isUndoing({ stage, undoUntil }: Task): boolean {
+  return stage === 'ending' && undoUntil !== null;
+}
+
+/** Its workflow was terminated, which asks for nothing more to be done: not even a rollback. */
+export function terminate(draft: Draft, heard: number): void {
+  const { ending, stage, openedIn = 0 } = draft.task;
+  if (stage === 'ended' || heard < openedIn) return;
+  draft.emit('task_cancelled', { action: 'terminated' });
+  if (ending) stopRollback(draft);
+  else stop(draft, 'terminated', false);
+  draft.set({ openedIn: draft.task.version });
+}
+
+function stop(draft: Draft, reason: 'cancelled' | 'terminated', rollback: boolean): void {
+  if (draft.task.request?.kind !== 'unknown_outcome') closeRequest(draft, 'stale');
+  end(draft, { reason, by: reason === 'cancelled' ? draft.actor.id : null, rollback });
+}
+
+/** Whether its call may have happened, or may yet, although the step is not known to be done. */
+function mayHaveEffect(task: Task, step: Step): boolean {
+  if (step.traits.effect === 'read') return false;
+  const isUnheard = step.state === 'cleared' && triesOf(step).some(({ outcome }) => outcome === 'unknown');
+  // Only the tool's own word rules out a late landing: a frozen worker may still be about to send.
+  const isHearsay = step.attempts.some(
+    ({ phase, outcome, source }) => phase === 'apply' && outcome === 'failed' && source !== 'tool',
+  );
+  const isForgotten = isInDoubt(task, step, 'apply') && !step.attempts.some(({ outcome }) => outcome === 'done');
+  const isUnsettled = isBusy(step) || isUnsure(step) || step.disputed !== null;
+  return isUnsettled || isUnheard || isForgotten || (isHearsay && step.state !== 'done');
+}
+
+type Answer = Omit<CancelResult, 'task'>;
+
+/** The answer to a cancel that has been carried out. It holds ids and fixed words only. */
+export function answerToCancel({ task, events }: Decided, named: string | undefined): Answer {
+  const stopped = events.flatMap(({ name, step }) => (name === 'undo_stopped' && step ? [step.id] : []));
+  const step = named === undefined ? undefined : stepNamed(task, named);
+  const undos = undoNews(task, stopped);
+  const { outcome, message } = step ? aboutStep(task, step, stopped) : aboutTask(task, stopped, undos.length > 0);
+  return { outcome, message: [message, ...undos].filter(Boolean).join(' ') };
+}
+
+function isMade(step: Step): boolean {
+  return step.state === 'done' || phaseOf(step) === 'undo';
+}
+
+function aboutStep(task: Task, step: Step, stopped: readonly string[]): Answer {
+  if (stopped.includes(step.id)) return { outcome: 'cancelled', message: '' };
+  const mayHaveRun = (each: Step): boolean => isMade(each) || mayHaveEffect(task, each);
+  if (!mayHaveRun(step)) {
+    // An optional step can come to nothing while the plan goes on.
+    const later = task.steps.slice(step.index + 1).findLast(mayHaveRun);
+    const rest = later
+      ? `. The later step ${later.id} has run, or may have. No further step will begin.`
+      : ', nor will any later one.';
+    return { outcome: 'cancelled', message: `The step ${step.id} will not run${rest}` };
+  }
+  const how = isMade(step) ? 'had already run' : 'was already under way, or may have run';
+  return { outcome: 'too_late', message: `The step ${step.id} ${how}. No later step will run.` };
+}
+
+function aboutTask(task: Task, stopped: readonly string[], hasUndoNews: boolean): Answer {
+  const outcome = task.cancel ?? 'too_late';
+  if (stopped.length > 0 || isUndoing(task)) return { outcome, message: '' };
+  if (outcome === 'cancelled') return { outcome, message: 'No further step will run.' };
+  if (task.cancel !== null)
+    return { outcome, message: 'A call was already under way, or may have been made. No later step will run.' };
+  const message = task.stage === 'ended' ? 'The task had ended' : 'The task had already stopped';
+  return { outcome, message: `${message}${hasUndoNews ? '.' : ', and nothing was changed.'}` };
+}
+
+/** What became of each undo, and why those that go on were not stopped. */
+function undoNews(task: Task, stopped: readonly string[]): string[] {
+  const idsIn = (...states: Step['state'][]): string[] =>
+    task.steps.filter(({ state, kept }) => states.includes(state) && !kept).map(({ id }) => id);
+  const isChosen = isUndoing(task) || task.ending?.by;
+  const why = isChosen
+    ? 'A person can stop that, by a cancel with rollback set to false.'
+    : 'A cancel does not stop the rollback that follows a failure or an expiry.';
+  const news: [readonly string[], (ids: string) => string][] = [
+    [stopped, (ids) => `The undo of ${ids} was stopped, so that still stands.`],
+    [idsIn('undoing', 'undo_unknown'), (ids) => `The undo of ${ids} had begun, and cannot be called back.`],
+    [idsIn('undo_failed'), (ids) => `The undo of ${ids} has failed, and waits for the answer to its request.`],
+    [idsIn('undo_due'), (ids) => `The undo of ${ids} is still to come. ${why}`],
+  ];
+  return news.flatMap(([ids, say]) => (ids.length > 0 ? [say(listed(ids, 5))] : []));
+}

@@ -1,0 +1,103 @@
+// What is left of a task once its undo period is over. What stays is listed, so a new field is erased unless added here.
+import { plainVerdict } from '../../policy/verdict.ts';
+import type { Flag } from '../../tool/types.ts';
+import { createStep, createTask } from '../intake/create.ts';
+import { restamped, stampsOf } from '../stamps.ts';
+import type { Authoring, Ending, Request, Step, Task } from '../types.ts';
+
+export const ERASED = 'Erased when the undo period ended.';
+
+/** However short the undo period, whoever waited for the task gets to read its results. */
+const SHORTEST_MS = 60_000;
+
+/** Null while it is live, or has nothing to erase. A late result can bring content back after an erasure. */
+export function eraseAt({ stage, endedAt, undoUntil, erasure, version }: Task): number | null {
+  if (stage !== 'ended' || erasure?.version === version) return null;
+  return Math.max(undoUntil ?? 0, (endedAt ?? 0) + SHORTEST_MS);
+}
+
+function pick<From, Key extends keyof From>(from: From, ...keys: Key[]): Pick<From, Key> {
+  return Object.fromEntries(keys.map((key) => [key, from[key]])) as Pick<From, Key>;
+}
+
+const codesOf = (flags: readonly Flag[]): Flag[] => flags.map(({ code }) => ({ code, message: ERASED }));
+
+export function erased(task: Task, now: number, entropy: string): Task {
+  const version = task.version + 1;
+  const given = pick(task, 'id', 'fingerprint', 'user', 'session', 'requestedBy', 'agent', 'level', 'apply', 'byModel');
+  const rest = { ...pick(task, 'onFailure', 'onStop', 'follows', 'startAt'), description: ERASED, steps: [] };
+  return {
+    ...createTask({ ...given, ...rest }, task.uuid, task.createdAt),
+    ...pick(task, 'dispatch', 'stage', 'needsReviewer', 'openedIn', 'endedAt', 'undoUntil', 'cancel', 'signal'),
+    version,
+    stamps: restamped(stampsOf(task), version, entropy),
+    doubt: task.doubt,
+    erasure: { at: task.erasure?.at ?? now, version },
+    ending: task.ending && erasedEnding(task.ending),
+    authoring: task.authoring && erasedAuthoring(task.authoring),
+    steps: task.steps.map((step) => ({ ...erasedStep(step), version })),
+  };
+}
+
+function erasedEnding(ending: Ending): Ending {
+  return { ...pick(ending, 'reason', 'step', 'by', 'rollback'), note: null };
+}
+
+function erasedAuthoring({ source, timeoutMs, first, setback }: Authoring): Authoring {
+  return {
+    source: 'goal' in source ? { goal: ERASED } : { recipe: source.recipe, input: {} },
+    timeoutMs,
+    first,
+    replansLeft: 0,
+    isOwed: false,
+    rejected: [],
+    setback: setback && { ...setback, cause: erasedEnding(setback.cause), ending: erasedEnding(setback.ending) },
+  };
+}
+
+function erasedStep(step: Step): Step {
+  const { verdict } = step;
+  const given = {
+    ...pick(step, 'id', 'tool', 'needs', 'refers', 'optional', 'min_tier'),
+    // Without its parameters it can never be undone, not even by a rollback that a late result sets off.
+    traits: { ...step.traits, undoable: false, untrusted: false },
+  };
+  return {
+    ...createStep({ ...given, parameters: {}, literal: null, flags: [] }, step.index),
+    ...pick(step, 'state', 'asked', 'approval', 'batch', 'generation', 'kept', 'followUp'),
+    verdict: {
+      ...plainVerdict(verdict.tier),
+      ...pick(verdict, 'outcome', 'confirmation', 'rules', 'approvers', 'windowMs', 'coolingMs', 'charges'),
+      flags: codesOf(verdict.flags),
+    },
+    attempts: step.attempts.map((attempt) => ({ ...attempt, error: null })),
+    result: step.result === undefined ? undefined : null,
+    message: ERASED,
+  };
+}
+
+export function erasedRequest(request: Request): Request {
+  const { shown } = request;
+  const blank = { summary: ERASED, parameters: {}, details: [], diff: null, consequence: null, undo: null };
+  return {
+    ...pick(request, 'id', 'kind', 'status', 'steps', 'phase', 'votes', 'createdAt', 'expiresAt', 'decision'),
+    shown: {
+      ...pick(shown, 'task', 'user', 'requested_by', 'actions', 'tier', 'digest', 'total_steps', 'recommended'),
+      ...pick(shown, 'reauth_required', 'approvers', 'cancel_window'),
+      summary: ERASED,
+      items: shown.items.map((item) => ({ ...pick(item, 'step', 'position', 'tool', 'tier'), ...blank })),
+      flags: codesOf(shown.flags),
+      difference: null,
+      why: [],
+      if_later_failure: null,
+      earlier_attempts: [],
+      requester_reason: null,
+      limits: [],
+      question: null,
+      options: null,
+      labels: null,
+      default: null,
+      phrase: null,
+    },
+  };
+}

@@ -1,0 +1,68 @@
+// Which steps are taken back.
+import { refusal, type Refusal } from '../../errors/refusal.ts';
+import { mayUndo } from '../approval/authority.ts';
+import type { Draft } from '../revision.ts';
+import { dependenciesOf, stepNamed } from '../focus.ts';
+import type { Step, Task } from '../types.ts';
+
+export function isUndoable({ state, traits }: Step): boolean {
+  return traits.undoable && traits.effect !== 'read' && (state === 'done' || state === 'undo_failed');
+}
+
+/** The steps that a standing irreversible one rests on: a table stays booked once the invitation is out. */
+export function pinnedSteps({ steps }: Task): Set<string> {
+  const pinned = new Set<string>();
+  for (const step of steps.toReversed()) {
+    if (pinned.has(step.id) || (step.state === 'done' && step.traits.effect === 'irreversible')) {
+      for (const id of dependenciesOf(step)) pinned.add(id);
+    }
+  }
+  return pinned;
+}
+
+export function queueRollback(draft: Draft): void {
+  const pinned = pinnedSteps(draft.task);
+  for (const step of draft.task.steps) {
+    if (step.state === 'done' && isUndoable(step) && !pinned.has(step.id)) queueUndo(draft, step);
+  }
+}
+
+export function queueUndo(draft: Draft, step: Step): void {
+  const { apply, undo } = step.generation;
+  const generation = { apply, undo: step.state === 'undo_failed' ? undo + 1 : undo };
+  draft.move(step, 'undo_due', { generation, kept: false, runsAt: 0, message: null, instead: null });
+}
+
+/** Undo after the end, which reopens the task. */
+export function requestUndo(draft: Draft, ids: readonly string[] | undefined): Refusal | undefined {
+  const { task, now, actor } = draft;
+  const refused = mayUndo(actor, task);
+  if (refused) return refused;
+  if (task.stage !== 'ended') {
+    return refusal('not_ended', 'The task has not ended.', 'Wait for its end, or cancel it with rollback.');
+  }
+  if (now >= (task.undoUntil ?? 0)) {
+    return refusal('not_undoable', 'The time in which undo was on offer has passed.', 'Reverse it with a new task.');
+  }
+  const offered = task.steps.filter(isUndoable).map(({ id }) => id);
+  const wrong = ids?.find((id) => !offered.includes(id));
+  if (offered.length === 0 || wrong !== undefined) {
+    const message =
+      wrong === undefined ? 'Nothing stands that can be undone.' : `The step ${wrong} has nothing that can be undone.`;
+    const remedy = offered.length > 0 ? `Choose from ${offered.slice(0, 20).join(', ')}.` : "See the task's report.";
+    return refusal('not_undoable', message, remedy);
+  }
+  reopen(draft);
+  draft.set({ cancel: null });
+  for (const step of [...new Set(ids ?? offered)].flatMap((id) => stepNamed(task, id) ?? [])) {
+    queueUndo(draft, step);
+    draft.emit('undo_requested', { step });
+  }
+  return undefined;
+}
+
+export function reopen(draft: Draft): void {
+  draft.set({ stage: 'ending', endedAt: null });
+  draft.set({ openedIn: draft.task.version });
+  draft.emit('task_reopened');
+}

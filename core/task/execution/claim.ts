@@ -1,0 +1,89 @@
+// The last word before an effect. A cancel and a claim change the same task, so only one of them wins.
+import { sameJson, type Json } from '../../values/json.ts';
+import { selects } from '../../policy/match.ts';
+import { refusal, type Refusal } from '../../errors/refusal.ts';
+import { isApproved } from '../approval/authority.ts';
+import { differences } from './changes.ts';
+import type { Examined } from '../commands.ts';
+import type { Draft } from '../revision.ts';
+import { authorisedAt, claimedBy, stepAt, triesOf } from '../focus.ts';
+import { admit } from '../approval/gate.ts';
+import { Judge } from '../approval/verdicts.ts';
+import { phaseOf, PHASES } from '../moves.ts';
+import type { Attempt, Step } from '../types.ts';
+
+/** An undo, and a retry of a call that may have gone out, carry on what was checked already. */
+export function needsSecondCheck(step: Step): boolean {
+  return phaseOf(step) === 'apply' && triesOf(step).every(({ notApplied }) => notApplied);
+}
+
+export function checkAndClaim(draft: Draft, step: Step, dispatch: number, found: Examined | undefined): void {
+  if (!needsSecondCheck(step)) return claim(draft, step, dispatch);
+  // The worker did without the check, and an earlier try has since turned out not to have been made.
+  if (found?.index !== step.index) return draft.revoke();
+  const fresh = admit(draft, new Judge(draft), found);
+  if (!fresh) return;
+  const changes = [...differences(step, fresh), ...lapses(draft, step, fresh)];
+  if (changes.length === 0) return claim(draft, fresh, dispatch);
+  // What the person confirms may differ from what was tried, so it must not share that key.
+  const generation = { ...step.generation, apply: step.generation.apply + Math.min(triesOf(step).length, 1) };
+  draft.move(step, 'pending', { generation, changes, mustAsk: true, approval: null, batch: null });
+}
+
+/** Why its authorisation no longer holds, although the call may be the same. */
+function lapses({ task, now, situation }: Draft, was: Step, { verdict, approval, runsAt }: Step): string[] {
+  const isStricter =
+    verdict.tier > was.verdict.tier ||
+    (verdict.reauth && !was.verdict.reauth) ||
+    (verdict.tier >= 3 && (verdict.windowMs > was.verdict.windowMs || verdict.coolingMs > was.verdict.coolingMs));
+  if (isStricter) return ['Policy has become stricter about it.'];
+  if (!approval) return verdict.outcome === 'confirm' ? ['What allowed it with nobody asked no longer does.'] : [];
+  if (!isApproved(task, approval, verdict)) return ['Policy now demands other approvers.'];
+  const isOld = now > Math.max(approval.at, runsAt) + situation.policy.requests_expire;
+  return isOld ? ['Its approval could not be acted on in time.'] : [];
+}
+
+function claim(draft: Draft, step: Step, dispatch: number): void {
+  const { now, situation } = draft;
+  const phase = phaseOf(step);
+  const spiking = situation.policy.breakers.find(
+    (breaker) => situation.spiking.includes(breaker.id) && selects(breaker, step.traits),
+  );
+  if (phase === 'apply' && spiking) {
+    draft.emit('breaker_tripped', { step, breaker: spiking.id });
+    return draft.set({ haltedBy: spiking.id });
+  }
+  const attempt: Attempt = {
+    phase,
+    generation: step.generation[phase],
+    dispatch,
+    claimedAt: now,
+    deadline: now + step.traits.timeoutMs,
+    endedAt: null,
+    charges: phase === 'apply' ? step.verdict.charges : [],
+    outcome: 'pending',
+    source: null,
+    notApplied: false,
+    retryable: false,
+    error: null,
+    authorisedAt: authorisedAt(draft.task, step, now),
+  };
+  const saved = needsSecondCheck(step) ? undefined : step.saved;
+  const claimed = draft.move(step, PHASES[phase].busy, { attempts: [...step.attempts, attempt], saved });
+  draft.emit(phase === 'apply' ? 'call_claimed' : 'undo_claimed', { step: claimed });
+}
+
+/** Tier 1 and 2 with no window: the activity that prepared the step goes straight on to make the call. */
+export function claimAtOnce(draft: Draft, index: number, dispatch: number): void {
+  const step = stepAt(draft.task, index);
+  if (step.state === 'cleared' && step.verdict.tier <= 2) claim(draft, step, dispatch);
+}
+
+export function save(draft: Draft, dispatch: number, data: Json): Refusal | undefined {
+  const { step, attempt } = claimedBy(draft.task, dispatch) ?? {};
+  if (!step || !attempt || attempt.outcome === 'failed' || step.attempts.at(-1) !== attempt) {
+    return refusal('stale', 'This attempt has been given up.', 'Do not make the effect.');
+  }
+  if (!sameJson(step.saved, data)) draft.update(step, { saved: data });
+  return undefined;
+}

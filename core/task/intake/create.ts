@@ -1,0 +1,111 @@
+import { highestTier, type Traits } from '../../tool/catalogue.ts';
+import type { JsonObject } from '../../values/json.ts';
+import type { CheckedStep } from '../../plan/check.ts';
+import { plainVerdict } from '../../policy/verdict.ts';
+import { restamped } from '../stamps.ts';
+import type { Step, Task } from '../types.ts';
+
+export type NewStep = CheckedStep & Pick<Step, 'traits' | 'literal' | 'secrets'>;
+
+/** What a submission fixes. */
+export type NewTask = Pick<
+  Task,
+  | 'id'
+  | 'fingerprint'
+  | 'user'
+  | 'session'
+  | 'requestedBy'
+  | 'agent'
+  | 'level'
+  | 'apply'
+  | 'description'
+  | 'onFailure'
+  | 'onStop'
+  | 'follows'
+  | 'startAt'
+> &
+  Partial<Pick<Task, 'byModel' | 'authoring'>> & { steps: NewStep[] };
+
+export function createTask(given: NewTask, uuid: string, now: number): Task {
+  return {
+    byModel: false,
+    authoring: null,
+    ...given,
+    uuid,
+    version: 1,
+    stamps: restamped([], 1, uuid),
+    dispatch: 1,
+    stage: 'planning',
+    needsReviewer: false,
+    createdAt: now,
+    changedAt: now,
+    endedAt: null,
+    undoUntil: null,
+    steps: given.steps.map(createStep),
+    request: null,
+    haltedBy: null,
+    ending: null,
+    cancel: null,
+    signal: null,
+  };
+}
+
+export function createStep(given: NewStep, index: number): Step {
+  return {
+    ...given,
+    index,
+    version: 1,
+    state: 'pending',
+    editedFrom: null,
+    signature: null,
+    typed: [],
+    call: null,
+    verdict: plainVerdict(highestTier(given.traits.tier, given.min_tier)),
+    mustAsk: false,
+    changes: [],
+    asked: false,
+    approval: null,
+    batch: null,
+    runsAt: 0,
+    coolsAt: 0,
+    generation: { apply: 0, undo: 0 },
+    attempts: [],
+    settleAt: null,
+    disputed: null,
+    kept: false,
+    followUp: null,
+    message: null,
+    instead: null,
+  };
+}
+
+/** The only step of a single call, whose parameters are plain data. */
+export function loneStep(traits: Traits, parameters: JsonObject, reason: string | null): NewStep {
+  const rest = { needs: [], refers: [], flags: [], optional: false };
+  return { id: 'step_1', tool: traits.name, traits, parameters: {}, literal: parameters, reason, ...rest };
+}
+
+/** The task that follows up a step which is done. It has no agent: the tool asks for it, not the requester. */
+export function followUpOf(task: Task, step: Step): NewTask | undefined {
+  const later = step.call?.followUp;
+  if (!later || step.followUp === null) return undefined;
+  const claimedAt = step.attempts.findLast(({ phase }) => phase === 'apply')?.claimedAt ?? task.createdAt;
+  const { approval, verdict } = step;
+  const votes = approval?.votes.map((vote) => ({ reauthenticated: verdict.reauth, ...vote })) ?? [];
+  return {
+    id: step.followUp,
+    fingerprint: 'follow-up',
+    user: task.user,
+    session: task.session,
+    requestedBy: task.requestedBy,
+    agent: null,
+    level: 'streamlined',
+    apply: true,
+    description: `Follow up the step ${step.id} of ${task.id}`,
+    onFailure: 'ask',
+    onStop: 'keep',
+    follows: { task: task.id, approval: approval && { ...approval, votes } },
+    startAt: claimedAt + later.after,
+    steps: [{ ...loneStep(later.traits, later.parameters, null), secrets: step.call?.secrets ?? [] }],
+  };
+}

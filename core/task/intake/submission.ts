@@ -1,0 +1,90 @@
+// From what a caller sent to a new task, or to every problem with it.
+import { z } from 'zod';
+import { toolOf, traitsOf, unknownTool, type Catalogue } from '../../tool/catalogue.ts';
+import type { Settings } from '../../config/settings.ts';
+import { isJsonObject, valueAt, type Json } from '../../values/json.ts';
+import { bounded } from '../../plan/bounds.ts';
+import { checkPlan, type CheckedPlan } from '../../plan/check.ts';
+import { checkParameters } from '../../plan/parameters.ts';
+import { callSchema, submissionSchema } from '../../plan/schema.ts';
+import { checkSource, type Sources } from './source.ts';
+import { maskText } from '../../mask/mask.ts';
+import { check, strictObject } from '../../errors/problem.ts';
+import { shortened } from '../../values/prose.ts';
+import { BelayerError, invalid, orRefuse } from '../../errors/refusal.ts';
+import { loneStep, type NewTask } from './create.ts';
+
+type Claims = Record<'id' | 'user' | 'session' | 'agent', string | undefined>;
+
+/** A checked submission, before it is known whose it is. */
+export interface Submitted {
+  claims: Partial<Claims>;
+  content: Pick<
+    NewTask,
+    'level' | 'apply' | 'description' | 'onFailure' | 'onStop' | 'startAt' | 'steps' | 'authoring'
+  >;
+  /** Each step's `min_tier` as it was written, before a built plan's floors raised it. */
+  minTiers?: (Json | undefined)[];
+}
+
+const envelopeSchema = strictObject({ ...submissionSchema.shape, plan: z.unknown().optional() });
+
+type PlanContent = Pick<NewTask, 'description' | 'onFailure' | 'onStop' | 'steps'>;
+
+export function contentOf(plan: CheckedPlan, catalogue: Catalogue): PlanContent {
+  const steps = plan.steps.flatMap((step) => {
+    const tool = toolOf(catalogue, step.tool);
+    return tool ? [{ ...step, traits: traitsOf(tool), literal: null }] : [];
+  });
+  return { description: plan.task_description, onFailure: plan.on_failure, onStop: plan.on_stop, steps };
+}
+
+/** What a task holds until its recipe or its planner has written the plan. */
+function unwritten({ goal, recipe }: Sources): PlanContent {
+  const description = goal === undefined ? `Run ${recipe}` : shortened(maskText(goal.trim()), 300);
+  return { description, onFailure: 'rollback', onStop: 'keep', steps: [] };
+}
+
+export async function checkSubmission(
+  input: unknown,
+  settings: Pick<Settings, 'catalogue' | 'recipes' | 'planner'>,
+): Promise<Submitted> {
+  const body = bounded(input);
+  const given = isJsonObject(body) ? body : {};
+  const envelope = check(envelopeSchema, body);
+  const source = envelope.ok ? await checkSource(envelope.value, settings) : undefined;
+  const isWritten = given.goal === undefined && given.recipe === undefined;
+  const plan = isWritten ? await checkPlan(given.plan, settings.catalogue) : undefined;
+  if (!envelope.ok || !source?.ok || plan?.ok === false) {
+    const problems = [envelope, source, plan].flatMap((checked) => (checked?.ok === false ? checked.problems : []));
+    throw new BelayerError(invalid('invalid_plan', isWritten ? 'The plan' : 'The submission', problems));
+  }
+  const { id, user, session, agent, apply, start_at, confirmation_level } = envelope.value;
+  return {
+    claims: { id, user, session, agent },
+    content: {
+      ...(plan ? contentOf(plan.value, settings.catalogue) : unwritten(envelope.value)),
+      level: confirmation_level ?? null,
+      apply,
+      startAt: start_at === undefined ? null : Date.parse(start_at),
+      authoring: source.value,
+    },
+    minTiers: plan?.value.steps.map((_, index) => valueAt(given.plan, ['steps', String(index), 'min_tier'])),
+  };
+}
+
+export async function checkCall(input: unknown, catalogue: Catalogue): Promise<Submitted & { waitMs: number }> {
+  const {
+    tool: name,
+    parameters,
+    reason,
+    wait,
+    ...claims
+  } = orRefuse(check(callSchema, bounded(input)), 'invalid_plan', 'The call');
+  const tool = catalogue.get(name);
+  if (!tool) throw new BelayerError(invalid('invalid_plan', 'The call', [unknownTool(['tool'], name, catalogue)]));
+  orRefuse(await checkParameters(tool, parameters, ['parameters']), 'invalid_plan', 'The call');
+  const steps = [loneStep(traitsOf(tool), parameters, reason ?? null)];
+  const rest = { level: null, apply: true, onFailure: 'keep', onStop: 'keep', startAt: null } as const;
+  return { claims, waitMs: wait, content: { ...rest, description: `Call ${name}`, steps } };
+}

@@ -1,0 +1,20 @@
+import { traitsOf, type Catalogue } from '../../tool/catalogue.ts';
+import { classify } from '../../policy/risk.ts';
+import type { Situation } from '../commands.ts';
+import { createStep, loneStep } from '../intake/create.ts';
+import { proposalOf } from '../approval/verdicts.ts';
+import type { Task } from '../types.ts';
+
+/** Leaves out the tools that this task would be denied whatever their parameters. */
+export function usableTools(
+  catalogue: Catalogue,
+  task: Task,
+  situation: Pick<Situation, 'policy' | 'profile' | 'agent'>,
+): Catalogue {
+  const usable = [...catalogue].filter(([, tool]) => {
+    const traits = traitsOf(tool);
+    const step = createStep(loneStep(traits, {}, null), 0);
+    return classify(situation.policy, proposalOf(task, { step, traits, call: null }, situation)).denials.length === 0;
+  });
+  return new Map(usable);
+}

@@ -1,0 +1,109 @@
+import { SYSTEM, type Actor } from '../actor.ts';
+import { sha256 } from '../values/hash.ts';
+import type { Refusal } from '../errors/refusal.ts';
+import type { Decided, EventName, Situation, TaskEvent } from './commands.ts';
+import { stepAt } from './focus.ts';
+import { canMove, type State } from './moves.ts';
+import { restamped, stampsOf } from './stamps.ts';
+import type { Step, Task } from './types.ts';
+
+type Place = Pick<Step, 'index'>;
+
+/** The next version of a task while one command works on it. The task that it started from is left as it was. */
+export class Draft {
+  readonly situation: Situation;
+  readonly now: number;
+  readonly events: TaskEvent[] = [];
+  task: Task;
+  /** Whom events are put down to. */
+  actor: Actor = SYSTEM;
+  readonly #before: Task;
+  #steps: Step[] | undefined;
+  #version: number;
+  #revoked = false;
+  #ids = 0;
+
+  constructor(task: Task, situation: Situation) {
+    this.task = this.#before = task;
+    this.situation = situation;
+    this.now = situation.now;
+    this.#version = task.version + 1;
+  }
+
+  /** Whether work under this number may still be done. */
+  isCurrent(dispatch: number): boolean {
+    return !this.#revoked && dispatch === this.task.dispatch;
+  }
+
+  /** Voids whatever work has been handed out. */
+  revoke(): void {
+    this.#revoked = true;
+    this.set({});
+  }
+
+  set(patch: Partial<Omit<Task, 'steps' | 'version' | 'dispatch'>>): void {
+    this.task = { ...this.task, ...patch, version: this.#version };
+    if (patch.stage === undefined) return;
+    this.#revoked = true;
+    this.unstall();
+  }
+
+  /** The task has made progress, so whatever kept its work from being done is over. */
+  unstall(): void {
+    if (this.task.stall || this.task.starts !== undefined) this.set({ stall: undefined, starts: undefined });
+  }
+
+  /** Numbers this change after a version that the ledger has lost, so that whoever saw that one takes this for news. */
+  overtake(version: number): void {
+    this.#version = Math.max(this.#version, version + 1);
+    for (const step of this.task.steps) this.#put(step);
+    this.revoke();
+  }
+
+  append(step: Step): void {
+    this.#put(step);
+  }
+
+  update({ index }: Place, patch: Partial<Omit<Step, 'state'>>): Step {
+    return this.#put({ ...stepAt(this.task, index), ...patch });
+  }
+
+  move({ index }: Place, state: State, patch: Partial<Omit<Step, 'state'>> = {}): Step {
+    const from = stepAt(this.task, index).state;
+    if (!canMove(from, state)) throw new Error(`A step cannot go from ${from} to ${state}.`);
+    return this.force({ index }, state, patch);
+  }
+
+  /** A move outside the table, for a late result that overturns what was known. */
+  force({ index }: Place, state: State, patch: Partial<Omit<Step, 'state'>>): Step {
+    this.#revoked = true;
+    this.unstall();
+    return this.#put({ ...stepAt(this.task, index), ...patch, state });
+  }
+
+  emit(name: EventName, details: Omit<TaskEvent, 'name' | 'actor'> = {}): void {
+    this.events.push({ name, actor: this.actor, ...details });
+  }
+
+  newId(): string {
+    this.#ids += 1;
+    return sha256(`${this.situation.entropy}/${this.#ids}`).slice(0, 24);
+  }
+
+  finish(refusal: Refusal | undefined): Decided {
+    const { task, events } = this;
+    if (task === this.#before) return { task, events, refusal };
+    const dispatch = task.dispatch + Number(this.#revoked);
+    const stamps = restamped(stampsOf(this.#before), task.version, this.situation.entropy);
+    return { task: { ...task, dispatch, stamps, changedAt: this.now }, events, refusal };
+  }
+
+  #put(changed: Step): Step {
+    const version = this.#version;
+    const step = { ...changed, version };
+    this.#steps ??= [...this.task.steps];
+    this.#steps[step.index] = step;
+    this.task = { ...this.task, steps: this.#steps, version };
+    return step;
+  }
+}

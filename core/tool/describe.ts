@@ -1,0 +1,148 @@
+// Asks a tool about a call without making it: its facts, its tier, its dry run and its follow-up.
+import { z } from 'zod';
+import { durationSchema, formatDuration } from '../values/duration.ts';
+import { asText, toJson, type Json, type JsonObject } from '../values/json.ts';
+import { jsonObjectSchema } from '../values/json-schema.ts';
+import { moneySchema } from '../values/money.ts';
+import { checkParameters } from '../plan/parameters.ts';
+import { flagInputSchema } from '../plan/schema.ts';
+import { secretValues } from '../mask/mask.ts';
+import { check, formatProblem, strictObject, type Problem } from '../errors/problem.ts';
+import { tierSchema } from './define.ts';
+import type { Facts, Flag, Tier, Tool, ToolContext } from './types.ts';
+
+/** A call with its real values, as the tool describes it. */
+export interface Described {
+  parameters: JsonObject;
+  facts: Facts;
+  floor: Tier;
+  summary: string;
+  consequence: string | null;
+  details: { label: string; value: string }[];
+  diff: string | null;
+  undo: string | null;
+  flags: Flag[];
+  precondition?: Json;
+  followUp: { after: number; tool: string; parameters: JsonObject } | null;
+}
+
+type Description =
+  /** `secrets` are the sensitive values that the dry run looked up. */
+  | { outcome: 'described'; call: Described; secrets: string[] }
+  | { outcome: 'invalid'; problems: Problem[] }
+  /** What policy depends on could not be had, so the call is denied. */
+  | { outcome: 'unclassified'; message: string }
+  /** The dry run failed. `call` holds what is known without it. */
+  | { outcome: 'unpreviewed'; call: Described; error: unknown };
+
+const fact = z.boolean().optional();
+const factsSchema = strictObject({
+  amount: moneySchema.optional(),
+  usualAmount: moneySchema.optional(),
+  subject: z.string().optional(),
+  recipients: z.array(z.string()).optional(),
+  paths: z.array(z.string()).optional(),
+  external: fact,
+  shared: fact,
+  bulk: fact,
+  permanent: fact,
+  contractual: fact,
+  disclosesPii: fact,
+});
+
+const text = z.string().nullable().default(null);
+const previewSchema = z.object({
+  summary: z.string(),
+  consequence: text,
+  details: z.json().default([]),
+  diff: text,
+  undo: text,
+  flags: z.array(flagInputSchema).default([]),
+  precondition: z.json().optional(),
+  facts: z.json().default({}),
+});
+
+const followUpSchema = strictObject({ after: durationSchema, tool: z.string(), parameters: jsonObjectSchema });
+
+export function messageOf(error: unknown): string {
+  const message = error instanceof Error ? error.message || error.name : typeof error === 'string' ? error : '';
+  return message.slice(0, 10_000) || 'The tool threw something that is not an error.';
+}
+
+function read<Schema extends z.ZodType>(schema: Schema, value: unknown, name: string): z.output<Schema> {
+  if (value instanceof Promise) {
+    value.catch(() => {});
+    throw new Error(`${name} must not be async. Return what needs a look-up from preview, as its facts.`);
+  }
+  const checked = check(schema, toJson(value), [name]);
+  if (checked.ok) return checked.value;
+  throw new Error(checked.problems.map(formatProblem).join(' '));
+}
+
+/** `dryRun` gives the preview its context, and bounds and retries it. */
+export async function describeCall(
+  tool: Tool,
+  parameters: Json,
+  dryRun: <T>(run: (context: ToolContext) => T | Promise<T>) => Promise<T>,
+): Promise<Description> {
+  const checked = await checkParameters(tool, parameters);
+  if (!checked.ok) return { outcome: 'invalid', problems: checked.problems };
+  const { input, stored } = checked.value;
+  try {
+    const followUp = read(followUpSchema.nullable(), tool.followUp?.(input), 'followUp');
+    const later = followUp
+      ? [{ label: `After ${formatDuration(followUp.after)}`, value: `${followUp.tool} ${asText(followUp.parameters)}` }]
+      : [];
+    const call: Described = {
+      parameters: stored,
+      facts: tool.facts ? read(factsSchema, tool.facts(input), 'facts') : {},
+      floor: read(tierSchema, typeof tool.tier === 'function' ? tool.tier(input) : (tool.tier ?? 1), 'tier'),
+      summary: tool.description,
+      consequence: null,
+      details: later,
+      diff: null,
+      undo: null,
+      flags: [],
+      followUp,
+    };
+    if (!tool.preview) return { outcome: 'described', call, secrets: [] };
+    let preview: z.output<typeof previewSchema>;
+    try {
+      preview = read(previewSchema, await dryRun((context) => tool.preview?.(input, context)), 'preview');
+    } catch (error) {
+      return { outcome: 'unpreviewed', call, error };
+    }
+    const facts = mergeFacts(call.facts, read(factsSchema, preview.facts, 'preview.facts'));
+    const lines = detailsOf(preview.details);
+    const details = lines.map(({ label, value }) => ({ label, value: asText(value) }));
+    return {
+      outcome: 'described',
+      call: { ...call, ...preview, facts, details: [...details, ...later] },
+      secrets: lines.flatMap(({ label, value }) => secretValues({ [label]: value }, { fields: tool.sensitive ?? [] })),
+    };
+  } catch (error) {
+    return { outcome: 'unclassified', message: messageOf(error) };
+  }
+}
+
+/** A look-up adds to what the parameters say, and takes nothing away. */
+function mergeFacts(own: Facts, found: Facts): Facts {
+  const merged = { ...own, ...found, ...Object.fromEntries(Object.entries(own).filter(([, value]) => value === true)) };
+  for (const key of ['recipients', 'paths'] as const) {
+    if (own[key] && found[key]) merged[key] = [...new Set([...own[key], ...found[key]])];
+  }
+  if (own.amount && own.amount.currency === found.amount?.currency && own.amount.minor > found.amount.minor) {
+    merged.amount = own.amount;
+  }
+  return merged;
+}
+
+function detailsOf(details: Json): { label: string; value: Json }[] {
+  if (typeof details !== 'object' || details === null) return [{ label: '', value: details }];
+  if (!Array.isArray(details)) return Object.entries(details).map(([label, value]) => ({ label, value }));
+  const labelled = z.object({ label: z.string(), value: z.json() });
+  return details.map((line) => {
+    const { label = '', value = line } = labelled.safeParse(line).data ?? {};
+    return { label, value };
+  });
+}
