@@ -15,7 +15,7 @@ import { messageOf } from '../core/tool/describe.ts';
 import { setbackOf } from '../core/view/setback.ts';
 import { iso } from '../core/values/time.ts';
 import { toolView } from '../core/view/tool.ts';
-import { powersIn } from '../ledger/agents.ts';
+import { powersIn } from '../ledger/policy/agents.ts';
 import { command, reply, taskOf, type Context } from './context.ts';
 import { inSlot, lacks, Stalled, stallIfAbsent, userOf } from './needs.ts';
 import { withinTime } from './tool-call.ts';

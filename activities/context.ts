@@ -9,7 +9,7 @@ import type { Task } from '../core/task/types.ts';
 import { progressOf } from '../core/view/progress.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { run, type Outcome, type RunOptions } from '../ledger/run.ts';
-import { readTask } from '../ledger/tasks.ts';
+import { readTask } from '../ledger/tasks/store.ts';
 import type { Capacity } from './capacity.ts';
 
 export interface Dependencies {

@@ -7,7 +7,7 @@ import { BelayerError, refuse } from '../core/errors/refusal.ts';
 import { markOf, seenIn } from '../core/task/restore/marks.ts';
 import { next } from '../core/task/next.ts';
 import { checkSubmission } from '../core/task/intake/submission.ts';
-import { submit } from '../ledger/submit.ts';
+import { submit } from '../ledger/tasks/submit.ts';
 import { sync, taskOf, type Context } from './context.ts';
 import { plan } from './plan.ts';
 

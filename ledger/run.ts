@@ -13,16 +13,16 @@ import { decide, NO_TASK } from '../core/task/transition.ts';
 import { dueAt, next } from '../core/task/next.ts';
 import { marksOf, type Seen } from '../core/task/restore/marks.ts';
 import type { Task } from '../core/task/types.ts';
-import { appendToChain } from './audit.ts';
-import { noteBreakers, readBreakers } from './breakers.ts';
-import type { Transaction } from './database.ts';
-import { OVERDUE, setDue } from './due.ts';
-import { lookUpMakersFor, type LookedUp } from './grant-makers.ts';
+import { appendToChain } from './audit/chain.ts';
+import { noteBreakers, readBreakers } from './policy/breakers.ts';
+import type { Transaction } from './drivers/database.ts';
+import { OVERDUE, setDue } from './tasks/due.ts';
+import { lookUpMakersFor, type LookedUp } from './policy/grant-makers.ts';
 import type { Ledger } from './ledger.ts';
-import { storeNotices } from './notices.ts';
-import { storeRequests } from './requests.ts';
-import { situationFor } from './situation.ts';
-import { loadTask, storeTask } from './tasks.ts';
+import { storeNotices } from './tasks/notices.ts';
+import { storeRequests } from './tasks/requests.ts';
+import { situationFor } from './context.ts';
+import { loadTask, storeTask } from './tasks/store.ts';
 
 export interface RunOptions {
   /** The task's user, looked up beforehand. Required with a command that brings examined calls. */

@@ -1,6 +1,6 @@
 // Times are milliseconds. Columns of the type Sealed hold content, and all others only ids, hashes and fixed words.
 import type { Generated } from 'kysely';
-import type { Sealed } from './codec.ts';
+import type { Sealed } from './crypto/codec.ts';
 
 interface Owned {
   user_id: string;

@@ -3,8 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { refuse } from '../core/errors/refusal.ts';
-import type { Database } from '../ledger/database.ts';
-import type { Keys } from '../ledger/keys.ts';
+import type { Database } from '../ledger/drivers/database.ts';
+import type { Keys } from '../ledger/crypto/keys.ts';
 
 export interface LedgerPlace {
   /** The folder of the SQLite ledger. Default `.belayer`. */
@@ -27,14 +27,14 @@ export function databaseUrl({ database }: LedgerPlace): string | undefined {
 
 export async function openDatabase(place: LedgerPlace): Promise<Database> {
   const url = databaseUrl(place);
-  if (url !== undefined) return (await import('../ledger/postgres.ts')).openPostgres(url);
-  return (await import('../ledger/sqlite.ts')).openSqlite(sqliteFile(place));
+  if (url !== undefined) return (await import('../ledger/drivers/postgres.ts')).openPostgres(url);
+  return (await import('../ledger/drivers/sqlite.ts')).openSqlite(sqliteFile(place));
 }
 
 /** Leaves nothing behind where there is no ledger. */
 export async function openExisting(place: LedgerPlace): Promise<Database | undefined> {
   const url = databaseUrl(place);
-  if (url !== undefined) return (await import('../ledger/postgres.ts')).openPostgres(url, { create: false });
+  if (url !== undefined) return (await import('../ledger/drivers/postgres.ts')).openPostgres(url, { create: false });
   return existsSync(sqliteFile(place)) ? openDatabase(place) : undefined;
 }
 

@@ -3,7 +3,7 @@ import { Counter, Gauge, Registry } from 'prom-client';
 import type { Entry } from '../core/audit/records.ts';
 import { RESTORE_BREAKER } from '../core/policy/restore.ts';
 import { reportSchema, requestKindSchema } from '../core/api/views.ts';
-import { LIVE_STATUSES, readGauges, type Gauges } from '../ledger/gauges.ts';
+import { LIVE_STATUSES, readGauges, type Gauges } from '../ledger/administration/gauges.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { logFailures } from './log-guard.ts';
 

@@ -5,7 +5,7 @@ import { withinTime } from '../activities/tool-call.ts';
 import { complete } from '../core/notice/text.ts';
 import type { Channel } from '../core/channel/types.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { abandonNotices, noteSent, noteUnsent, openNotice, takeNotice, type Taken } from '../ledger/notices.ts';
+import { abandonNotices, noteSent, noteUnsent, openNotice, takeNotice, type Taken } from '../ledger/tasks/notices.ts';
 import { repeat } from './repeat.ts';
 
 const EVERY_MS = 500;

@@ -6,10 +6,10 @@ import { BelayerError, refuse } from '../core/errors/refusal.ts';
 import { seenIn, type Mark } from '../core/task/restore/marks.ts';
 import { neverHad } from '../core/task/stamps.ts';
 import { messageOf } from '../core/tool/describe.ts';
-import { readBreakers } from '../ledger/breakers.ts';
+import { readBreakers } from '../ledger/policy/breakers.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { run } from '../ledger/run.ts';
-import { readUnlessDamaged } from '../ledger/tasks.ts';
+import { readUnlessDamaged } from '../ledger/tasks/store.ts';
 import { repeat } from './repeat.ts';
 
 /** A restore loses the latest commits, so the latest runs are the ones to show it. */

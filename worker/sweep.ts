@@ -1,9 +1,9 @@
 // The one safety net: a lost start, a lost wake, a reset and a breaker's reset all leave a task overdue.
 import type { Logger } from 'pino';
 import type { Workflows } from '../client/temporal.ts';
-import { takeOverdue } from '../ledger/due.ts';
+import { takeOverdue } from '../ledger/tasks/due.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { readUnlessDamaged } from '../ledger/tasks.ts';
+import { readUnlessDamaged } from '../ledger/tasks/store.ts';
 import { repeat } from './repeat.ts';
 
 const EVERY_MS = 500;

@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
-import type { Database } from '../../ledger/database.ts';
-import { refuseIfMoved } from '../../ledger/fence.ts';
-import { keysInUse, unlock } from '../../ledger/keys.ts';
-import { getMeta } from '../../ledger/meta.ts';
-import { FORMAT_VERSION, formatOf } from '../../ledger/migrate.ts';
-import { placeOf } from '../../ledger/postgres-url.ts';
+import type { Database } from '../../ledger/drivers/database.ts';
+import { refuseIfMoved } from '../../ledger/administration/fence.ts';
+import { keysInUse, unlock } from '../../ledger/crypto/keys.ts';
+import { getMeta } from '../../ledger/administration/meta.ts';
+import { FORMAT_VERSION, formatOf } from '../../ledger/administration/migrate.ts';
+import { placeOf } from '../../ledger/drivers/postgres-url.ts';
 import { databaseUrl, keysFor, openExisting, sqliteFile, type LedgerPlace } from '../ledger-place.ts';
 import { attempt, ok, warning, type Finding } from './finding.ts';
 

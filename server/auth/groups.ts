@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { JsonObject } from '../../core/values/json.ts';
 import type { Oidc } from '../../core/config/oidc.ts';
-import { noteGroups } from '../../ledger/people.ts';
+import { noteGroups } from '../../ledger/access/people.ts';
 import type { AppOptions } from '../http/options.ts';
 import { personIn, type Person } from './claims.ts';
 

@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { z } from 'zod';
 import { BelayerError } from '../../core/errors/refusal.ts';
-import { beginSignIn, endSignIn, isSignedIn } from '../../ledger/sign-ins.ts';
+import { beginSignIn, endSignIn, isSignedIn } from '../../ledger/access/sign-ins.ts';
 import type { AppOptions } from '../http/options.ts';
 import { admit, personSchema } from './claims.ts';
 import { sealedCookie } from './cookie.ts';

@@ -13,9 +13,9 @@ import { NO_TASK } from '../../core/task/transition.ts';
 import type { Task } from '../../core/task/types.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { run, type Outcome, type RunOptions } from '../../ledger/run.ts';
-import { rolesPutTo } from '../../ledger/task-roles.ts';
-import { readTask } from '../../ledger/tasks.ts';
-import type { Viewer } from '../../ledger/visible.ts';
+import { rolesPutTo } from '../../ledger/access/task-roles.ts';
+import { readTask } from '../../ledger/tasks/store.ts';
+import type { Viewer } from '../../ledger/access/visible.ts';
 
 export interface Caller {
   ledger: Ledger;

@@ -1,7 +1,7 @@
 // Grants, breakers and manifests belong to no task, so `decide` does not record who was refused a change to them.
 import { entry } from '../../core/audit/records.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
-import { appendToPolicyChain } from '../../ledger/audit.ts';
+import { appendToPolicyChain } from '../../ledger/audit/chain.ts';
 import type { Caller } from './caller.ts';
 
 type Action = 'grant' | 'trip_breaker' | 'reset_breaker' | 'accept_agent';

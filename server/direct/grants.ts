@@ -18,8 +18,8 @@ import type { DecideCommand } from '../../core/task/commands.ts';
 import type { Request } from '../../core/task/types.ts';
 import type { Facts } from '../../core/tool/types.ts';
 import type { Approvers } from '../../core/api/views.ts';
-import { grantView, grantViews } from '../../ledger/grant-views.ts';
-import { listGrants, makeGrant, revokeGrant, type NewGrant } from '../../ledger/grants.ts';
+import { grantView, grantViews } from '../../ledger/policy/grant-views.ts';
+import { listGrants, makeGrant, revokeGrant, type NewGrant } from '../../ledger/policy/grants.ts';
 import { actingAs, read, viewerOf, visibleTask, type Caller } from './caller.ts';
 import { auditIfForbidden } from './forbidden.ts';
 

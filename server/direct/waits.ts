@@ -4,7 +4,7 @@ import { refuse } from '../../core/errors/refusal.ts';
 import type { Task } from '../../core/task/types.ts';
 import type { TaskView } from '../../core/api/views.ts';
 import { taskView } from '../../core/view/task.ts';
-import type { Change } from '../../ledger/changes.ts';
+import type { Change } from '../../ledger/tasks/changes.ts';
 import { maySee, viewerOf, visibleTask, type Caller } from './caller.ts';
 
 const LONGEST_WAIT_MS = 5 * 60_000;

@@ -3,7 +3,7 @@ import type { Actor } from '../../core/actor.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import type { Submission } from '../../core/plan/schema.ts';
 import type { TaskView } from '../../core/api/views.ts';
-import type { Database } from '../../ledger/database.ts';
+import type { Database } from '../../ledger/drivers/database.ts';
 import type { Probes } from './probes.ts';
 
 /** One caller's view of the ledger. It validates every input and authorises every command itself. */

@@ -2,8 +2,8 @@
 import { sql } from 'kysely';
 import type { Entry } from '../../core/audit/records.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
-import { POLICY_CHAIN } from '../../ledger/audit.ts';
-import type { Db } from '../../ledger/database.ts';
+import { POLICY_CHAIN } from '../../ledger/audit/chain.ts';
+import type { Db } from '../../ledger/drivers/database.ts';
 import { taskLock } from '../../ledger/run.ts';
 import { openDatabase, type LedgerPlace } from '../../runtime/ledger-place.ts';
 

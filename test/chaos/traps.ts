@@ -1,7 +1,7 @@
 // The fault points inside a worker. They wrap its database and its tools, so the shipped code knows nothing of them.
 import { activityInfo, cancelled } from '@temporalio/activity';
 import type { Phase } from '../../core/task/moves.ts';
-import type { Database } from '../../ledger/database.ts';
+import type { Database } from '../../ledger/drivers/database.ts';
 import type { Outcome } from '../../ledger/run.ts';
 import { tell } from './child.ts';
 import { isInside, type Trap } from './scenario.ts';

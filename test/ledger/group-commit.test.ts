@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { expect, it, onTestFinished } from 'vitest';
-import { openSqlite } from '../../ledger/sqlite.ts';
+import { openSqlite } from '../../ledger/drivers/sqlite.ts';
 import { folderWith } from '../support/folder.ts';
 
 async function open() {

@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from 'vitest';
 import type { Runs } from '../../client/runs.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
-import { switchBreaker } from '../../ledger/breakers.ts';
+import { switchBreaker } from '../../ledger/policy/breakers.ts';
 import { watchForRestore } from '../../worker/restores.ts';
 import { ANN } from '../policy/pure.ts';
 import { createWorld, step } from '../support/world.ts';

@@ -3,7 +3,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import type { JsonObject } from '../../core/values/json.ts';
 import { defineTool, type Config } from '../../index.ts';
-import { activeGrants } from '../../ledger/grants.ts';
+import { activeGrants } from '../../ledger/policy/grants.ts';
 import { ledgerAt } from '../ledger/ledgers.ts';
 import { KEY } from '../support/principals.ts';
 import { startStack } from '../support/stack.ts';

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { afterAll, expect, test } from 'vitest';
 import type { Policy } from '../../index.ts';
-import { powersIn } from '../../ledger/agents.ts';
+import { powersIn } from '../../ledger/policy/agents.ts';
 import { databaseAt, ledgerAt } from '../ledger/ledgers.ts';
 import { loadSqlite } from '../release/dumps.ts';
 import { fixture } from '../release/formats.ts';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { FORMAT_VERSION } from '../../ledger/migrate.ts';
+import { FORMAT_VERSION } from '../../ledger/administration/migrate.ts';
 
 /** Every version there has been. A new one fails the tests until `npm run pin` has recorded it. */
 export const FORMATS = Array.from({ length: FORMAT_VERSION }, (_, index) => `format-${index + 1}`);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test, vi, type TestContext } from 'vitest';
 import { hasEnded } from '../../client/index.ts';
 import { taskStatusSchema } from '../../core/api/views.ts';
-import type { Database, Transaction } from '../../ledger/database.ts';
+import type { Database, Transaction } from '../../ledger/drivers/database.ts';
 import type * as places from '../../runtime/ledger-place.ts';
 import { sql } from '../support/postgres.ts';
 import { createWorld, step } from '../support/world.ts';

@@ -1,7 +1,7 @@
 // Rewrites the pins: `npm run pin`. The fixtures of a format version that has them are rewritten only with --force.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { FORMAT_VERSION } from '../../ledger/migrate.ts';
+import { FORMAT_VERSION } from '../../ledger/administration/migrate.ts';
 import { record } from './record.ts';
 import { ROOT, SURFACE } from './surface.ts';
 

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { checkConfig, type Config } from '../../core/config/settings.ts';
-import type { Database } from '../../ledger/database.ts';
-import { migrate } from '../../ledger/migrate.ts';
+import type { Database } from '../../ledger/drivers/database.ts';
+import { migrate } from '../../ledger/administration/migrate.ts';
 import { openDatabase } from '../../runtime/ledger-place.ts';
 import { listen, type ListenOptions, type ServedRoutes } from '../../server/http/index.ts';
 

@@ -2,7 +2,7 @@ import { generateKeyPair, UnsecuredJWT } from 'jose';
 import { afterAll, describe, expect, test } from 'vitest';
 import { checkConfig, type Config } from '../../core/config/settings.ts';
 import type { BelayerError } from '../../core/errors/refusal.ts';
-import { groupsOf } from '../../ledger/people.ts';
+import { groupsOf } from '../../ledger/access/people.ts';
 import { AUDIENCE, startOidc } from '../support/oidc.ts';
 import { asBearer, browser, copyOf, startEdge } from './edge.ts';
 import { signIn, toCallback } from './sign-in-flow.ts';

@@ -1,10 +1,10 @@
 // All that one history plays on: the ledger, a workflow for each task, the workers' config, and the people.
 import type { Entry } from '../../core/audit/records.ts';
 import type { Settings } from '../../core/config/settings.ts';
-import { listAudit } from '../../ledger/audit.ts';
-import { takeOverdue } from '../../ledger/due.ts';
+import { listAudit } from '../../ledger/audit/chain.ts';
+import { takeOverdue } from '../../ledger/tasks/due.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { createCache, readTask } from '../../ledger/tasks.ts';
+import { createCache, readTask } from '../../ledger/tasks/store.ts';
 import { Driver } from './driver.ts';
 import { FOLLOWED, type History, type Rules } from './history.ts';
 import { machine } from './machine.ts';

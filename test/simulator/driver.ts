@@ -13,7 +13,7 @@ import { BelayerError } from '../../core/errors/refusal.ts';
 import { markOf, readMarks, seenIn, writeMark, type Mark } from '../../core/task/restore/marks.ts';
 import { versionIn } from '../../core/task/stamps.ts';
 import type { Task } from '../../core/task/types.ts';
-import { unavailable, type Database } from '../../ledger/database.ts';
+import { unavailable, type Database } from '../../ledger/drivers/database.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { run } from '../../ledger/run.ts';
 import { contextFor } from '../support/activities.ts';

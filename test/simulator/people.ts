@@ -3,7 +3,7 @@ import type { Decision } from '../../core/api/inputs.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
 import type { RequestView } from '../../core/api/views.ts';
 import type { Task } from '../../core/task/types.ts';
-import { unavailable } from '../../ledger/database.ts';
+import { unavailable } from '../../ledger/drivers/database.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { directRoutes } from '../../server/direct/index.ts';
 import { submissionOf } from './config.ts';

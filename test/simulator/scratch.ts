@@ -4,8 +4,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CompiledQuery } from 'kysely';
-import type { Database, Transaction } from '../../ledger/database.ts';
-import { openSqlite } from '../../ledger/sqlite.ts';
+import type { Database, Transaction } from '../../ledger/drivers/database.ts';
+import { openSqlite } from '../../ledger/drivers/sqlite.ts';
 
 export interface Scratch extends Database {
   /** Whatever the work writes is gone afterwards. */

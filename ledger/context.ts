@@ -1,0 +1,97 @@
+// Locks what a command depends on beyond its task, and fetches it for `decide`.
+import { randomUUID } from 'node:crypto';
+import { demandsOf } from '../core/policy/limits.ts';
+import { selects } from '../core/policy/match.ts';
+import { userSchema, type User } from '../core/policy/user.ts';
+import type { Command, Situation } from '../core/task/commands.ts';
+import { authorisedAt, claimedBy, focusOf } from '../core/task/focus.ts';
+import { demandsOfStep, isAtStart } from '../core/task/planning/forecast.ts';
+import { proposalOf, type Candidate } from '../core/task/approval/verdicts.ts';
+import { currentSteps } from '../core/task/approval/repeats.ts';
+import type { Task } from '../core/task/types.ts';
+import { powersIn } from './policy/agents.ts';
+import { breakerLock, readBreakers, spikingBreakers } from './policy/breakers.ts';
+import type { Transaction } from './drivers/database.ts';
+import type { LookedUp } from './policy/grant-makers.ts';
+import { grantsLock } from './policy/grants.ts';
+import type { Ledger } from './ledger.ts';
+import { loadRequest } from './tasks/requests.ts';
+import { spentUnder, standingOf } from './policy/state.ts';
+import { rolesPutTo } from './access/task-roles.ts';
+
+const NOBODY = userSchema.parse({});
+
+function candidatesOf(task: Task, command: Command): Candidate[] {
+  return ('examined' in command ? command.examined : []).flatMap((found) => {
+    const step = task.steps[found.index];
+    if (!step) return [];
+    return [found.outcome === 'described' ? { ...found, step } : { step, traits: step.traits, call: null }];
+  });
+}
+
+export async function situationFor(
+  ledger: Ledger,
+  transaction: Transaction,
+  task: Task,
+  command: Command,
+  {
+    profile = NOBODY,
+    seen,
+    lookedUp = new Map(),
+  }: { profile?: User | undefined; seen?: Situation['seen']; lookedUp?: LookedUp },
+): Promise<Situation> {
+  const { db } = transaction;
+  const { policy } = ledger.settings;
+  const candidates = candidatesOf(task, command);
+  const agent = candidates.length > 0 && task.agent !== null ? await powersIn(ledger, db, task.agent) : null;
+  const judged = candidates.map((candidate) => ({
+    ...candidate,
+    proposal: proposalOf(task, candidate, { profile, agent }),
+  }));
+
+  const mayClaim = command.type === 'prepare' || (command.type === 'claim' && command.phase === 'apply');
+  const ending =
+    command.type === 'record' || command.type === 'lost' ? claimedBy(task, command.dispatch)?.step : undefined;
+  const counted = mayClaim ? focusOf(task) : ending;
+  const breakers = counted ? policy.breakers.filter((breaker) => selects(breaker, counted.traits)) : [];
+  // A plan reserves nothing, so it may read without locks.
+  const reserving = mayClaim ? judged.map(({ proposal }) => proposal) : [];
+  await transaction.lock([
+    ...reserving.flatMap((proposal) =>
+      demandsOf(policy, proposal).flatMap(({ key, limit }) => (limit.per === 'call' ? [] : [key])),
+    ),
+    ...reserving.flatMap(({ user, tool }) => (tool.effect === 'read' ? [] : [grantsLock(user, tool.name)])),
+    ...breakers.map(breakerLock),
+  ]);
+  const now = await transaction.now();
+
+  const standings = new Map<number, Awaited<ReturnType<typeof standingOf>>>();
+  for (const { step, proposal, call } of judged) {
+    const own = { task: task.id, position: step.index };
+    standings.set(step.index, await standingOf({ ledger, db, now, task, step, own, proposal, call, lookedUp }));
+  }
+  const inner = command.type === 'signal' ? command.content : command;
+  const named =
+    'request' in inner && inner.request !== task.request?.id ? await loadRequest(ledger, db, inner.request) : undefined;
+  const foreseen =
+    command.type === 'plan'
+      ? judged.map(({ step, traits, call }) => ({ ...step, traits, call }))
+      : command.type === 'prepare' && isAtStart(task)
+        ? currentSteps(task)
+        : [];
+  const demands = foreseen.flatMap((step) => demandsOfStep(task, step, { policy, profile, agent }));
+  return {
+    now,
+    entropy: randomUUID(),
+    policy,
+    profile,
+    agent,
+    standings,
+    spent: await spentUnder(db, demands, now),
+    seen,
+    ...(await readBreakers(db, policy.breakers)),
+    spiking: mayClaim && counted ? await spikingBreakers(db, breakers, authorisedAt(task, counted, now)) : [],
+    settled: named?.shown.task === task.id ? named : undefined,
+    putTo: 'dispatch' in command ? [] : await rolesPutTo(db, task.id),
+  };
+}

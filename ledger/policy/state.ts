@@ -1,0 +1,142 @@
+// Fetches what earlier calls mean for one call: the room in its limits, its grants, and its flags.
+import { leavesOf } from '../../core/values/json.ts';
+import { classify } from '../../core/policy/risk.ts';
+import * as flags from '../../core/policy/flags.ts';
+import { hasSameMasked, withoutMasked } from '../../core/policy/grant-masks.ts';
+import { grantKey, type Grant } from '../../core/policy/grants.ts';
+import { demandsOf, roomAt, type Demand } from '../../core/policy/limits.ts';
+import { normalRecipient } from '../../core/policy/match.ts';
+import type { ProposedCall, Standing, Usage } from '../../core/policy/types.ts';
+import type { Spent } from '../../core/task/planning/forecast.ts';
+import { amountKey, recipientKey, repeatKey, RESERVED, twinKey } from '../../core/task/tallies.ts';
+import type { ResolvedCall, Step, Task } from '../../core/task/types.ts';
+import type { Flag } from '../../core/tool/types.ts';
+import type { Db } from '../drivers/database.ts';
+import { makerOf, type LookedUp } from './grant-makers.ts';
+import { activeGrants } from './grants.ts';
+import type { Ledger } from '../ledger.ts';
+import { isSharedUse } from './shared-use.ts';
+import { latest, spentSince, totalOf, type Own } from './tallies.ts';
+import { openStep, untrustedKey } from '../tasks/store.ts';
+
+interface Inquiry {
+  ledger: Ledger;
+  db: Db;
+  now: number;
+  task: Task;
+  step: Step;
+  own: Own;
+  proposal: ProposedCall;
+  call: ResolvedCall | null;
+  lookedUp: LookedUp;
+}
+
+export async function standingOf(inquiry: Inquiry): Promise<Omit<Standing, 'held'>> {
+  const { ledger, db, now, own, proposal, call } = inquiry;
+  const { policy } = ledger.settings;
+  const usage = new Map<string, Usage>();
+  for (const demand of demandsOf(policy, proposal).filter(({ limit }) => limit.per !== 'call')) {
+    const { key, limit, amount, max } = demand;
+    const since = limit.window === undefined ? -1 : now - limit.window;
+    const used = await totalOf(db, key, since, own);
+    const isFull = used + amount > max && limit.window !== undefined;
+    const isShared = await isSharedUse(db, limit, proposal);
+    usage.set(key, { used, isShared, roomAt: isFull ? roomAt(demand, used, await spentSince(db, key, since)) : null });
+  }
+  const { tier } = classify(policy, proposal);
+  if (!call || tier === 1) return { now, usage, grants: [], flags: [] };
+
+  const grants = tier === 3 ? await grantsFor(inquiry) : [];
+  for (const key of grants.filter(({ maxUses }) => maxUses !== null).map(grantKey)) {
+    usage.set(key, { used: await totalOf(db, key, -1, own), roomAt: null });
+  }
+  const found = [
+    ...(await unknownRecipients(inquiry, call)),
+    ...(await unusualAmount(inquiry, call)),
+    ...(await untrustedSource(inquiry, call)),
+    ...(tier >= 3 ? await repeat(inquiry, call) : []),
+  ];
+  return { now, usage, grants, flags: found };
+}
+
+/** The use of each of these limits, for a plan's forecast. What others have reserved could be spent at any moment. */
+export async function spentUnder(db: Db, demands: readonly Demand[], now: number): Promise<Map<string, Spent[]>> {
+  const spent = new Map<string, Spent[]>();
+  for (const [key, { window }] of new Map(demands.map((demand) => [demand.key, demand.limit]))) {
+    if (window === undefined) spent.set(key, [{ amount: await totalOf(db, key, -1), at: Infinity }]);
+    else {
+      const reserved = { amount: await totalOf(db, key, RESERVED - 1), at: now };
+      spent.set(key, [...(await spentSince(db, key, now - window)), reserved]);
+    }
+  }
+  return spent;
+}
+
+/** Settles what the verdict cannot: what is left of each maker's roles, and whether masked parameters are the same. */
+async function grantsFor({ ledger, db, now, proposal, lookedUp }: Inquiry): Promise<Grant[]> {
+  const grants: Grant[] = [];
+  for (const grant of await activeGrants(ledger, db, proposal.user, proposal.tool.name, now)) {
+    if (!hasSameMasked(grant, proposal.parameters, ledger.keyed)) continue;
+    const by = await makerOf(ledger, db, grant, { now, lookedUp });
+    if (by) grants.push({ ...grant, by, scope: withoutMasked(grant) });
+  }
+  return grants;
+}
+
+async function unknownRecipients({ ledger, db, own, proposal }: Inquiry, { facts }: ResolvedCall): Promise<Flag[]> {
+  const { user, profile } = proposal;
+  const contacts = profile.contacts && new Set(profile.contacts.map(normalRecipient));
+  const strangers: string[] = [];
+  for (const recipient of new Set(facts.recipients?.map(normalRecipient))) {
+    const isKnown =
+      contacts?.has(recipient) ?? (await latest(db, recipientKey(ledger.keyed, user, recipient), 1, own)).length > 0;
+    if (!isKnown) strangers.push(recipient);
+  }
+  return flags.unknownRecipientFlag(strangers, user, contacts !== undefined);
+}
+
+async function unusualAmount({ ledger, db, own, proposal }: Inquiry, call: ResolvedCall): Promise<Flag[]> {
+  if (!call.facts.amount) return [];
+  const earlier = await latest(
+    db,
+    amountKey(ledger.keyed, proposal.user, proposal.tool, call),
+    flags.AMOUNT_HISTORY,
+    own,
+  );
+  return flags.unusualAmountFlag(
+    ledger.settings.policy,
+    call.facts,
+    earlier.map(({ amount }) => amount),
+  );
+}
+
+async function repeat({ ledger, db, step, own, now, proposal }: Inquiry, call: ResolvedCall): Promise<Flag[]> {
+  const [last] = await latest(db, repeatKey(ledger.keyed, proposal.user, proposal.tool, call), 1, own);
+  if (last && now - last.at <= ledger.settings.policy.repeat_window) return flags.repeatFlag(last.at, now);
+  // Of two calls that wait, only the later is flagged, so that the earlier one is not asked about again at its claim.
+  if (step.state !== 'pending') return [];
+  const [twin] = await latest(db, twinKey(ledger.keyed, proposal.user, proposal.tool, call), 1, own);
+  return twin ? flags.twinFlag('another step or task') : [];
+}
+
+async function untrustedSource({ ledger, db, task }: Inquiry, call: ResolvedCall): Promise<Flag[]> {
+  const suspects = flags.suspectsOf(call.facts, call);
+  if (suspects.length === 0) return [];
+  const rows = await db
+    .selectFrom('steps')
+    .select(['task', 'position', 'body'])
+    .where('untrusted_in', '=', untrustedKey(task))
+    .execute();
+  const results = rows
+    .map((row) => openStep(ledger, row))
+    .map(({ tool, result }) => ({ tool, text: leavesOf(result).join('\n').toLowerCase() }));
+  const traced = suspects.flatMap((suspect) => {
+    const source =
+      call.tainted.find(({ value }) => suspect.isFrom(value)) ?? results.find(({ text }) => suspect.isIn(text));
+    return source ? [{ suspect, tool: source.tool }] : [];
+  });
+  return flags.untrustedFlag(
+    traced.map(({ suspect }) => suspect),
+    traced.map(({ tool }) => tool),
+  );
+}

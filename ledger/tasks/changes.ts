@@ -1,0 +1,89 @@
+// Tells this process which tasks have changed: its own changes at once, and other processes' by relay and by looking.
+import { aside } from '../../core/errors/aside.ts';
+import type { Database } from '../drivers/database.ts';
+
+export interface Change {
+  id: string;
+  version: number;
+  status: string;
+  user_id: string;
+  session_id: string;
+  requested_by: string;
+  updated_at: number;
+}
+
+export interface Changes {
+  publish(change: Change): void;
+  /** Gives the function that ends it. A change from just before may be told too. */
+  subscribe(listener: (change: Change) => void): () => void;
+}
+
+const POLL_MS = 100;
+/** With a relay, looking only makes up for lost messages. */
+const POLL_BESIDE_RELAY_MS = 1000;
+/** A change carries the time at which it was decided, and becomes visible only at its commit. */
+const LOOK_BACK_MS = 3000;
+
+export function createChanges(database: Database): Changes {
+  const listeners = new Set<(change: Change) => void>();
+  const told = new Map<string, Change>();
+  let lookedAt: number | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  let isListening = false;
+  const { relay } = database;
+  const pollMs = relay ? POLL_BESIDE_RELAY_MS : POLL_MS;
+
+  function tell(change: Change): void {
+    if (listeners.size === 0 || change.version <= (told.get(change.id)?.version ?? 0)) return;
+    told.set(change.id, change);
+    for (const listener of listeners) aside(() => listener(change));
+  }
+
+  async function look(): Promise<void> {
+    const rows = await database.read(async (snapshot) => {
+      const now = await snapshot.now();
+      const since = (lookedAt ?? now) - LOOK_BACK_MS;
+      for (const [id, { updated_at }] of told) if (updated_at <= since) told.delete(id);
+      const found = await snapshot.db
+        .selectFrom('tasks')
+        .select(['id', 'version', 'status', 'user_id', 'session_id', 'requested_by', 'updated_at'])
+        .where('updated_at', '>', since)
+        .execute();
+      lookedAt = now;
+      return found;
+    });
+    for (const row of rows) tell(row);
+  }
+
+  function hear(message: string): void {
+    try {
+      const change = JSON.parse(message) as Change;
+      if (typeof change.id === 'string' && typeof change.version === 'number') tell(change);
+    } catch {
+      // Something else uses the channel's name.
+    }
+  }
+
+  function lookSoon(): void {
+    if (listeners.size === 0) {
+      timer = lookedAt = undefined;
+      return told.clear();
+    }
+    // While the ledger is away the look fails, and the next one covers the gap.
+    timer = setTimeout(() => void look().then(lookSoon, lookSoon), pollMs).unref();
+  }
+
+  return {
+    publish(change) {
+      tell(change);
+      relay?.send(JSON.stringify(change));
+    },
+    subscribe(listener) {
+      listeners.add(listener);
+      if (!isListening) relay?.listen(hear);
+      isListening = true;
+      if (!timer) lookSoon();
+      return () => listeners.delete(listener);
+    },
+  };
+}

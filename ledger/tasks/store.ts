@@ -1,0 +1,149 @@
+// Loading and storing a task. Only the steps that changed are written or read, so a command's cost is not the plan's.
+import { sql, type Insertable, type Updateable } from 'kysely';
+import { LRUCache } from 'lru-cache';
+import { BelayerError } from '../../core/errors/refusal.ts';
+import { eraseAt } from '../../core/task/ending/erase.ts';
+import { focusOf, statusOf } from '../../core/task/focus.ts';
+import { readyAt } from '../../core/task/next.ts';
+import { stampOf, stampsOf } from '../../core/task/stamps.ts';
+import type { Step, Task } from '../../core/task/types.ts';
+import type { Sealed } from '../crypto/codec.ts';
+import type { Db, Transaction } from '../drivers/database.ts';
+import type { Ledger } from '../ledger.ts';
+import { inBatches, prepared } from '../drivers/queries.ts';
+import type { Tables } from '../tables.ts';
+import { storeTallies } from '../policy/tallies.ts';
+
+type Head = Omit<Task, 'steps'> & { stepCount: number };
+
+const CACHE_BYTES = 32 * 2 ** 20;
+const storedSizes = new WeakMap<Step, number>();
+
+const selectHead = prepared((db, { id, known }: { id: string; known: string }) =>
+  db
+    .selectFrom('tasks')
+    .select(sql<Sealed | null>`case when coalesce(stamp, version || '-') = ${known} then null else head end`.as('head'))
+    .where('id', '=', id),
+);
+const selectSteps = prepared((db, { id, known }: { id: string; known: number }) =>
+  db.selectFrom('steps').select(['task', 'position', 'body']).where('task', '=', id).where('version', '>', known),
+);
+const insertHead = prepared((db, row: Insertable<Tables['tasks']>) => db.insertInto('tasks').values(row));
+const updateHead = prepared((db, { id, ...row }: Updateable<Tables['tasks']> & { id: string }) =>
+  db.updateTable('tasks').set(row).where('id', '=', id),
+);
+const upsertSteps = prepared((db, _, rows: Tables['steps'][]) =>
+  db
+    .insertInto('steps')
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict.columns(['task', 'position']).doUpdateSet((row) => ({
+        version: row.ref('excluded.version'),
+        untrusted_in: row.ref('excluded.untrusted_in'),
+        body: row.ref('excluded.body'),
+      })),
+    ),
+);
+
+export function sizeOf({ steps }: Task): number {
+  return steps.reduce((bytes, step) => bytes + (storedSizes.get(step) ?? 0), 1000);
+}
+
+export function createCache(): Ledger['cache'] {
+  return new LRUCache({ max: 1000, maxSize: CACHE_BYTES, sizeCalculation: sizeOf });
+}
+
+function remember({ cache }: Ledger, task: Task): void {
+  if (cache.peek(task.id) !== task) cache.set(task.id, task);
+}
+
+export const untrustedKey = ({ user, session }: Task): string => `${user}/${session}`;
+
+export function openStep({ codec }: Ledger, row: { task: string; position: number; body: Sealed }): Step {
+  const step = codec.open(row.body, `${row.task}/${row.position}`) as Step;
+  storedSizes.set(step, row.body.length);
+  return step;
+}
+
+export async function loadTask(ledger: Ledger, db: Db, id: string): Promise<Task | undefined> {
+  const cached = ledger.cache.get(id);
+  const [row] = await selectHead(db, { id, known: cached ? stampOf(cached) : '' });
+  if (!row?.head) return row && cached;
+  const { stepCount, ...head } = ledger.codec.open(row.head, id) as Head;
+  // The cached steps are of use only if the stored task has grown from that very state.
+  const known = cached && stampsOf(head).includes(stampOf(cached)) ? cached : undefined;
+  const rows = await selectSteps(db, { id, known: known?.version ?? 0 });
+  const steps = [...(known?.steps ?? [])];
+  for (const each of rows) steps[each.position] = openStep(ledger, each);
+  return { ...head, steps: steps.slice(0, stepCount) };
+}
+
+/** A write may see what is not committed yet, so only a read fills the cache with what it loads. */
+export function readTask(ledger: Ledger, id: string): Promise<{ task: Task | undefined; now: number }> {
+  return ledger.database.read(async (snapshot) => {
+    const task = await loadTask(ledger, snapshot.db, id);
+    if (task) remember(ledger, task);
+    return { task, now: await snapshot.now() };
+  });
+}
+
+/** For work on many tasks, which one damaged row must not stop. */
+export function unlessDamaged({ log }: Ledger, id: string, error: unknown): undefined {
+  if (!(error instanceof BelayerError && error.code === 'internal')) throw error;
+  log.error({ task: id }, error.refusal.message);
+}
+
+export function readUnlessDamaged(ledger: Ledger, id: string): Promise<{ task: Task | undefined } | undefined> {
+  return readTask(ledger, id).catch((error: unknown) => unlessDamaged(ledger, id, error));
+}
+
+/** `dueAt` undefined leaves it as it is. */
+export async function storeTask(
+  ledger: Ledger,
+  transaction: Transaction,
+  change: { before: Task | undefined; task: Task; now: number; dueAt: number | null | undefined },
+): Promise<void> {
+  const { db } = transaction;
+  const { before, task, now, dueAt } = change;
+  const { steps, ...rest } = task;
+  const identity = { id: task.id, user_id: task.user, session_id: task.session, requested_by: task.requestedBy };
+  const state = { version: task.version, status: statusOf(task), updated_at: now };
+  const row = {
+    ...state,
+    stamp: stampOf(task),
+    tool: focusOf(task)?.tool ?? null,
+    ended_at: task.endedAt,
+    due_at: dueAt,
+    progress_by: progressBy(task),
+    erase_at: eraseAt(task),
+    head: ledger.codec.seal({ ...rest, stepCount: steps.length } satisfies Head, task.id),
+  };
+  // Naming a column makes SQLite write its index again, even with the same value.
+  const isSame = before && statusOf(before) === state.status;
+  if (before) await updateHead(db, { id: task.id, ...row, status: isSame ? undefined : state.status });
+  else await insertHead(db, { ...identity, ...row });
+
+  const changed = steps.filter((step) => step !== before?.steps[step.index]);
+  for (const batch of inBatches(changed)) await upsertSteps(db, ...batch.map((step) => stepRow(ledger, task, step)));
+  // What an erased step counted towards, it goes on counting towards.
+  const counted = task.erasure?.version === task.version ? [] : changed;
+  for (const step of counted) await storeTallies(ledger, db, task, before?.steps[step.index], step);
+  transaction.afterCommit(() => {
+    remember(ledger, task);
+    ledger.changes.publish({ ...identity, ...state });
+  });
+}
+
+/** A planner is given its time. A task that is stalled has not progressed since that began, however often it tries. */
+function progressBy(task: Task): number | null {
+  const ready = readyAt(task);
+  if (ready === null) return null;
+  return task.stall?.since ?? ready + (task.authoring?.isOwed ? task.authoring.timeoutMs : 0);
+}
+
+function stepRow({ codec }: Ledger, task: Task, step: Step): Tables['steps'] {
+  const body = codec.seal(step, `${task.id}/${step.index}`);
+  storedSizes.set(step, body.length);
+  const untrusted_in = step.traits.untrusted && step.result !== undefined ? untrustedKey(task) : null;
+  return { task: task.id, position: step.index, version: task.version, untrusted_in, body };
+}
