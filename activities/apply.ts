@@ -5,7 +5,7 @@ import type { Phase } from '../core/task/moves.ts';
 import { reply, sync, type Context } from './context.ts';
 import { ifDue } from './due.ts';
 import { claimAndAct } from './effect.ts';
-import { examine } from './examine.ts';
+import { examine } from './dry-run.ts';
 import { inSlot, lacks, toolFor, userOf } from './needs.ts';
 import { storedInput } from './stored-input.ts';
 

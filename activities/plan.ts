@@ -5,7 +5,7 @@ import { currentSteps } from '../core/task/approval/repeats.ts';
 import { author } from './author.ts';
 import { command, reply, type Context } from './context.ts';
 import { ifDue } from './due.ts';
-import { examine } from './examine.ts';
+import { examine } from './dry-run.ts';
 import { userOf } from './needs.ts';
 
 export function plan(context: Context): Promise<Reply> {

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { EXIT } from './exit.ts';
-import { reportFailure } from './failure.ts';
+import { EXIT } from './process/exit.ts';
+import { reportFailure } from './process/failure.ts';
 import { program } from './program.ts';
 
 const streams = [process.stdout, process.stderr];

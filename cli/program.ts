@@ -8,24 +8,24 @@ import { approve } from './commands/approve.ts';
 import { audit } from './commands/audit.ts';
 import { breakers } from './commands/breakers.ts';
 import { cancel } from './commands/cancel.ts';
-import { demo } from './commands/demo.ts';
+import { demo } from './commands/demo/index.ts';
 import { dev } from './commands/dev.ts';
 import { doctor } from './commands/doctor.ts';
 import { edit } from './commands/edit.ts';
 import { gateHealth } from './commands/gate-health.ts';
 import { grants } from './commands/grants.ts';
 import { inbox } from './commands/inbox.ts';
-import { init } from './commands/init.ts';
+import { init } from './commands/init/index.ts';
 import { ledger } from './commands/ledger.ts';
 import { limits } from './commands/limits.ts';
 import { mcp } from './commands/mcp.ts';
 import { plan } from './commands/plan.ts';
-import { policy } from './commands/policy.ts';
+import { policy } from './commands/policy/index.ts';
 import { reject } from './commands/reject.ts';
 import { release } from './commands/release.ts';
 import { resolve } from './commands/resolve.ts';
 import { run } from './commands/run.ts';
-import { score } from './commands/score.ts';
+import { score } from './commands/score/index.ts';
 import { serve } from './commands/serve.ts';
 import { status } from './commands/status.ts';
 import { tasks } from './commands/tasks.ts';
@@ -33,7 +33,7 @@ import { tools } from './commands/tools.ts';
 import { undo } from './commands/undo.ts';
 import { validate } from './commands/validate.ts';
 import { worker } from './commands/worker.ts';
-import { DEFAULT_DATA } from './hint.ts';
+import { DEFAULT_DATA } from './render/hint.ts';
 
 const GROUPS: Record<string, Command[]> = {
   'Get started:': [demo, init],

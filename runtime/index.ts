@@ -1,2 +1,2 @@
-export { loadConfig } from './load-config.ts';
+export { loadConfig } from './config/load.ts';
 export { start, type Belayer, type StartOptions } from './start.ts';

@@ -10,7 +10,7 @@ import { refusalFor } from '../server/http/problem.ts';
 import type { Caller } from '../server/mcp/caller.ts';
 import { createAnswers } from '../server/mcp/join.ts';
 import { createServer } from '../server/mcp/server.ts';
-import { createLog } from './log.ts';
+import { createLog } from './monitoring/log.ts';
 
 const LOOK_EVERY_MS = 5000;
 

@@ -1,10 +1,10 @@
 // Starts `belayer serve` or `belayer worker` from a config file.
 import { resolve } from 'node:path';
-import { joinDev } from './dev-config.ts';
-import type { DevAddresses } from './dev-file.ts';
-import { configFor, enter, pathOf, rememberConfig, rememberedConfig } from './folder-config.ts';
-import { databaseUrl } from './ledger-place.ts';
-import { findConfig, loadConfig } from './load-config.ts';
+import { joinDev } from './dev/config.ts';
+import type { DevAddresses } from './dev/file.ts';
+import { configFor, enter, pathOf, rememberConfig, rememberedConfig } from './config/folder.ts';
+import { databaseUrl } from './storage/location.ts';
+import { findConfig, loadConfig } from './config/load.ts';
 import { start, type Belayer, type StartOptions } from './start.ts';
 
 type Options = StartOptions & { data: string };

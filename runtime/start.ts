@@ -11,19 +11,19 @@ import { refuse } from '../core/errors/refusal.ts';
 import { openLedger } from '../ledger/open.ts';
 import { run } from '../ledger/run.ts';
 import { identityOf } from '../server/auth/identity.ts';
-import { directRoutes } from '../server/direct/index.ts';
+import { directRoutes } from '../server/handlers/index.ts';
 import type { ServedRoutes } from '../server/http/options.ts';
 import type { RunningWorker } from '../worker/index.ts';
 import { watchSearchAttributes } from '../worker/search-attributes.ts';
-import { awaitAbsentPacks } from './absent-packs.ts';
-import { keysFor, openDatabase, type LedgerPlace } from './ledger-place.ts';
-import { guardLog } from './log-guard.ts';
-import { createLog } from './log.ts';
-import { createMetrics } from './metrics.ts';
-import { loadSettings } from './settings.ts';
-import { trustIn } from './temporal-trust.ts';
-import { connectTemporal, type TemporalPlace } from './temporal.ts';
-import { startAll, type Defer } from './unwind.ts';
+import { awaitAbsentPacks } from './config/absent-packs.ts';
+import { keysFor, openDatabase, type LedgerPlace } from './storage/location.ts';
+import { guardLog } from './monitoring/log-guard.ts';
+import { createLog } from './monitoring/log.ts';
+import { createMetrics } from './monitoring/metrics.ts';
+import { loadSettings } from './config/settings.ts';
+import { trustIn } from './temporal/trust.ts';
+import { connectTemporal, type TemporalPlace } from './temporal/connect.ts';
+import { startAll, type Defer } from './process/unwind.ts';
 
 export interface StartOptions extends LedgerPlace {
   /** Default true. */

@@ -8,7 +8,7 @@ import type { BrowserContextOptions } from 'playwright-core';
 import { connect, type Plan } from '../client/index.ts';
 import { dinnerConfig } from '../examples/dinner/belayer.config.ts';
 import { startRestaurants } from '../examples/dinner/service.ts';
-import { startDev } from '../runtime/dev.ts';
+import { startDev } from '../runtime/dev/start.ts';
 import { launchBrowser } from '../test/support/browser.ts';
 
 const PLAN: Plan = {

@@ -32,7 +32,7 @@ if (!isInstalled()) {
 console.error('Building');
 await import('./build.mjs');
 
-const { findTemporal } = await import(new URL('../dist/runtime/temporal-binary.js', import.meta.url).href);
+const { findTemporal } = await import(new URL('../dist/runtime/temporal/binary.js', import.meta.url).href);
 await findTemporal().catch((error) => {
   console.error(error.message);
   process.exit(1);

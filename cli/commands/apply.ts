@@ -1,9 +1,9 @@
-import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
-import { withAnyBelayer } from '../embedded.ts';
-import { exitCodeOfTask } from '../exit.ts';
-import { follow } from '../follow.ts';
+import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
+import { withAnyBelayer } from '../connect/embedded.ts';
+import { exitCodeOfTask } from '../process/exit.ts';
+import { follow } from '../follow/index.ts';
 import { built } from '../follow/changes.ts';
-import { hintFor } from '../hint.ts';
+import { hintFor } from '../render/hint.ts';
 
 interface Options extends DelegateOptions {
   wait?: boolean;

@@ -1,8 +1,8 @@
-import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
-import { withKeptTask } from '../embedded.ts';
-import { EXIT } from '../exit.ts';
-import { hintFor } from '../hint.ts';
-import { show } from '../output.ts';
+import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
+import { withKeptTask } from '../connect/embedded.ts';
+import { EXIT } from '../process/exit.ts';
+import { hintFor } from '../render/hint.ts';
+import { show } from '../process/output.ts';
 import { cancelledLine } from '../render/cancel.ts';
 import { commands } from '../render/layout.ts';
 

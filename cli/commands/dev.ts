@@ -1,8 +1,8 @@
-import { act, command, wholeNumber, type Globals } from '../command.ts';
-import { hintFor } from '../hint.ts';
+import { act, command, wholeNumber, type Globals } from '../options/command.ts';
+import { hintFor } from '../render/hint.ts';
 import { commands } from '../render/layout.ts';
 import { logLine } from '../render/log.ts';
-import { runService } from '../service.ts';
+import { runService } from '../options/service.ts';
 
 interface Options extends Globals {
   port?: number;
@@ -21,8 +21,8 @@ export const dev = command('dev', {
       runService('Belayer', options, async () => {
         const { config, data, port, worker } = options;
         const [{ startDev }, { createLog }] = await Promise.all([
-          import('../../runtime/dev.ts'),
-          import('../../runtime/log.ts'),
+          import('../../runtime/dev/start.ts'),
+          import('../../runtime/monitoring/log.ts'),
         ]);
         const forPeople = { write: (json: string) => void process.stderr.write(logLine(json)) };
         const log = createLog('info', process.stderr.isTTY && !options.json ? forPeople : undefined);

@@ -1,9 +1,9 @@
 import { quote, suggest } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import type { RequestItem, RequestView } from '../../core/api/views.ts';
-import { act } from '../command.ts';
-import { decide, decisionCommand, type DecideOptions } from '../decide.ts';
-import { objectOption, withAssignment } from '../patch.ts';
+import { act } from '../options/command.ts';
+import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';
+import { objectOption, withAssignment } from '../options/patch.ts';
 
 interface Options extends DecideOptions {
   step?: string;

@@ -1,6 +1,6 @@
-import { act, clientCommand, type ClientOptions } from '../command.ts';
-import { clientFor } from '../connection.ts';
-import { show } from '../output.ts';
+import { act, clientCommand, type ClientOptions } from '../options/command.ts';
+import { clientFor } from '../connect/connection.ts';
+import { show } from '../process/output.ts';
 import { gateHealthLines } from '../render/policy.ts';
 
 export const gateHealth = clientCommand('gate-health', {

@@ -1,9 +1,17 @@
 import { collect } from '../../core/api/pages.ts';
-import { act, command, delegateCommand, delegation, wholeNumber, withList, type DelegateOptions } from '../command.ts';
-import { clientFor } from '../connection.ts';
-import { termsOf, withTermOptions, type TermOptions } from '../grant-terms.ts';
-import { hintFor } from '../hint.ts';
-import { show, showList } from '../output.ts';
+import {
+  act,
+  command,
+  delegateCommand,
+  delegation,
+  wholeNumber,
+  withList,
+  type DelegateOptions,
+} from '../options/command.ts';
+import { clientFor } from '../connect/connection.ts';
+import { termsOf, withTermOptions, type TermOptions } from '../options/grant-terms.ts';
+import { hintFor } from '../render/hint.ts';
+import { show, showList } from '../process/output.ts';
 import { blocks, commands } from '../render/layout.ts';
 import { grantLines } from '../render/policy.ts';
 

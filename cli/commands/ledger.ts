@@ -1,7 +1,7 @@
 import { count, RESTORE } from '../../core/view/words.ts';
-import { act, command, type Globals } from '../command.ts';
-import { hintFor } from '../hint.ts';
-import { show } from '../output.ts';
+import { act, command, type Globals } from '../options/command.ts';
+import { hintFor } from '../render/hint.ts';
+import { show } from '../process/output.ts';
 import { commands, para, prose } from '../render/layout.ts';
 
 const move = command('move', {
@@ -10,7 +10,7 @@ const move = command('move', {
   examples: ['ledger move --data .belayer'],
 }).action(
   act(async (options: Globals) => {
-    const { moveToPostgres } = await import('../../runtime/ledger-commands.ts');
+    const { moveToPostgres } = await import('../../runtime/storage/commands.ts');
     const moved = await moveToPostgres({ data: options.data });
     const { to, key_source, rows } = moved;
     const key = key_source === 'BELAYER_KEY' ? 'the same BELAYER_KEY' : `BELAYER_KEY set to the text of ${key_source}`;
@@ -27,7 +27,7 @@ const rekey = command('rekey', {
   examples: ['ledger rekey'],
 }).action(
   act(async (options: Globals) => {
-    const { rekeyLedger } = await import('../../runtime/ledger-commands.ts');
+    const { rekeyLedger } = await import('../../runtime/storage/commands.ts');
     const done = await rekeyLedger({ data: options.data });
     const { key, retired, rows } = done;
     const lines =
@@ -47,7 +47,7 @@ const restored = command('restored', {
   examples: ['ledger restored'],
 }).action(
   act(async (options: Globals) => {
-    const { declareRestore } = await import('../../runtime/ledger-commands.ts');
+    const { declareRestore } = await import('../../runtime/storage/commands.ts');
     const breaker = await declareRestore({ data: options.data });
     show(options, breaker, () => [
       para(

@@ -1,6 +1,6 @@
-import { act, clientCommand, type ClientOptions } from '../command.ts';
-import { clientFor } from '../connection.ts';
-import { showList } from '../output.ts';
+import { act, clientCommand, type ClientOptions } from '../options/command.ts';
+import { clientFor } from '../connect/connection.ts';
+import { showList } from '../process/output.ts';
 import { blocks } from '../render/layout.ts';
 import { limitLines } from '../render/policy.ts';
 

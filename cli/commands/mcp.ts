@@ -3,9 +3,9 @@ import { connect } from '../../client/index.ts';
 import { durationSchema } from '../../core/values/duration.ts';
 import { check } from '../../core/errors/problem.ts';
 import { orRefuse } from '../../core/errors/refusal.ts';
-import { act, clientCommand, type ClientOptions } from '../command.ts';
-import { findServer, serverOfDev, type Server } from '../connection.ts';
-import { onStop } from '../signals.ts';
+import { act, clientCommand, type ClientOptions } from '../options/command.ts';
+import { findServer, serverOfDev, type Server } from '../connect/connection.ts';
+import { onStop } from '../process/signals.ts';
 
 interface Options extends ClientOptions {
   user?: string;
@@ -41,7 +41,7 @@ export const mcp = clientCommand('mcp', {
       const running = await findServer(options);
       if (running) return serve(running);
 
-      const { startDev } = await import('../../runtime/dev.ts');
+      const { startDev } = await import('../../runtime/dev/start.ts');
       const dev = await startDev({ config, data, port: 0 });
       try {
         await serve(serverOfDev(dev, options));

@@ -1,5 +1,5 @@
-import { act } from '../command.ts';
-import { decide, decisionCommand, type DecideOptions } from '../decide.ts';
+import { act } from '../options/command.ts';
+import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';
 
 interface Options extends DecideOptions {
   reason?: string;

@@ -1,9 +1,9 @@
-import { act } from '../command.ts';
-import { withAnyBelayer } from '../embedded.ts';
-import { exitCodeOfTask } from '../exit.ts';
-import { follow } from '../follow.ts';
-import { hintFor } from '../hint.ts';
-import { readSubmission, submitCommand, type SubmitOptions } from '../submit.ts';
+import { act } from '../options/command.ts';
+import { withAnyBelayer } from '../connect/embedded.ts';
+import { exitCodeOfTask } from '../process/exit.ts';
+import { follow } from '../follow/index.ts';
+import { hintFor } from '../render/hint.ts';
+import { readSubmission, submitCommand, type SubmitOptions } from '../options/submit.ts';
 
 interface Options extends SubmitOptions {
   wait?: boolean;

@@ -1,5 +1,5 @@
-import { act, wholeNumber } from '../command.ts';
-import { runService, processCommand, type ProcessOptions } from '../service.ts';
+import { act, wholeNumber } from '../options/command.ts';
+import { runService, processCommand, type ProcessOptions } from '../options/service.ts';
 
 interface Options extends ProcessOptions {
   host: string;

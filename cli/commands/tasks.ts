@@ -1,9 +1,9 @@
 import { Option } from 'commander';
 import { collect } from '../../core/api/pages.ts';
 import { taskStatusSchema, type TaskStatus } from '../../core/api/views.ts';
-import { act, clientCommand, wholeNumber, type ClientOptions } from '../command.ts';
-import { clientFor } from '../connection.ts';
-import { showList } from '../output.ts';
+import { act, clientCommand, wholeNumber, type ClientOptions } from '../options/command.ts';
+import { clientFor } from '../connect/connection.ts';
+import { showList } from '../process/output.ts';
 import { taskListLines } from '../render/lists.ts';
 
 interface Options extends ClientOptions {

@@ -1,8 +1,8 @@
 import { quote, suggest } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
-import { act, clientCommand, type ClientOptions } from '../command.ts';
-import { clientFor } from '../connection.ts';
-import { show, showList } from '../output.ts';
+import { act, clientCommand, type ClientOptions } from '../options/command.ts';
+import { clientFor } from '../connect/connection.ts';
+import { show, showList } from '../process/output.ts';
 import { blocks, heading } from '../render/layout.ts';
 import { toolListLines } from '../render/lists.ts';
 import { parameterLines } from '../render/values.ts';

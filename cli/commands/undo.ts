@@ -1,9 +1,9 @@
 import { hasEnded } from '../../core/api/views.ts';
-import { act, delegateCommand, delegation, type DelegateOptions } from '../command.ts';
-import { withKeptTask } from '../embedded.ts';
-import { EXIT, exitCodeOfTask } from '../exit.ts';
-import { follow } from '../follow.ts';
-import { hintFor } from '../hint.ts';
+import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
+import { withKeptTask } from '../connect/embedded.ts';
+import { EXIT, exitCodeOfTask } from '../process/exit.ts';
+import { follow } from '../follow/index.ts';
+import { hintFor } from '../render/hint.ts';
 
 export const undo = delegateCommand('undo', {
   summary: 'Take back steps of a task that has ended',

@@ -1,6 +1,6 @@
-import { findDev } from '../../runtime/dev-file.ts';
-import { act, wholeNumber } from '../command.ts';
-import { runService, processCommand, type Service, type ProcessOptions } from '../service.ts';
+import { findDev } from '../../runtime/dev/file.ts';
+import { act, wholeNumber } from '../options/command.ts';
+import { runService, processCommand, type Service, type ProcessOptions } from '../options/service.ts';
 
 interface Options extends ProcessOptions {
   host: string;

@@ -6,7 +6,7 @@ import { isPhrase } from '../../core/values/phrase.ts';
 import type { RequestView, TaskView } from '../../core/api/views.ts';
 import { visible, visibleLine } from '../../core/values/visible.ts';
 import { choiceAt, defaultOf, hasMasks, labelsOf, meaningOf, REPLANS } from '../../core/view/words.ts';
-import { jsonLine } from '../output.ts';
+import { jsonLine } from '../process/output.ts';
 import { remembering, Unanswered, type Choice, type Prompts, type Typed } from './prompts.ts';
 
 type Form = () => Decision | Promise<Decision>;

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../client/client.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
 import type { TaskView } from '../../core/api/views.ts';
-import { print } from '../output.ts';
+import { print } from '../process/output.ts';
 import { heldUpLines } from '../render/task.ts';
-import { onStop } from '../signals.ts';
+import { onStop } from '../process/signals.ts';
 
 /** Long enough for a server to restart. */
 const PATIENCE = { tries: 30, pauseMs: 1000 };

@@ -3,7 +3,7 @@ import type { Decision } from '../../core/api/inputs.ts';
 import { BelayerError, type Code } from '../../core/errors/refusal.ts';
 import type { RequestView, TaskView } from '../../core/api/views.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { print } from '../output.ts';
+import { print } from '../process/output.ts';
 import { para, prose } from '../render/layout.ts';
 import { yellow } from '../render/paint.ts';
 import { refusalLines } from '../render/refusal.ts';

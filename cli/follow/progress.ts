@@ -1,5 +1,5 @@
 import type { StepView, TaskView } from '../../core/api/views.ts';
-import type { Hint } from '../hint.ts';
+import type { Hint } from '../render/hint.ts';
 import { indent, type Line } from '../render/layout.ts';
 import { stepLine, windowLines } from '../render/task.ts';
 

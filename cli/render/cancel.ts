@@ -1,5 +1,5 @@
 import type { CancelResult, TaskView } from '../../core/api/views.ts';
-import type { Hint } from '../hint.ts';
+import type { Hint } from './hint.ts';
 import { para, prose, type Line } from './layout.ts';
 import { bold, yellow } from './paint.ts';
 

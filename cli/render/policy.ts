@@ -3,7 +3,7 @@ import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '.
 import { absolute, moment } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { percent, WHY_SUSPENDED, RESTORE, restoredBy } from '../../core/view/words.ts';
-import type { Hint } from '../hint.ts';
+import type { Hint } from './hint.ts';
 import { blocks, commands, each, fields, indent, para, table, type Line } from './layout.ts';
 import { bold, dim, green, red, yellow } from './paint.ts';
 import { parameterLines } from './values.ts';

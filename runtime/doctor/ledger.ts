@@ -5,7 +5,7 @@ import { keysInUse, unlock } from '../../ledger/crypto/keys.ts';
 import { getMeta } from '../../ledger/administration/meta.ts';
 import { FORMAT_VERSION, formatOf } from '../../ledger/administration/migrate.ts';
 import { placeOf } from '../../ledger/drivers/postgres-url.ts';
-import { databaseUrl, keysFor, openExisting, sqliteFile, type LedgerPlace } from '../ledger-place.ts';
+import { databaseUrl, keysFor, openExisting, sqliteFile, type LedgerPlace } from '../storage/location.ts';
 import { attempt, ok, warning, type Finding } from './finding.ts';
 
 /** Workers time a call by their own clock and the ledger by its own, and a worker gets two seconds to record. */

@@ -4,9 +4,9 @@ import type { Policy } from '../../core/policy/schema.ts';
 import { SEARCH_ATTRIBUTES } from '../../core/protocol.ts';
 import { count } from '../../core/view/words.ts';
 import { hasSearchAttributes } from '../../worker/search-attributes.ts';
-import { presentTemporal } from '../temporal-binary.ts';
-import { trustIn } from '../temporal-trust.ts';
-import { connectTemporal, routeTo, type Temporal, type TemporalPlace } from '../temporal.ts';
+import { presentTemporal } from '../temporal/binary.ts';
+import { trustIn } from '../temporal/trust.ts';
+import { connectTemporal, routeTo, type Temporal, type TemporalPlace } from '../temporal/connect.ts';
 import { attempt, ok, warning, type Finding } from './finding.ts';
 
 const DEADLINE_MS = 10_000;

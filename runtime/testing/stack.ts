@@ -6,13 +6,13 @@ import type { Logger } from 'pino';
 import type { Client } from '../../client/client.ts';
 import type { Config } from '../../core/config/settings.ts';
 import type { Plan } from '../../core/plan/schema.ts';
-import { withLocalPerson } from '../dev-config.ts';
-import { startTemporal } from '../embedded-temporal.ts';
-import { createLog } from '../log.ts';
-import { startMailCatcher } from '../mail-catcher.ts';
-import type { CaughtMail } from '../mail-store.ts';
+import { withLocalPerson } from '../dev/config.ts';
+import { startTemporal } from '../temporal/embedded.ts';
+import { createLog } from '../monitoring/log.ts';
+import { startMailCatcher } from '../dev/mail-catcher.ts';
+import type { CaughtMail } from '../dev/mail-store.ts';
 import { start } from '../start.ts';
-import { startAll, type Defer } from '../unwind.ts';
+import { startAll, type Defer } from '../process/unwind.ts';
 import { play, type Answer, type Played } from './play.ts';
 
 export interface TestStackOptions {

@@ -19,7 +19,7 @@ import { openSqlite } from '../../ledger/drivers/sqlite.ts';
 import { submit } from '../../ledger/tasks/submit.ts';
 import type { Tables } from '../../ledger/tables.ts';
 import { readTask } from '../../ledger/tasks/store.ts';
-import { createMetrics } from '../../runtime/metrics.ts';
+import { createMetrics } from '../../runtime/monitoring/metrics.ts';
 import { send, sendNotices } from '../../worker/notices.ts';
 import { loadSqlite } from '../release/dumps.ts';
 import { folderWith } from '../support/folder.ts';

@@ -5,7 +5,7 @@ import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
 import { POLICY_CHAIN } from '../../ledger/audit/chain.ts';
 import type { Db } from '../../ledger/drivers/database.ts';
 import { taskLock } from '../../ledger/run.ts';
-import { openDatabase, type LedgerPlace } from '../../runtime/ledger-place.ts';
+import { openDatabase, type LedgerPlace } from '../../runtime/storage/location.ts';
 
 /** Which rows belong to the task `?`. A change writes the task's own row first, so the others are still as they were. */
 const OWNED = Object.entries({

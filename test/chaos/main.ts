@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { startAll } from '../../runtime/unwind.ts';
+import { startAll } from '../../runtime/process/unwind.ts';
 import { playCampaign, type Row } from './campaign.ts';
 import { playControl } from './control.ts';
 import { LEDGERS, startFleet, type LedgerKind } from './fleet.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { follow } from '../../cli/follow.ts';
-import { hintFor } from '../../cli/hint.ts';
+import { follow } from '../../cli/follow/index.ts';
+import { hintFor } from '../../cli/render/hint.ts';
 import type { Client } from '../../client/client.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 

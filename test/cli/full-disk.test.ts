@@ -4,7 +4,7 @@ import { openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { findDev } from '../../runtime/dev-file.ts';
+import { findDev } from '../../runtime/dev/file.ts';
 import { folderWith } from '../support/folder.ts';
 import { belayer } from './process.ts';
 import { shopConfig, step } from './shop.ts';

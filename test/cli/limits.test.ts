@@ -9,7 +9,7 @@ import { connect } from '../../client/index.ts';
 import { MAX_VALUES } from '../../core/values/bounds.ts';
 import type { JsonObject } from '../../core/values/json.ts';
 import type { Progress } from '../../core/protocol.ts';
-import { findDev } from '../../runtime/dev-file.ts';
+import { findDev } from '../../runtime/dev/file.ts';
 import { belayer, launch, service, type Running } from './process.ts';
 import { shopConfig, step } from './shop.ts';
 

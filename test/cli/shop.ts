@@ -5,7 +5,7 @@ import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import type { Client } from '../../client/client.ts';
 import { connect } from '../../client/index.ts';
 import type { Plan } from '../../core/plan/schema.ts';
-import { findDev } from '../../runtime/dev-file.ts';
+import { findDev } from '../../runtime/dev/file.ts';
 import { belayer, launch, service, type Options, type Running } from './process.ts';
 
 /** A config whose tools write each effect to a file, where the tests count them. */

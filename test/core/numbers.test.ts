@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { withAssignment, jsonOption } from '../../cli/patch.ts';
+import { withAssignment, jsonOption } from '../../cli/options/patch.ts';
 import { checkConfig } from '../../core/config/settings.ts';
 import { parseDocument } from '../../core/document/parse.ts';
 import { MAX_VALUES } from '../../core/values/bounds.ts';

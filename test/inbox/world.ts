@@ -6,7 +6,7 @@ import { connect, type Plan, type RequestView } from 'belayer/client';
 import { pino } from 'pino';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { startDev, type Dev } from '../../runtime/dev.ts';
+import { startDev, type Dev } from '../../runtime/dev/start.ts';
 import { launchBrowser } from '../support/browser.ts';
 import { startSmtp, type TestSmtp } from '../support/smtp.ts';
 import { shopConfig, tokenOf } from './shop.ts';

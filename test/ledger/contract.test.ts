@@ -12,7 +12,7 @@ import { getMeta, setMeta } from '../../ledger/administration/meta.ts';
 import { FORMAT_VERSION } from '../../ledger/administration/migrate.ts';
 import { submit } from '../../ledger/tasks/submit.ts';
 import { readTask } from '../../ledger/tasks/store.ts';
-import { keyFile, openDatabase } from '../../runtime/ledger-place.ts';
+import { keyFile, openDatabase } from '../../runtime/storage/location.ts';
 import { sql } from '../support/postgres.ts';
 import { KEY } from '../support/principals.ts';
 import { createWorld, step } from '../support/world.ts';

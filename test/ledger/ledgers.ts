@@ -10,7 +10,7 @@ import type { Sealed } from '../../ledger/crypto/codec.ts';
 import type { Database, Snapshot } from '../../ledger/drivers/database.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { openLedger } from '../../ledger/open.ts';
-import { keysFor, openDatabase, type LedgerPlace } from '../../runtime/ledger-place.ts';
+import { keysFor, openDatabase, type LedgerPlace } from '../../runtime/storage/location.ts';
 import { behindPgBouncer } from '../support/pgbouncer.ts';
 import { sql, startPostgres, type TestPostgres } from '../support/postgres.ts';
 import { KEY } from '../support/principals.ts';

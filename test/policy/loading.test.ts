@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import type { BelayerError } from '../../core/errors/refusal.ts';
-import { loadSettings } from '../../runtime/settings.ts';
+import { loadSettings } from '../../runtime/config/settings.ts';
 import { SCHEMAS } from '../../scripts/schemas.ts';
 import { folderWith } from '../support/folder.ts';
 import { TOOLS } from './pure.ts';

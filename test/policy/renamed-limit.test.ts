@@ -12,7 +12,7 @@ import { openLedger } from '../../ledger/open.ts';
 import { submit } from '../../ledger/tasks/submit.ts';
 import { readTask } from '../../ledger/tasks/store.ts';
 import { limitViews } from '../../ledger/policy/usage.ts';
-import { keysFor } from '../../runtime/ledger-place.ts';
+import { keysFor } from '../../runtime/storage/location.ts';
 import { databaseAt, KINDS, useLedgers } from '../ledger/ledgers.ts';
 import { contextFor } from '../support/activities.ts';
 import { NO_WINDOWS } from '../support/principals.ts';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { startTemporal } from '../../runtime/embedded-temporal.ts';
+import { startTemporal } from '../../runtime/temporal/embedded.ts';
 import { notesServer } from '../agents/servers.ts';
 import { belayer } from '../cli/process.ts';
 import { ledgerAt, NEW_KEY } from '../ledger/ledgers.ts';

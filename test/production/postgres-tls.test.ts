@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { openDatabase } from '../../runtime/ledger-place.ts';
+import { openDatabase } from '../../runtime/storage/location.ts';
 import { sql, startPostgres } from '../support/postgres.ts';
 import { program, unprivileged } from '../support/programs.ts';
 

@@ -1,7 +1,7 @@
 // A ledger that loses commits while Temporal keeps its state.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { Config, Notice } from '../../index.ts';
-import { declareRestore } from '../../runtime/ledger-commands.ts';
+import { declareRestore } from '../../runtime/storage/commands.ts';
 import { codeOf, driving, statuses, until } from '../spine/driving.ts';
 import { KEY } from '../support/principals.ts';
 import { startStack } from '../support/stack.ts';

@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import type { TLSSocket } from 'node:tls';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { startTemporal, type EmbeddedTemporal } from '../../runtime/embedded-temporal.ts';
+import { startTemporal, type EmbeddedTemporal } from '../../runtime/temporal/embedded.ts';
 import { start } from '../../runtime/start.ts';
 import { folderWith } from '../support/folder.ts';
 import { program } from '../support/programs.ts';

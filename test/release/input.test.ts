@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import type { BelayerError } from '../../client/index.ts';
 import { normalRecipient } from '../../core/policy/match.ts';
 import { contactsFrom } from '../../plugins/tools/email/index.ts';
-import { loadSettings } from '../../runtime/settings.ts';
+import { loadSettings } from '../../runtime/config/settings.ts';
 import { folderWith } from '../support/folder.ts';
 
 const saved = (content: string | Buffer) => join(folderWith({ file: content }), 'file');

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, test, vi, type TestContext } from 'vites
 import { hasEnded } from '../../client/index.ts';
 import { taskStatusSchema } from '../../core/api/views.ts';
 import type { Database, Transaction } from '../../ledger/drivers/database.ts';
-import type * as places from '../../runtime/ledger-place.ts';
+import type * as places from '../../runtime/storage/location.ts';
 import { sql } from '../support/postgres.ts';
 import { createWorld, step } from '../support/world.ts';
 import { loadSqlite } from './dumps.ts';
@@ -14,7 +14,7 @@ import { carry, configFor, SCENES, submissionOf } from './scenes.ts';
 
 // Expiry, erasure and retention go by the ledger's clock. It is set from the dump's time, so today's date never matters.
 const offsets = vi.hoisted(() => new Map<string | undefined, number>());
-vi.mock('../../runtime/ledger-place.ts', async (original) => {
+vi.mock('../../runtime/storage/location.ts', async (original) => {
   const real = await original<typeof places>();
   async function openDatabase(place: places.LedgerPlace): Promise<Database> {
     const database = await real.openDatabase(place);

@@ -9,10 +9,10 @@ import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import type { Client } from '../../client/client.ts';
 import { connect } from '../../client/index.ts';
 import { email } from '../../plugins/tools/email/index.ts';
-import { findDev, type DevAddresses } from '../../runtime/dev-file.ts';
-import { startDev, type Dev, type DevOptions } from '../../runtime/dev.ts';
-import type { CaughtMail } from '../../runtime/mail-store.ts';
-import { isRunning } from '../../runtime/process-mark.ts';
+import { findDev, type DevAddresses } from '../../runtime/dev/file.ts';
+import { startDev, type Dev, type DevOptions } from '../../runtime/dev/start.ts';
+import type { CaughtMail } from '../../runtime/dev/mail-store.ts';
+import { isRunning } from '../../runtime/process/mark.ts';
 import { folderWith } from '../support/folder.ts';
 import { startSmtp } from '../support/smtp.ts';
 

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import Database from 'libsql';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { startTemporal, type TemporalOptions } from '../../runtime/embedded-temporal.ts';
-import { isRunning, markOf, type ProcessMark } from '../../runtime/process-mark.ts';
-import { findTemporal } from '../../runtime/temporal-binary.ts';
+import { startTemporal, type TemporalOptions } from '../../runtime/temporal/embedded.ts';
+import { isRunning, markOf, type ProcessMark } from '../../runtime/process/mark.ts';
+import { findTemporal } from '../../runtime/temporal/binary.ts';
 import { folderWith } from '../support/folder.ts';
 
 async function started(data: string, options: Partial<TemporalOptions> = {}) {
@@ -27,7 +27,7 @@ function serverOf(data: string): ProcessMark {
 }
 
 async function startedElsewhere(data: string) {
-  const module = new URL('../../runtime/embedded-temporal.ts', import.meta.url).href;
+  const module = new URL('../../runtime/temporal/embedded.ts', import.meta.url).href;
   const script = `const { startTemporal } = await import(${JSON.stringify(module)});
     console.log((await startTemporal({ data: process.argv[1], port: 0, uiPort: false })).address);`;
   const parent = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script, data]);

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { configFor, rememberConfig } from '../../runtime/folder-config.ts';
+import { configFor, rememberConfig } from '../../runtime/config/folder.ts';
 import { belayer } from '../cli/process.ts';
 import { folderWith } from '../support/folder.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { loadConfig } from '../../runtime/load-config.ts';
+import { loadConfig } from '../../runtime/config/load.ts';
 import { folderWith } from '../support/folder.ts';
 
 const CONFIG = `

@@ -3,8 +3,8 @@ import { get, type IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
 import { createTransport, type SendMailOptions } from 'nodemailer';
 import { expect, onTestFinished, test } from 'vitest';
-import { startMailCatcher, type MailCatcher } from '../../runtime/mail-catcher.ts';
-import type { CaughtMail } from '../../runtime/mail-store.ts';
+import { startMailCatcher, type MailCatcher } from '../../runtime/dev/mail-catcher.ts';
+import type { CaughtMail } from '../../runtime/dev/mail-store.ts';
 import { folderWith } from '../support/folder.ts';
 
 async function started(data = folderWith()): Promise<MailCatcher> {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { expect, test } from 'vitest';
-import { LOOPBACK, requirePort } from '../../runtime/ports.ts';
+import { LOOPBACK, requirePort } from '../../runtime/process/ports.ts';
 
 async function listenOn(port: number): Promise<number> {
   const server = createServer().listen(port, LOOPBACK);

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { findTemporal } from '../../runtime/temporal-binary.ts';
+import { findTemporal } from '../../runtime/temporal/binary.ts';
 import { folderWith } from '../support/folder.ts';
 
 // The official download is the one part that these tests may not reach.

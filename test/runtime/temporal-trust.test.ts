@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import type { Security } from '../../runtime/temporal-tls.ts';
-import { trustIn } from '../../runtime/temporal-trust.ts';
+import type { Security } from '../../runtime/temporal/tls.ts';
+import { trustIn } from '../../runtime/temporal/trust.ts';
 
 const clientCertPair = { crt: Buffer.from('certificate'), key: Buffer.from('key') };
 

@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 import { checkConfig, type Config } from '../../core/config/settings.ts';
 import type { Database } from '../../ledger/drivers/database.ts';
 import { migrate } from '../../ledger/administration/migrate.ts';
-import { openDatabase } from '../../runtime/ledger-place.ts';
+import { openDatabase } from '../../runtime/storage/location.ts';
 import { listen, type ListenOptions, type ServedRoutes } from '../../server/http/index.ts';
 
 let shared: Promise<Database> | undefined;

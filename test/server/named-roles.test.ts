@@ -3,7 +3,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { sql } from 'kysely';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import type { Config } from '../../core/config/settings.ts';
-import { openDatabase } from '../../runtime/ledger-place.ts';
+import { openDatabase } from '../../runtime/storage/location.ts';
 import { PRINCIPALS, startStack } from '../support/stack.ts';
 import { createWorld, step } from '../support/world.ts';
 

@@ -6,8 +6,8 @@ import { checkSubmission } from '../../core/task/intake/submission.ts';
 import { openLedger } from '../../ledger/open.ts';
 import { openSqlite } from '../../ledger/drivers/sqlite.ts';
 import { submit } from '../../ledger/tasks/submit.ts';
-import type { Caller } from '../../server/direct/caller.ts';
-import { changedTasks } from '../../server/direct/waits.ts';
+import type { Caller } from '../../server/handlers/caller.ts';
+import { changedTasks } from '../../server/handlers/waits.ts';
 import { folderWith } from '../support/folder.ts';
 import { createWorld, step } from '../support/world.ts';
 

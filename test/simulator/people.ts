@@ -5,7 +5,7 @@ import type { RequestView } from '../../core/api/views.ts';
 import type { Task } from '../../core/task/types.ts';
 import { unavailable } from '../../ledger/drivers/database.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { directRoutes } from '../../server/direct/index.ts';
+import { directRoutes } from '../../server/handlers/index.ts';
 import { submissionOf } from './config.ts';
 import type { Driver } from './driver.ts';
 import { MINUTE, PEOPLE, type Roll } from './history.ts';

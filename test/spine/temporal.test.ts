@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Progress } from '../../core/protocol.ts';
-import { findTemporal } from '../../runtime/temporal-binary.ts';
+import { findTemporal } from '../../runtime/temporal/binary.ts';
 import { startStack, type Stack } from '../support/stack.ts';
 import { createWorld, step } from '../support/world.ts';
 import { driving, statuses, until } from './driving.ts';

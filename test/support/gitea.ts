@@ -5,7 +5,7 @@ import { chownSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { vi } from 'vitest';
-import { requirePort } from '../../runtime/ports.ts';
+import { requirePort } from '../../runtime/process/ports.ts';
 import { program, serverFolder, unprivileged } from './programs.ts';
 
 export type Gitea = Awaited<ReturnType<typeof startGitea>>;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { requirePort } from '../../runtime/ports.ts';
+import { requirePort } from '../../runtime/process/ports.ts';
 import { sql, type TestPostgres } from './postgres.ts';
 import { program, serverFolder, unprivileged } from './programs.ts';
 

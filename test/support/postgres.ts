@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { requirePort } from '../../runtime/ports.ts';
+import { requirePort } from '../../runtime/process/ports.ts';
 import { program, serverFolder, unprivileged } from './programs.ts';
 
 export interface TestPostgres {

@@ -10,7 +10,7 @@ import { fileURLToPath } from 'node:url';
 import { Client as TemporalClient, Connection } from '@temporalio/client';
 import { connect } from '../../client/index.ts';
 import type { Policy, Tool } from '../../index.ts';
-import { startTemporal } from '../../runtime/embedded-temporal.ts';
+import { startTemporal } from '../../runtime/temporal/embedded.ts';
 import type { StartOptions } from '../../runtime/start.ts';
 import { startPostgres } from './postgres.ts';
 import { KEY, NO_WINDOWS } from './principals.ts';

@@ -14,7 +14,7 @@ import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { lockFolder } from '../../runtime/folder-lock.ts';
+import { lockFolder } from '../../runtime/process/folder-lock.ts';
 
 const run = promisify(execFile);
 const IS_ROOT = process.getuid?.() === 0;

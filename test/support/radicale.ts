@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { requirePort } from '../../runtime/ports.ts';
+import { requirePort } from '../../runtime/process/ports.ts';
 import { program } from './programs.ts';
 
 /** A calendar as another program sees it. */

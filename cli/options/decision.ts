@@ -1,0 +1,88 @@
+// What the commands that settle a request share.
+import type { Command } from 'commander';
+import type { Client } from '../../client/client.ts';
+import type { Decision } from '../../core/api/inputs.ts';
+import { BelayerError, refuse } from '../../core/errors/refusal.ts';
+import { hasEnded, type RequestView, type TaskView } from '../../core/api/views.ts';
+import { delegateCommand, delegation, type About, type DelegateOptions } from './command.ts';
+import { withKeptTask } from '../connect/embedded.ts';
+import { EXIT, exitCodeOfTask } from '../process/exit.ts';
+import { follow, MORE_NEEDED } from '../follow/index.ts';
+import { isEditPending } from '../follow/gate.ts';
+import { hintFor, type Hint } from '../render/hint.ts';
+import { print, show } from '../process/output.ts';
+import { blocks, commands, para, prose, type Line } from '../render/layout.ts';
+import { bold } from '../render/paint.ts';
+import { decisionLines, requestLines } from '../render/request.ts';
+import { heldUpLines } from '../render/task.ts';
+
+export interface DecideOptions extends DelegateOptions {
+  digest?: string;
+  follow?: boolean;
+}
+
+const SAID: Partial<Record<Decision['action'], string>> = {
+  approve: 'Approved',
+  reject: 'Rejected',
+  edit: 'Edited',
+  answer: 'Answered',
+};
+
+export function decisionCommand(name: string, about: About): Command {
+  return delegateCommand(name, about)
+    .argument('<request>', 'the id of a request, from belayer inbox')
+    .option('--digest <digest>', 'refuse unless the request has this digest')
+    .option('-f, --follow', 'then follow the task, and exit with its code');
+}
+
+/** A task's id is never taken for its open request, which may have changed since the person looked. */
+export async function findRequest(client: Client, id: string, hint: Hint, user?: string): Promise<RequestView> {
+  try {
+    return await client.request(id, { on_behalf_of: user });
+  } catch (error) {
+    if (!(error instanceof BelayerError) || error.code !== 'not_found') throw error;
+    const task = await client.task(id).catch(() => undefined);
+    if (task === undefined) throw error;
+    const remedy = task.request
+      ? `Its open request is ${task.request.id}. Read it with "${hint('inbox', task.request.id)}".`
+      : `It has no open request. See "${hint('status', task.id)}".`;
+    return refuse('bad_request', `${task.id} is a task, not a request.`, remedy);
+  }
+}
+
+function sequelLines(task: TaskView, settled: RequestView, isPending: boolean, hint: Hint): Line[] {
+  if (isPending) return blocks(heldUpLines(task), commands([['To see what becomes of it', hint('status', task.id)]]));
+  if (task.request?.id === settled.id) return [para(MORE_NEEDED)];
+  if (task.request !== null) return blocks(requestLines(task.request), decisionLines(task.request, hint));
+  if (hasEnded(task)) return commands([['To see the report', hint('status', task.id)]]);
+  return commands([['To follow the task', hint('status', task.id, ['--follow'])]]);
+}
+
+type MakeDecision = (request: RequestView, client: Client) => Decision | Promise<Decision>;
+
+/** Sends the decision that `make` gives for a request. Exits 0 once it is taken, whatever becomes of the task. */
+export async function decide(options: DecideOptions, id: string, make: MakeDecision): Promise<number> {
+  const task = await withKeptTask(options, { worker: options.follow }, (client) => settle(client, options, id, make));
+  return options.follow ? exitCodeOfTask(task) : EXIT.done;
+}
+
+async function settle(client: Client, options: DecideOptions, id: string, make: MakeDecision): Promise<TaskView> {
+  const hint = hintFor(options);
+  const request = await findRequest(client, id, hint, options.onBehalfOf);
+  const decision = {
+    ...(await make(request, client)),
+    digest: options.digest ?? request.digest,
+    ...delegation(options),
+  };
+  const task = await client.decide(request.id, decision);
+  const isPending = isEditPending(task, request, decision);
+  const word = isPending ? 'Edit not yet checked' : (SAID[decision.action] ?? 'Resolved');
+  const said = [para(`${bold(`${word}:`)} ${prose(request.summary)}`)];
+  if (decision.grant) said.push(...commands([['Such calls now have a grant. To see or revoke it', hint('grants')]]));
+  if (!options.follow) {
+    show(options, task, () => blocks(said, sequelLines(task, request, isPending, hint)));
+    return task;
+  }
+  if (!options.json) print([...said, '']);
+  return follow(client, task.id, { json: options.json, hint });
+}
