@@ -3,9 +3,9 @@ import { needsSecondCheck } from '../core/task/execution/claim.ts';
 import { focusOf } from '../core/task/focus.ts';
 import type { Phase } from '../core/task/moves.ts';
 import { reply, sync, type Context } from './context.ts';
+import { examine } from './dry-run.ts';
 import { ifDue } from './due.ts';
 import { claimAndAct } from './effect.ts';
-import { examine } from './dry-run.ts';
 import { inSlot, lacks, toolFor, userOf } from './needs.ts';
 import { storedInput } from './stored-input.ts';
 

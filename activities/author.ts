@@ -1,19 +1,19 @@
 // Has a recipe or the planner write the plan, with no transaction open. Only the plan that is stored ever counts.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { refuse } from '../core/errors/refusal.ts';
 import { checkPlan } from '../core/plan/check.ts';
 import { boundsOf } from '../core/planner/define.ts';
-import { draftPlan, type Drafted } from '../core/planner/write.ts';
-import { usableTools } from '../core/task/planning/usable-tools.ts';
 import type { Planning, RecipeContext } from '../core/planner/types.ts';
-import { valueAt, type Json, type JsonObject } from '../core/values/json.ts';
+import { draftPlan, type Drafted } from '../core/planner/write.ts';
 import type { Reply } from '../core/protocol.ts';
-import { refuse } from '../core/errors/refusal.ts';
 import type { Authored } from '../core/task/commands.ts';
 import { contentOf } from '../core/task/intake/submission.ts';
+import { usableTools } from '../core/task/planning/usable-tools.ts';
 import type { Authoring, Task } from '../core/task/types.ts';
 import { messageOf } from '../core/tool/describe.ts';
-import { setbackOf } from '../core/view/setback.ts';
+import { valueAt, type Json, type JsonObject } from '../core/values/json.ts';
 import { iso } from '../core/values/time.ts';
+import { setbackOf } from '../core/view/setback.ts';
 import { toolView } from '../core/view/tool.ts';
 import { powersIn } from '../ledger/policy/agents.ts';
 import { command, reply, taskOf, type Context } from './context.ts';

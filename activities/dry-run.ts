@@ -1,17 +1,17 @@
 // Finds out what a step's call would be, with no transaction open. Nothing here changes the world.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { traitsOf } from '../core/tool/catalogue.ts';
-import { hashJson } from '../core/values/hash.ts';
-import { checkParameters } from '../core/plan/parameters.ts';
-import { mask, maskText, secretValues } from '../core/mask/mask.ts';
 import { formatProblem, type Problem } from '../core/errors/problem.ts';
+import { mask, maskText, secretValues } from '../core/mask/mask.ts';
 import type { Examined } from '../core/task/commands.ts';
+import { maskAhead } from '../core/task/content/item.ts';
 import { resolve } from '../core/task/content/references.ts';
 import type { ResolvedCall, Step, Task } from '../core/task/types.ts';
+import { traitsOf } from '../core/tool/catalogue.ts';
 import { describeCall, messageOf, type Described } from '../core/tool/describe.ts';
 import { isNotApplied } from '../core/tool/not-applied.ts';
+import { checkParameters } from '../core/tool/parameters.ts';
 import type { ToolContext } from '../core/tool/types.ts';
-import { maskAhead } from '../core/task/content/item.ts';
+import { hashJson } from '../core/values/hash.ts';
 import type { Context } from './context.ts';
 import { inSlot, lacks, stallIfAbsent, toolFor } from './needs.ts';
 import { toolContext, withinTime } from './tool-call.ts';

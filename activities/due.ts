@@ -1,9 +1,9 @@
 // What surrounds all work that may run a tool: is it still due, has it killed a worker before, and is it slow?
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Directive, Reply, WorkKind } from '../core/protocol.ts';
-import { readMarks } from '../core/task/restore/marks.ts';
-import { next, stallLabel } from '../core/task/next.ts';
 import { mayHaveBrokenOff } from '../core/task/execution/stall.ts';
+import { next, stallLabel } from '../core/task/next.ts';
+import { readMarks } from '../core/task/restore/marks.ts';
 import type { Task } from '../core/task/types.ts';
 import { command, reply, sync, taskOf, type Context, type Found } from './context.ts';
 import { Stalled } from './needs.ts';

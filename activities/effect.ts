@@ -1,15 +1,15 @@
 // The only place where a tool's `apply` or `undo` is called: claim, act, record.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toJson, type Json } from '../core/values/json.ts';
+import { BelayerError } from '../core/errors/refusal.ts';
 import { isTooDeep, isTooLong } from '../core/plan/bounds.ts';
 import type { User } from '../core/policy/user.ts';
-import { BelayerError } from '../core/errors/refusal.ts';
 import type { Claim, Ended, WorkCommand } from '../core/task/commands.ts';
 import { phaseOf } from '../core/task/moves.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import { messageOf } from '../core/tool/describe.ts';
 import { isNotApplied } from '../core/tool/not-applied.ts';
 import type { ToolContext } from '../core/tool/types.ts';
+import { toJson, type Json } from '../core/values/json.ts';
 import type { Outcome } from '../ledger/run.ts';
 import { command, type Context } from './context.ts';
 import { toolFor } from './needs.ts';

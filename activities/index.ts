@@ -1,7 +1,7 @@
 import { activityInfo, ApplicationFailure, heartbeat } from '@temporalio/activity';
+import { BelayerError } from '../core/errors/refusal.ts';
 import { placeOf } from '../core/errors/trace.ts';
 import { HEARTBEAT_MS, type Activities, type Reply, type Turn, type WorkKind } from '../core/protocol.ts';
-import { BelayerError } from '../core/errors/refusal.ts';
 import { apply } from './apply.ts';
 import { contextOf, sync, type Context, type Dependencies } from './context.ts';
 import { open } from './open.ts';

@@ -1,7 +1,7 @@
 // What work needs of its worker: the tool, room to run it, and the task's user. Where one is missing, the task waits.
-import { toolOf, whyAbsent } from '../core/tool/catalogue.ts';
 import type { User } from '../core/policy/user.ts';
 import type { Stall, Step, Task } from '../core/task/types.ts';
+import { toolOf, whyAbsent } from '../core/tool/catalogue.ts';
 import { messageOf } from '../core/tool/describe.ts';
 import type { Tool } from '../core/tool/types.ts';
 import type { Context } from './context.ts';

@@ -1,12 +1,12 @@
 import { activityInfo } from '@temporalio/activity';
 import { TEMPORAL_ID, type Actor } from '../core/actor.ts';
-import { isObject } from '../core/values/json.ts';
+import { BelayerError, refuse } from '../core/errors/refusal.ts';
 import { refusalOfPayload } from '../core/plan/bounds.ts';
 import { UNREADABLE, type Reply } from '../core/protocol.ts';
-import { BelayerError, refuse } from '../core/errors/refusal.ts';
-import { markOf, seenIn } from '../core/task/restore/marks.ts';
-import { next } from '../core/task/next.ts';
 import { checkSubmission } from '../core/task/intake/submission.ts';
+import { next } from '../core/task/next.ts';
+import { markOf, seenIn } from '../core/task/restore/marks.ts';
+import { isObject } from '../core/values/json.ts';
 import { submit } from '../ledger/tasks/submit.ts';
 import { sync, taskOf, type Context } from './context.ts';
 import { plan } from './plan.ts';

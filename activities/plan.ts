@@ -1,11 +1,11 @@
 import type { Reply } from '../core/protocol.ts';
 import type { Examined } from '../core/task/commands.ts';
+import { currentSteps } from '../core/task/focus.ts';
 import { PREVIEWS_AT_ONCE } from '../core/task/next.ts';
-import { currentSteps } from '../core/task/approval/repeats.ts';
 import { author } from './author.ts';
 import { command, reply, type Context } from './context.ts';
-import { ifDue } from './due.ts';
 import { examine } from './dry-run.ts';
+import { ifDue } from './due.ts';
 import { userOf } from './needs.ts';
 
 export function plan(context: Context): Promise<Reply> {

@@ -7,9 +7,9 @@ import { next, runFrom } from '../core/task/next.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Outcome } from '../ledger/run.ts';
 import { command, reply, type Context } from './context.ts';
+import { examine } from './dry-run.ts';
 import { ifDue } from './due.ts';
 import { claimAndAct } from './effect.ts';
-import { examine } from './dry-run.ts';
 import { inSlot, Stalled, toolFor, userOf } from './needs.ts';
 
 /** No further step is begun after this, so that the workflow gets to hear its signals. */

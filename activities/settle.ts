@@ -1,9 +1,9 @@
-import { isObject } from '../core/values/json.ts';
 import type { Reply } from '../core/protocol.ts';
+import { misfitsOf } from '../core/task/answers/vet.ts';
 import type { Reconciliation } from '../core/task/commands.ts';
 import { focusOf } from '../core/task/focus.ts';
 import type { Step, Task } from '../core/task/types.ts';
-import { misfitsOf } from '../core/task/answers/vet.ts';
+import { isObject } from '../core/values/json.ts';
 import { command, reply, type Context } from './context.ts';
 import { ifDue } from './due.ts';
 import { keep } from './effect.ts';

@@ -1,6 +1,6 @@
 import type { RawSignal, Reply } from '../core/protocol.ts';
-import { readSignal } from '../core/task/intake/signal.ts';
 import { needsVetting, vet } from '../core/task/answers/vet.ts';
+import { readSignal } from '../core/task/intake/signal.ts';
 import { command, reply, taskOf, type Context } from './context.ts';
 
 export async function signal(context: Context, raw: RawSignal): Promise<Reply> {

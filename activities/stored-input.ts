@@ -1,11 +1,11 @@
 // The input for an undo or a `reconcile`. The call was made under the schema of its time, which may since have changed.
 import { z } from 'zod';
-import type { JsonObject } from '../core/values/json.ts';
-import { droppedFields } from '../core/plan/parameters.ts';
-import { phaseOf } from '../core/task/moves.ts';
 import { resolve } from '../core/task/content/references.ts';
+import { phaseOf } from '../core/task/moves.ts';
 import type { Step, Task } from '../core/task/types.ts';
+import { droppedFields } from '../core/tool/parameters.ts';
 import type { Tool } from '../core/tool/types.ts';
+import type { JsonObject } from '../core/values/json.ts';
 import { Stalled } from './needs.ts';
 
 /**

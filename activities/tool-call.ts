@@ -1,9 +1,9 @@
 // Running a tool's function: its context, and its time limit.
-import { formatDuration } from '../core/values/duration.ts';
 import { idempotencyKey } from '../core/task/focus.ts';
 import { phaseOf } from '../core/task/moves.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import type { ToolContext } from '../core/tool/types.ts';
+import { formatDuration } from '../core/values/duration.ts';
 import type { Context } from './context.ts';
 
 export class TimedOut extends Error {

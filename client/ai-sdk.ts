@@ -1,9 +1,9 @@
 import { dynamicTool, jsonSchema, type ToolSet } from 'ai';
+import type { CallResult } from '../core/api/views.ts';
+import { BelayerError } from '../core/errors/refusal.ts';
+import type { Call } from '../core/plan/schema.ts';
 import { INEXACT } from '../core/values/bounds.ts';
 import type { Json, JsonObject } from '../core/values/json.ts';
-import type { Call } from '../core/plan/schema.ts';
-import { BelayerError } from '../core/errors/refusal.ts';
-import type { CallResult } from '../core/api/views.ts';
 import type { Routes } from './client.ts';
 import { byPlainName } from './plain-names.ts';
 

@@ -18,9 +18,9 @@ import type {
   UndoOptions,
   WatchOptions,
 } from '../core/api/inputs.ts';
-import type { Call, Submission } from '../core/plan/schema.ts';
 import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/api/policy-views.ts';
 import type { CallResult, CancelResult, Page, RequestView, Revealed, TaskView, ToolView } from '../core/api/views.ts';
+import type { Call, Submission } from '../core/plan/schema.ts';
 
 /** One method for each route. A refusal is thrown as a `BelayerError`. */
 export interface Routes {

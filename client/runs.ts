@@ -1,8 +1,8 @@
 // What Temporal remembers of the runs of Belayer's workflows.
 import type { Client } from '@temporalio/client';
-import type { Keyed } from '../core/values/hash.ts';
 import { WORKFLOW_TYPE } from '../core/protocol.ts';
 import { readMarks, type Mark } from '../core/task/restore/marks.ts';
+import type { Keyed } from '../core/values/hash.ts';
 
 export interface Run {
   id: string;

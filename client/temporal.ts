@@ -1,14 +1,14 @@
 // Starting and waking workflows. Not part of `belayer/client`, which runs in a browser.
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
 import { LRUCache } from 'lru-cache';
-import type { Keyed } from '../core/values/hash.ts';
 import { WAKE_SIGNAL, WORKFLOW_TYPE, type Resume } from '../core/protocol.ts';
 import type { OutsideCommand } from '../core/task/commands.ts';
+import { hasCalled } from '../core/task/ending/abandon.ts';
 import { markOf, seenIn, writeMark, type Seen } from '../core/task/restore/marks.ts';
-import { hasCalled } from '../core/task/execution/stall.ts';
 import { versionIn } from '../core/task/stamps.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Log } from '../core/tool/types.ts';
+import type { Keyed } from '../core/values/hash.ts';
 import { DEADLINE_MS, runsOf, type Runs } from './runs.ts';
 
 export interface Workflows {

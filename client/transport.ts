@@ -1,7 +1,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import { isObject } from '../core/values/json.ts';
-import { bounded } from '../core/plan/bounds.ts';
 import { BelayerError, refusal, refuse } from '../core/errors/refusal.ts';
+import { bounded } from '../core/plan/bounds.ts';
+import { isObject } from '../core/values/json.ts';
 import { refusalIn, VIA_HEADER, type Via } from './wire.ts';
 
 export interface ConnectOptions {

@@ -1,8 +1,8 @@
-import { durationSchema } from '../core/values/duration.ts';
 import type { WatchOptions } from '../core/api/inputs.ts';
+import { hasEnded, type TaskView } from '../core/api/views.ts';
 import { check } from '../core/errors/problem.ts';
 import { BelayerError, orRefuse, refusal } from '../core/errors/refusal.ts';
-import { hasEnded, type TaskView } from '../core/api/views.ts';
+import { durationSchema } from '../core/values/duration.ts';
 import type { Client, Routes, WaitOptions } from './client.ts';
 
 /** Long enough for a server to restart. */

@@ -3,21 +3,20 @@ import { randomUUID } from 'node:crypto';
 import { demandsOf } from '../core/policy/limits.ts';
 import { selects } from '../core/policy/match.ts';
 import { userSchema, type User } from '../core/policy/user.ts';
-import type { Command, Situation } from '../core/task/commands.ts';
-import { authorisedAt, claimedBy, focusOf } from '../core/task/focus.ts';
-import { demandsOfStep, isAtStart } from '../core/task/planning/forecast.ts';
 import { proposalOf, type Candidate } from '../core/task/approval/verdicts.ts';
-import { currentSteps } from '../core/task/approval/repeats.ts';
+import type { Command, Situation } from '../core/task/commands.ts';
+import { authorisedAt, claimedBy, currentSteps, focusOf } from '../core/task/focus.ts';
+import { demandsOfStep, isAtStart } from '../core/task/planning/forecast.ts';
 import type { Task } from '../core/task/types.ts';
+import { rolesPutTo } from './access/task-roles.ts';
+import type { Transaction } from './drivers/database.ts';
+import type { Ledger } from './ledger.ts';
 import { powersIn } from './policy/agents.ts';
 import { breakerLock, readBreakers, spikingBreakers } from './policy/breakers.ts';
-import type { Transaction } from './drivers/database.ts';
 import type { LookedUp } from './policy/grant-makers.ts';
 import { grantsLock } from './policy/grants.ts';
-import type { Ledger } from './ledger.ts';
-import { loadRequest } from './tasks/requests.ts';
 import { spentUnder, standingOf } from './policy/state.ts';
-import { rolesPutTo } from './access/task-roles.ts';
+import { loadRequest } from './tasks/requests.ts';
 
 const NOBODY = userSchema.parse({});
 

@@ -1,12 +1,12 @@
 import type { LRUCache } from 'lru-cache';
 import type { Entry } from '../core/audit/records.ts';
 import type { Settings } from '../core/config/settings.ts';
-import type { Keyed } from '../core/values/hash.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Log } from '../core/tool/types.ts';
-import type { Changes } from './tasks/changes.ts';
+import type { Keyed } from '../core/values/hash.ts';
 import type { Codec } from './crypto/codec.ts';
 import type { Database } from './drivers/database.ts';
+import type { Changes } from './tasks/changes.ts';
 
 /** An open ledger. The functions of this folder take it as their first argument. */
 export interface Ledger {

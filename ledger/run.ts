@@ -1,27 +1,27 @@
 // One command, one transaction: lock, fetch, decide, store.
 import { randomUUID } from 'node:crypto';
 import { SYSTEM, type Actor } from '../core/actor.ts';
-import { aside } from '../core/errors/aside.ts';
 import { entryOf } from '../core/audit/records.ts';
+import { aside } from '../core/errors/aside.ts';
+import { BelayerError } from '../core/errors/refusal.ts';
 import { placeOf } from '../core/errors/trace.ts';
 import { RESTORE_BREAKER } from '../core/policy/restore.ts';
 import type { User } from '../core/policy/user.ts';
-import { BelayerError } from '../core/errors/refusal.ts';
 import type { Command, Decided, TaskEvent } from '../core/task/commands.ts';
 import { createTask, followUpOf, type NewTask } from '../core/task/intake/create.ts';
-import { decide, NO_TASK } from '../core/task/transition.ts';
 import { dueAt, next } from '../core/task/next.ts';
 import { marksOf, type Seen } from '../core/task/restore/marks.ts';
+import { decide, NO_TASK } from '../core/task/transition.ts';
 import type { Task } from '../core/task/types.ts';
 import { appendToChain } from './audit/chain.ts';
-import { noteBreakers, readBreakers } from './policy/breakers.ts';
+import { situationFor } from './context.ts';
 import type { Transaction } from './drivers/database.ts';
-import { OVERDUE, setDue } from './tasks/due.ts';
-import { lookUpMakersFor, type LookedUp } from './policy/grant-makers.ts';
 import type { Ledger } from './ledger.ts';
+import { noteBreakers, readBreakers } from './policy/breakers.ts';
+import { lookUpMakersFor, type LookedUp } from './policy/grant-makers.ts';
+import { OVERDUE, setDue } from './tasks/due.ts';
 import { storeNotices } from './tasks/notices.ts';
 import { storeRequests } from './tasks/requests.ts';
-import { situationFor } from './context.ts';
 import { loadTask, storeTask } from './tasks/store.ts';
 
 export interface RunOptions {

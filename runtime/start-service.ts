@@ -1,11 +1,11 @@
 // Starts `belayer serve` or `belayer worker` from a config file.
 import { resolve } from 'node:path';
+import { configFor, enter, pathOf, rememberConfig, rememberedConfig } from './config/folder.ts';
+import { findConfig, loadConfig } from './config/load.ts';
 import { joinDev } from './dev/config.ts';
 import type { DevAddresses } from './dev/file.ts';
-import { configFor, enter, pathOf, rememberConfig, rememberedConfig } from './config/folder.ts';
-import { databaseUrl } from './storage/location.ts';
-import { findConfig, loadConfig } from './config/load.ts';
 import { start, type Belayer, type StartOptions } from './start.ts';
+import { databaseUrl } from './storage/location.ts';
 
 type Options = StartOptions & { data: string };
 

@@ -16,14 +16,14 @@ import type { ServedRoutes } from '../server/http/options.ts';
 import type { RunningWorker } from '../worker/index.ts';
 import { watchSearchAttributes } from '../worker/search-attributes.ts';
 import { awaitAbsentPacks } from './config/absent-packs.ts';
-import { keysFor, openDatabase, type LedgerPlace } from './storage/location.ts';
+import { loadSettings } from './config/settings.ts';
 import { guardLog } from './monitoring/log-guard.ts';
 import { createLog } from './monitoring/log.ts';
 import { createMetrics } from './monitoring/metrics.ts';
-import { loadSettings } from './config/settings.ts';
-import { trustIn } from './temporal/trust.ts';
-import { connectTemporal, type TemporalPlace } from './temporal/connect.ts';
 import { startAll, type Defer } from './process/unwind.ts';
+import { keysFor, openDatabase, type LedgerPlace } from './storage/location.ts';
+import { connectTemporal, type TemporalPlace } from './temporal/connect.ts';
+import { trustIn } from './temporal/trust.ts';
 
 export interface StartOptions extends LedgerPlace {
   /** Default true. */

@@ -1,6 +1,6 @@
 // What masking costs beside copying the same value through JSON, at a usual size and at ten times that.
-import type { Json } from '../core/values/json.ts';
 import { mask, secretValues } from '../core/mask/mask.ts';
+import type { Json } from '../core/values/json.ts';
 
 const ROUNDS = 5;
 const repeated = (text: string) => (scale: number) => text.repeat((scale * 900_000) / text.length);

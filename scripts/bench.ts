@@ -6,10 +6,10 @@ import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
-import { startTemporal } from '../runtime/temporal/embedded.ts';
 import type { ProcessMark } from '../runtime/process/mark.ts';
 import { readState } from '../runtime/process/state-file.ts';
 import { startAll, type Defer } from '../runtime/process/unwind.ts';
+import { startTemporal } from '../runtime/temporal/embedded.ts';
 import { startPostgres } from '../test/support/postgres.ts';
 import { sharesOf } from './cpu-profile.ts';
 

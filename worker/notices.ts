@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { answeredFor } from '../activities/strays.ts';
 import { withinTime } from '../activities/tool-call.ts';
-import { complete } from '../core/notice/text.ts';
 import type { Channel } from '../core/channel/types.ts';
+import { complete } from '../core/notice/text.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { abandonNotices, noteSent, noteUnsent, openNotice, takeNotice, type Taken } from '../ledger/tasks/notices.ts';
 import { repeat } from './repeat.ts';

@@ -1,8 +1,8 @@
 // The one safety net: a lost start, a lost wake, a reset and a breaker's reset all leave a task overdue.
 import type { Logger } from 'pino';
 import type { Workflows } from '../client/temporal.ts';
-import { takeOverdue } from '../ledger/tasks/due.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { takeOverdue } from '../ledger/tasks/due.ts';
 import { readUnlessDamaged } from '../ledger/tasks/store.ts';
 import { repeat } from './repeat.ts';
 

@@ -1,7 +1,7 @@
 // What is removed with time: content after the undo period, and audit records after their retention.
-import { eraseDue } from '../ledger/tasks/erase.ts';
-import type { Ledger } from '../ledger/ledger.ts';
 import { pruneAudit } from '../ledger/audit/prune.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { eraseDue } from '../ledger/tasks/erase.ts';
 import { repeat } from './repeat.ts';
 
 const ERASE_EVERY_MS = 10_000;

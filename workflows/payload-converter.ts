@@ -1,8 +1,8 @@
 // A payload that fails to convert would fail the workflow task, again and again. This converter never throws on input:
 // it gives a fixed word in the payload's place, which the ledger then refuses with the cause.
 import { defaultPayloadConverter, type Payload, type PayloadConverter } from '@temporalio/workflow';
-import { scanJson } from '../core/values/scan.ts';
 import { REFUSED, UNREADABLE } from '../core/protocol.ts';
+import { scanJson } from '../core/values/scan.ts';
 
 const textOf = (bytes: Uint8Array | null | undefined): string => new TextDecoder().decode(bytes ?? new Uint8Array());
 

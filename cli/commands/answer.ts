@@ -1,6 +1,6 @@
-import type { Json } from '../../core/values/json.ts';
-import { refuse } from '../../core/errors/refusal.ts';
 import type { RequestView } from '../../core/api/views.ts';
+import { refuse } from '../../core/errors/refusal.ts';
+import type { Json } from '../../core/values/json.ts';
 import { choiceAt, labelsOf } from '../../core/view/words.ts';
 import { act, wholeNumber } from '../options/command.ts';
 import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';

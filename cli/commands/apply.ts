@@ -1,8 +1,8 @@
-import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
 import { withAnyBelayer } from '../connect/embedded.ts';
-import { exitCodeOfTask } from '../process/exit.ts';
-import { follow } from '../follow/index.ts';
 import { built } from '../follow/changes.ts';
+import { follow } from '../follow/index.ts';
+import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
+import { exitCodeOfTask } from '../process/exit.ts';
 import { hintFor } from '../render/hint.ts';
 
 interface Options extends DelegateOptions {

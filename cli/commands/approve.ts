@@ -1,14 +1,14 @@
 import type { Client } from '../../client/client.ts';
 import type { Decision } from '../../core/api/inputs.ts';
-import { refuse } from '../../core/errors/refusal.ts';
 import type { RequestView } from '../../core/api/views.ts';
-import { act } from '../options/command.ts';
-import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import { askCode, askPhrase } from '../follow/ask.ts';
 import { prompts } from '../follow/prompts.ts';
+import { act } from '../options/command.ts';
+import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';
 import { hasTerms, termsOf, withTermOptions, type TermOptions } from '../options/grant-terms.ts';
-import { hintFor } from '../render/hint.ts';
 import { isInteractive, print } from '../process/output.ts';
+import { hintFor } from '../render/hint.ts';
 import { requestLines } from '../render/request.ts';
 
 interface Options extends DecideOptions, TermOptions {

@@ -1,11 +1,11 @@
 import { Option } from 'commander';
 import { auditRecordSchema, type AuditRecord } from '../../core/api/audit.ts';
-import { csvRow } from '../../core/values/csv.ts';
 import { collect, pagesOf } from '../../core/api/pages.ts';
 import type { Page } from '../../core/api/views.ts';
-import { count } from '../../core/view/words.ts';
-import { act, clientCommand, command, wholeNumber, type ClientOptions } from '../options/command.ts';
+import { csvRow } from '../../core/values/csv.ts';
+import { count } from '../../core/values/prose.ts';
 import { clientFor } from '../connect/connection.ts';
+import { act, clientCommand, command, wholeNumber, type ClientOptions } from '../options/command.ts';
 import { EXIT } from '../process/exit.ts';
 import { jsonLine, show, showList, write } from '../process/output.ts';
 import { para, prose } from '../render/layout.ts';

@@ -1,7 +1,7 @@
-import { act, clientCommand, command, withList, type ClientOptions } from '../options/command.ts';
 import { clientFor } from '../connect/connection.ts';
-import { hintFor } from '../render/hint.ts';
+import { act, clientCommand, command, withList, type ClientOptions } from '../options/command.ts';
 import { show, showList } from '../process/output.ts';
+import { hintFor } from '../render/hint.ts';
 import { blocks } from '../render/layout.ts';
 import { breakerLines } from '../render/policy.ts';
 

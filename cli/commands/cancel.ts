@@ -1,9 +1,9 @@
-import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
 import { withKeptTask } from '../connect/embedded.ts';
+import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
 import { EXIT } from '../process/exit.ts';
-import { hintFor } from '../render/hint.ts';
 import { show } from '../process/output.ts';
 import { cancelledLine } from '../render/cancel.ts';
+import { hintFor } from '../render/hint.ts';
 import { commands } from '../render/layout.ts';
 
 interface Options extends DelegateOptions {

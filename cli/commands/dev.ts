@@ -1,8 +1,8 @@
 import { act, command, wholeNumber, type Globals } from '../options/command.ts';
+import { runService } from '../options/service.ts';
 import { hintFor } from '../render/hint.ts';
 import { commands } from '../render/layout.ts';
 import { logLine } from '../render/log.ts';
-import { runService } from '../options/service.ts';
 
 interface Options extends Globals {
   port?: number;

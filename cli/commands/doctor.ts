@@ -1,9 +1,9 @@
 import { act } from '../options/command.ts';
+import { temporalCommand, type TemporalOptions } from '../options/service.ts';
 import { EXIT } from '../process/exit.ts';
 import { show } from '../process/output.ts';
 import { pad, para, prose, widest } from '../render/layout.ts';
 import { dim, green, red, yellow } from '../render/paint.ts';
-import { temporalCommand, type TemporalOptions } from '../options/service.ts';
 
 export const doctor = temporalCommand('doctor', {
   summary: 'Check Temporal, the ledger, its key, the tools and the channels',

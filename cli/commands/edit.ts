@@ -1,6 +1,6 @@
+import type { RequestItem, RequestView } from '../../core/api/views.ts';
 import { quote, suggest } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
-import type { RequestItem, RequestView } from '../../core/api/views.ts';
 import { act } from '../options/command.ts';
 import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';
 import { objectOption, withAssignment } from '../options/patch.ts';

@@ -1,5 +1,5 @@
-import { act, clientCommand, type ClientOptions } from '../options/command.ts';
 import { clientFor } from '../connect/connection.ts';
+import { act, clientCommand, type ClientOptions } from '../options/command.ts';
 import { show } from '../process/output.ts';
 import { gateHealthLines } from '../render/policy.ts';
 

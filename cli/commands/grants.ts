@@ -1,4 +1,5 @@
 import { collect } from '../../core/api/pages.ts';
+import { clientFor } from '../connect/connection.ts';
 import {
   act,
   command,
@@ -8,10 +9,9 @@ import {
   withList,
   type DelegateOptions,
 } from '../options/command.ts';
-import { clientFor } from '../connect/connection.ts';
 import { termsOf, withTermOptions, type TermOptions } from '../options/grant-terms.ts';
-import { hintFor } from '../render/hint.ts';
 import { show, showList } from '../process/output.ts';
+import { hintFor } from '../render/hint.ts';
 import { blocks, commands } from '../render/layout.ts';
 import { grantLines } from '../render/policy.ts';
 

@@ -1,13 +1,13 @@
 import { Option } from 'commander';
 import type { Client } from '../../client/client.ts';
-import { refuse } from '../../core/errors/refusal.ts';
 import { collect } from '../../core/api/pages.ts';
 import { requestKindSchema, requestStatusSchema, type RequestView } from '../../core/api/views.ts';
-import { act, clientCommand, wholeNumber, type ClientOptions } from '../options/command.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import { clientFor } from '../connect/connection.ts';
+import { act, clientCommand, wholeNumber, type ClientOptions } from '../options/command.ts';
 import { findRequest } from '../options/decision.ts';
-import { hintFor } from '../render/hint.ts';
 import { print, printJson, show, showList } from '../process/output.ts';
+import { hintFor } from '../render/hint.ts';
 import { blocks, commands } from '../render/layout.ts';
 import { inboxLines } from '../render/lists.ts';
 import { planLines } from '../render/plan.ts';

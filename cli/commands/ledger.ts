@@ -1,7 +1,8 @@
-import { count, RESTORE } from '../../core/view/words.ts';
+import { count } from '../../core/values/prose.ts';
+import { RESTORE } from '../../core/view/words.ts';
 import { act, command, type Globals } from '../options/command.ts';
-import { hintFor } from '../render/hint.ts';
 import { show } from '../process/output.ts';
+import { hintFor } from '../render/hint.ts';
 import { commands, para, prose } from '../render/layout.ts';
 
 const move = command('move', {

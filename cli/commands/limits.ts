@@ -1,5 +1,5 @@
-import { act, clientCommand, type ClientOptions } from '../options/command.ts';
 import { clientFor } from '../connect/connection.ts';
+import { act, clientCommand, type ClientOptions } from '../options/command.ts';
 import { showList } from '../process/output.ts';
 import { blocks } from '../render/layout.ts';
 import { limitLines } from '../render/policy.ts';

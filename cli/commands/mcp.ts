@@ -1,10 +1,10 @@
 import { Option } from 'commander';
 import { connect } from '../../client/index.ts';
-import { durationSchema } from '../../core/values/duration.ts';
 import { check } from '../../core/errors/problem.ts';
 import { orRefuse } from '../../core/errors/refusal.ts';
-import { act, clientCommand, type ClientOptions } from '../options/command.ts';
+import { durationSchema } from '../../core/values/duration.ts';
 import { findServer, serverOfDev, type Server } from '../connect/connection.ts';
+import { act, clientCommand, type ClientOptions } from '../options/command.ts';
 import { onStop } from '../process/signals.ts';
 
 interface Options extends ClientOptions {

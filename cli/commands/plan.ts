@@ -1,16 +1,16 @@
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
-import { act } from '../options/command.ts';
 import { withAnyBelayer } from '../connect/embedded.ts';
-import { EXIT, exitCodeOfTask } from '../process/exit.ts';
 import { built } from '../follow/changes.ts';
 import { closingLines } from '../follow/story.ts';
-import { hintFor, type Hint } from '../render/hint.ts';
+import { act } from '../options/command.ts';
+import { readSubmission, submitCommand, type SubmitOptions } from '../options/submit.ts';
+import { EXIT, exitCodeOfTask } from '../process/exit.ts';
 import { show } from '../process/output.ts';
+import { hintFor, type Hint } from '../render/hint.ts';
 import { blocks, type Line } from '../render/layout.ts';
 import { planLines } from '../render/plan.ts';
 import { decisionLines, requestLines, reviewLines } from '../render/request.ts';
 import { isBuilt } from '../render/task.ts';
-import { readSubmission, submitCommand, type SubmitOptions } from '../options/submit.ts';
 
 function lines(task: TaskView, hint: Hint): Line[] {
   const { request } = task;

@@ -1,9 +1,9 @@
 import { refuse } from '../../core/errors/refusal.ts';
 import { relative } from '../../core/values/time.ts';
-import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
 import { withKeptTask } from '../connect/embedded.ts';
-import { hintFor } from '../render/hint.ts';
+import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
 import { show } from '../process/output.ts';
+import { hintFor } from '../render/hint.ts';
 import { commands, para, prose } from '../render/layout.ts';
 import { bold } from '../render/paint.ts';
 import { stagedStep } from '../render/task.ts';

@@ -2,8 +2,8 @@ import { Argument } from 'commander';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import { act } from '../options/command.ts';
 import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';
-import { hintFor } from '../render/hint.ts';
 import { jsonOption } from '../options/patch.ts';
+import { hintFor } from '../render/hint.ts';
 
 const ACTIONS = ['retry', 'rollback', 'keep', 'applied', 'not_applied', 'fixed'] as const;
 

@@ -1,9 +1,9 @@
-import { act } from '../options/command.ts';
 import { withAnyBelayer } from '../connect/embedded.ts';
-import { exitCodeOfTask } from '../process/exit.ts';
 import { follow } from '../follow/index.ts';
-import { hintFor } from '../render/hint.ts';
+import { act } from '../options/command.ts';
 import { readSubmission, submitCommand, type SubmitOptions } from '../options/submit.ts';
+import { exitCodeOfTask } from '../process/exit.ts';
+import { hintFor } from '../render/hint.ts';
 
 interface Options extends SubmitOptions {
   wait?: boolean;

@@ -1,10 +1,10 @@
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
-import { act, clientCommand, type ClientOptions } from '../options/command.ts';
 import { withKeptTask } from '../connect/embedded.ts';
-import { exitCodeOfTask } from '../process/exit.ts';
 import { follow } from '../follow/index.ts';
-import { hintFor, type Hint } from '../render/hint.ts';
+import { act, clientCommand, type ClientOptions } from '../options/command.ts';
+import { exitCodeOfTask } from '../process/exit.ts';
 import { show } from '../process/output.ts';
+import { hintFor, type Hint } from '../render/hint.ts';
 import { blocks, type Line } from '../render/layout.ts';
 import { planLines } from '../render/plan.ts';
 import { decisionLines, requestLines, reviewLines } from '../render/request.ts';

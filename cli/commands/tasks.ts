@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import { collect } from '../../core/api/pages.ts';
 import { taskStatusSchema, type TaskStatus } from '../../core/api/views.ts';
-import { act, clientCommand, wholeNumber, type ClientOptions } from '../options/command.ts';
 import { clientFor } from '../connect/connection.ts';
+import { act, clientCommand, wholeNumber, type ClientOptions } from '../options/command.ts';
 import { showList } from '../process/output.ts';
 import { taskListLines } from '../render/lists.ts';
 

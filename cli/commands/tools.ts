@@ -1,7 +1,7 @@
 import { quote, suggest } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
-import { act, clientCommand, type ClientOptions } from '../options/command.ts';
 import { clientFor } from '../connect/connection.ts';
+import { act, clientCommand, type ClientOptions } from '../options/command.ts';
 import { show, showList } from '../process/output.ts';
 import { blocks, heading } from '../render/layout.ts';
 import { toolListLines } from '../render/lists.ts';

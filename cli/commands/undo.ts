@@ -1,8 +1,8 @@
 import { hasEnded } from '../../core/api/views.ts';
-import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
 import { withKeptTask } from '../connect/embedded.ts';
-import { EXIT, exitCodeOfTask } from '../process/exit.ts';
 import { follow } from '../follow/index.ts';
+import { act, delegateCommand, delegation, type DelegateOptions } from '../options/command.ts';
+import { EXIT, exitCodeOfTask } from '../process/exit.ts';
 import { hintFor } from '../render/hint.ts';
 
 export const undo = delegateCommand('undo', {

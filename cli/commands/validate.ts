@@ -1,12 +1,12 @@
 import { orRefuse } from '../../core/errors/refusal.ts';
-import { count } from '../../core/view/words.ts';
+import { count } from '../../core/values/prose.ts';
+import { offlineSettings } from '../connect/offline.ts';
 import { act, command, type Globals } from '../options/command.ts';
 import { readPlanFile } from '../options/data-file.ts';
-import { offlineSettings } from '../connect/offline.ts';
+import { PLAN_FILE } from '../options/submit.ts';
 import { show } from '../process/output.ts';
 import { para, prose } from '../render/layout.ts';
 import { green } from '../render/paint.ts';
-import { PLAN_FILE } from '../options/submit.ts';
 
 export const validate = command('validate', {
   summary: 'Check a plan against the config, offline',

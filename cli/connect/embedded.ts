@@ -1,14 +1,14 @@
 import type { Client } from '../../client/client.ts';
-import { refuse } from '../../core/errors/refusal.ts';
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import { hadDev } from '../../runtime/dev/file.ts';
 import type { ClientOptions } from '../options/command.ts';
-import { clientFor, clientOfDev, findClient } from './connection.ts';
-import { hintFor } from '../render/hint.ts';
 import { print } from '../process/output.ts';
+import { onStop } from '../process/signals.ts';
+import { hintFor } from '../render/hint.ts';
 import { commands, para } from '../render/layout.ts';
 import { dim } from '../render/paint.ts';
-import { onStop } from '../process/signals.ts';
+import { clientFor, clientOfDev, findClient } from './connection.ts';
 import { warnOfStaleConfig } from './stale-config.ts';
 
 type Work = (client: Client) => Promise<TaskView>;

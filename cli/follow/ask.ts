@@ -1,9 +1,9 @@
 // The form for each kind of request. Enter alone never approves or settles anything but a question's own default.
 import type { Action, Decision } from '../../core/api/inputs.ts';
-import { jsonIn, patchOf, valueAt } from '../../core/values/json.ts';
-import { complaintOf, readInput } from '../../core/plan/bounds.ts';
-import { isPhrase } from '../../core/values/phrase.ts';
 import type { RequestView, TaskView } from '../../core/api/views.ts';
+import { complaintOf, readInput } from '../../core/plan/bounds.ts';
+import { jsonIn, patchOf, valueAt } from '../../core/values/json.ts';
+import { isPhrase } from '../../core/values/phrase.ts';
 import { visible, visibleLine } from '../../core/values/visible.ts';
 import { choiceAt, defaultOf, hasMasks, labelsOf, meaningOf, REPLANS } from '../../core/view/words.ts';
 import { jsonLine } from '../process/output.ts';

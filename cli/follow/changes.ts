@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../client/client.ts';
-import { BelayerError } from '../../core/errors/refusal.ts';
 import type { TaskView } from '../../core/api/views.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
 import { print } from '../process/output.ts';
-import { heldUpLines } from '../render/task.ts';
 import { onStop } from '../process/signals.ts';
+import { heldUpLines } from '../render/task.ts';
 
 /** Long enough for a server to restart. */
 const PATIENCE = { tries: 30, pauseMs: 1000 };

@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.ts';
 import type { Decision } from '../../core/api/inputs.ts';
-import { BelayerError, type Code } from '../../core/errors/refusal.ts';
 import type { RequestView, TaskView } from '../../core/api/views.ts';
+import { BelayerError, type Code } from '../../core/errors/refusal.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { print } from '../process/output.ts';
 import { para, prose } from '../render/layout.ts';

@@ -1,15 +1,15 @@
 import type { Client } from '../../client/client.ts';
 import type { Decision } from '../../core/api/inputs.ts';
-import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import { hasEnded, type RequestView, type TaskView } from '../../core/api/views.ts';
+import { BelayerError, refuse } from '../../core/errors/refusal.ts';
+import { isInteractive, print, printJson } from '../process/output.ts';
+import { onStop } from '../process/signals.ts';
+import type { Hint } from '../render/hint.ts';
+import { para } from '../render/layout.ts';
 import { nextChange } from './changes.ts';
 import { askAtGate, send } from './gate.ts';
 import { story } from './story.ts';
 import { waitLive } from './wait.ts';
-import type { Hint } from '../render/hint.ts';
-import { isInteractive, print, printJson } from '../process/output.ts';
-import { para } from '../render/layout.ts';
-import { onStop } from '../process/signals.ts';
 
 export const MORE_NEEDED = 'Your approval is recorded. The request stays open for the others that it needs.';
 

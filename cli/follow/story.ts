@@ -1,7 +1,7 @@
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
-import type { Hint } from '../render/hint.ts';
 import { print } from '../process/output.ts';
 import { cancelHint } from '../render/cancel.ts';
+import type { Hint } from '../render/hint.ts';
 import { commands, para, type Line } from '../render/layout.ts';
 import { planLines } from '../render/plan.ts';
 import { decisionLines, requestLines, reviewLines } from '../render/request.ts';

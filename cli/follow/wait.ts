@@ -1,6 +1,6 @@
 import type { Client } from '../../client/client.ts';
-import { BelayerError } from '../../core/errors/refusal.ts';
 import type { TaskView } from '../../core/api/views.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
 import { print } from '../process/output.ts';
 import { cancelledLine } from '../render/cancel.ts';
 import { refusalLines } from '../render/refusal.ts';

@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { MAX_FILE_BYTES, parseDocument } from '../../core/document/parse.ts';
-import type { Json } from '../../core/values/json.ts';
-import type { Plan } from '../../core/plan/schema.ts';
 import { BelayerError, invalid, refuse, type Code } from '../../core/errors/refusal.ts';
+import type { Plan } from '../../core/plan/schema.ts';
+import type { Json } from '../../core/values/json.ts';
 import type { FileProblem } from '../render/refusal.ts';
 
 interface FileKind {

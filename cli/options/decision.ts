@@ -2,19 +2,19 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Decision } from '../../core/api/inputs.ts';
-import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import { hasEnded, type RequestView, type TaskView } from '../../core/api/views.ts';
-import { delegateCommand, delegation, type About, type DelegateOptions } from './command.ts';
+import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import { withKeptTask } from '../connect/embedded.ts';
-import { EXIT, exitCodeOfTask } from '../process/exit.ts';
-import { follow, MORE_NEEDED } from '../follow/index.ts';
 import { isEditPending } from '../follow/gate.ts';
-import { hintFor, type Hint } from '../render/hint.ts';
+import { follow, MORE_NEEDED } from '../follow/index.ts';
+import { EXIT, exitCodeOfTask } from '../process/exit.ts';
 import { print, show } from '../process/output.ts';
+import { hintFor, type Hint } from '../render/hint.ts';
 import { blocks, commands, para, prose, type Line } from '../render/layout.ts';
 import { bold } from '../render/paint.ts';
 import { decisionLines, requestLines } from '../render/request.ts';
 import { heldUpLines } from '../render/task.ts';
+import { delegateCommand, delegation, type About, type DelegateOptions } from './command.ts';
 
 export interface DecideOptions extends DelegateOptions {
   digest?: string;

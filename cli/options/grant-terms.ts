@@ -2,8 +2,8 @@
 import { Option, type Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Decision } from '../../core/api/inputs.ts';
-import type { JsonObject } from '../../core/values/json.ts';
 import { refuse } from '../../core/errors/refusal.ts';
+import type { JsonObject } from '../../core/values/json.ts';
 import { repeated, wholeNumber } from './command.ts';
 import { objectOption, parametersFrom } from './patch.ts';
 

@@ -1,8 +1,8 @@
 // Turns what a person types into a JSON merge patch.
-import { isJsonObject, patchOf, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
-import { readInput } from '../../core/plan/bounds.ts';
 import { quote } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
+import { readInput } from '../../core/plan/bounds.ts';
+import { isJsonObject, patchOf, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
 
 /** `patch` with `value` at a path of object keys. */
 function withValue(patch: JsonObject, [key = '', ...rest]: string[], value: Json): JsonObject {

@@ -2,12 +2,12 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { refuse } from '../../core/errors/refusal.ts';
-import { command, type About, type Globals } from './command.ts';
 import { EXIT } from '../process/exit.ts';
 import { print, printJson } from '../process/output.ts';
+import { onStop } from '../process/signals.ts';
 import { blocks, fields, indent, para, type Field, type Line } from '../render/layout.ts';
 import { bold, dim, green } from '../render/paint.ts';
-import { onStop } from '../process/signals.ts';
+import { command, type About, type Globals } from './command.ts';
 
 export interface Service {
   url: string | null;

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
 import type { Client } from '../../client/client.ts';
-import { levelSchema, type Level } from '../../core/policy/user.ts';
-import { refuse } from '../../core/errors/refusal.ts';
 import type { TaskView } from '../../core/api/views.ts';
+import { refuse } from '../../core/errors/refusal.ts';
+import { levelSchema, type Level } from '../../core/policy/user.ts';
 import { clientCommand, type About, type ClientOptions } from './command.ts';
 import { readPlanFile } from './data-file.ts';
 import { objectOption } from './patch.ts';

@@ -1,5 +1,5 @@
-import type { Code } from '../../core/errors/refusal.ts';
 import type { TaskStatus, TaskView } from '../../core/api/views.ts';
+import type { Code } from '../../core/errors/refusal.ts';
 
 export const EXIT = { done: 0, error: 1, usage: 2, waiting: 3, refused: 4, failed: 5, attention: 6 } as const;
 

@@ -1,10 +1,10 @@
 import { CommanderError } from 'commander';
 import { BelayerError, refusal, type Refusal } from '../../core/errors/refusal.ts';
-import { EXIT, exitCodeOfRefusal } from './exit.ts';
 import { Unanswered } from '../follow/prompts.ts';
-import { print, printJson } from './output.ts';
 import { para } from '../render/layout.ts';
 import { refusalLines } from '../render/refusal.ts';
+import { EXIT, exitCodeOfRefusal } from './exit.ts';
+import { print, printJson } from './output.ts';
 
 function unexpected(error: unknown): Refusal {
   if (process.env.BELAYER_DEBUG) console.error(error);

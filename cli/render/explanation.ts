@@ -1,5 +1,5 @@
-import type { Explanation } from '../../core/view/explanation.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import type { Explanation } from '../../core/view/explanation.ts';
 import { CONFIRMATIONS } from '../../core/view/words.ts';
 import { blocks, each, fields, indent, para, prose, type Line } from './layout.ts';
 import { bold, dim, green, red, yellow } from './paint.ts';

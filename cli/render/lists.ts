@@ -1,6 +1,6 @@
 import type { AuditRecord } from '../../core/api/audit.ts';
-import { isJsonObject } from '../../core/values/json.ts';
 import type { RequestView, TaskView, ToolView } from '../../core/api/views.ts';
+import { isJsonObject } from '../../core/values/json.ts';
 import { absolute, relative } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { REQUEST_TITLES } from '../../core/view/words.ts';

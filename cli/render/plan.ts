@@ -1,8 +1,9 @@
-import { ASK } from '../../core/tool/ask.ts';
 import type { StepView, TaskView } from '../../core/api/views.ts';
+import { ASK } from '../../core/tool/ask.ts';
+import { count } from '../../core/values/prose.ts';
 import { moment } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { count, gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
+import { gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
 import { blocks, each, fields, heading, indent, para, prose, type Field, type Line } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Paint } from './paint.ts';
 import { detailLines, diffLines, parameterLines } from './values.ts';

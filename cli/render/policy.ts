@@ -1,5 +1,5 @@
-import { formatDuration } from '../../core/values/duration.ts';
 import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../../core/api/policy-views.ts';
+import { formatDuration } from '../../core/values/duration.ts';
 import { absolute, moment } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { percent, WHY_SUSPENDED, RESTORE, restoredBy } from '../../core/view/words.ts';

@@ -11,8 +11,8 @@ import {
   STILL_MASKED,
   TROUBLES,
 } from '../../core/view/words.ts';
-import type { Hint } from './hint.ts';
 import { differenceLines } from './difference.ts';
+import type { Hint } from './hint.ts';
 import { blocks, commands, each, fields, heading, indent, para, prose, type Field, type Line } from './layout.ts';
 import { bold, cyan, dim, red, yellow } from './paint.ts';
 import { flagFields, unverified } from './plan.ts';

@@ -1,11 +1,11 @@
-import { valueAt } from '../../core/values/json.ts';
-import { ASK, labelOf } from '../../core/tool/ask.ts';
 import type { Report, StepView, TaskStatus, TaskView } from '../../core/api/views.ts';
+import { ASK, labelOf } from '../../core/tool/ask.ts';
+import { valueAt } from '../../core/values/json.ts';
 import { moment, relative } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { haltOf, REPORT_GROUPS, untilOf } from '../../core/view/words.ts';
-import type { Hint } from './hint.ts';
 import { cancelHint } from './cancel.ts';
+import type { Hint } from './hint.ts';
 import { blocks, commands, fields, heading, indent, pad, para, prose, widest, type Line } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Paint } from './paint.ts';
 

@@ -1,5 +1,5 @@
-import { isJsonObject, type Json, type JsonObject } from '../../core/values/json.ts';
 import type { RequestItem } from '../../core/api/views.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../core/values/json.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { repeats } from '../../core/view/words.ts';
 import { fields, indent, pad, para, prose, widest, type Line } from './layout.ts';

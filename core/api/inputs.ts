@@ -1,9 +1,9 @@
 // What callers send, apart from plans. Bodies ignore unknown fields only where noted.
 import { z } from 'zod';
+import { strictObject } from '../errors/problem.ts';
 import { durationSchema } from '../values/duration.ts';
 import { grantIdSchema, idSchema, stepIdSchema, userIdSchema } from '../values/ids.ts';
 import { jsonObjectSchema, jsonSchema } from '../values/json-schema.ts';
-import { strictObject } from '../errors/problem.ts';
 import { requestKindSchema, requestStatusSchema, taskStatusSchema } from './views.ts';
 
 const delegation = {

@@ -1,8 +1,8 @@
 // The one view model: what the API returns is all that a terminal, a page or a message can show.
 import { z } from 'zod';
-import { jsonObjectSchema, jsonSchema } from '../values/json-schema.ts';
 import { tierSchema } from '../tool/define.ts';
 import { EFFECTS } from '../tool/types.ts';
+import { jsonObjectSchema, jsonSchema } from '../values/json-schema.ts';
 
 const time = z.iso.datetime();
 const stepIds = z.array(z.string());

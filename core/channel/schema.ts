@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { formatDuration, positiveDurationSchema } from '../values/duration.ts';
-import { idSchema } from '../values/ids.ts';
 import { problem, quote, strictObject, suggest, type Problem } from '../errors/problem.ts';
 import { functionSchema } from '../tool/define.ts';
+import { formatDuration, positiveDurationSchema } from '../values/duration.ts';
+import { idSchema } from '../values/ids.ts';
 import { NOTICE_KINDS, type Channel } from './types.ts';
 
 const NOT_EMPTY = 'An empty list would match nothing.\nAdd an entry, or remove the key.';

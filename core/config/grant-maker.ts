@@ -1,12 +1,12 @@
 // A grant speaks for its maker, so it counts only while they could still give that approval themselves.
 import { LOCAL } from '../actor.ts';
-import { isProgram, type Settings } from './settings.ts';
-import { rolesByGroup } from './oidc.ts';
 import { isSatisfied, type Voter } from '../policy/approvers.ts';
-import { approversOf } from '../policy/verdict.ts';
 import { rulesForAll, rulesForSome, type Reach } from '../policy/grant-reach.ts';
 import type { Grant } from '../policy/grants.ts';
 import type { Policy } from '../policy/schema.ts';
+import { approversOf } from '../policy/verdict.ts';
+import { rolesByGroup } from './oidc.ts';
+import { isProgram, type Settings } from './settings.ts';
 
 /** What is known of a grant's maker from outside the config's `principals`. */
 export interface Sources {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { problem, quote, strictObject, suggest, type Problem } from '../errors/problem.ts';
 import { positiveDurationSchema } from '../values/duration.ts';
 import { userIdSchema } from '../values/ids.ts';
-import { problem, quote, strictObject, suggest, type Problem } from '../errors/problem.ts';
 
 /** A host's name or address, as a URL or a socket has it. */
 export function isLoopback(host: string): boolean {

@@ -1,22 +1,22 @@
 import { z } from 'zod';
 import { BUILT_IN_ROLES, RESERVED_IDS } from '../actor.ts';
-import type { Catalogue } from '../tool/catalogue.ts';
-import { sha256 } from '../values/hash.ts';
-import { userIdSchema } from '../values/ids.ts';
-import { isObject } from '../values/json.ts';
 import { channelSchema, chasingSchema, noticeProblems, type Chasing } from '../channel/schema.ts';
 import type { Channel } from '../channel/types.ts';
+import { check, problem, quote, strictObject, type Checked, type Problem } from '../errors/problem.ts';
+import { BelayerError, invalid, orRefuse } from '../errors/refusal.ts';
 import { plannerSchema, recipeSchema } from '../planner/define.ts';
 import type { Planner, Recipe } from '../planner/types.ts';
-import { oidcProblems, oidcSchema, type Oidc, type OidcInput } from './oidc.ts';
 import { checkPolicy } from '../policy/check.ts';
 import type { Policy, PolicyInput } from '../policy/schema.ts';
 import { userSchema, type User } from '../policy/user.ts';
-import { check, problem, quote, strictObject, type Checked, type Problem } from '../errors/problem.ts';
-import { BelayerError, invalid, orRefuse } from '../errors/refusal.ts';
 import type { AbsentPack } from '../tool/absent.ts';
+import type { Catalogue } from '../tool/catalogue.ts';
 import { toolProblems } from '../tool/define.ts';
 import type { Tool } from '../tool/types.ts';
+import { sha256 } from '../values/hash.ts';
+import { userIdSchema } from '../values/ids.ts';
+import { isObject } from '../values/json.ts';
+import { oidcProblems, oidcSchema, type Oidc, type OidcInput } from './oidc.ts';
 
 const principalSchema = strictObject({
   id: userIdSchema.refine((id) => !RESERVED_IDS.includes(id), 'This id is reserved.\nChoose another.'),

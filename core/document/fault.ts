@@ -1,6 +1,6 @@
-import type { Json } from '../values/json.ts';
-import { INEXACT, MAX_BYTES, PAST, REMEDY_FOR, type Limit } from '../values/bounds.ts';
 import { quote } from '../errors/problem.ts';
+import { INEXACT, MAX_BYTES, PAST, REMEDY_FOR, type Limit } from '../values/bounds.ts';
+import type { Json } from '../values/json.ts';
 
 /** More than this are seldom separate mistakes. */
 export const MAX_FAULTS = 20;

@@ -1,8 +1,8 @@
 // JSON.parse is many times quicker than a YAML parser, but it keeps no places and lets a repeated key win silently.
 import type { Json } from '../values/json.ts';
+import { endOfString, isExact, scanJson } from '../values/scan.ts';
 import { duplicateKey, inexact, MAX_FAULTS, pastLimit, type Fault, type Parsed } from './fault.ts';
 import { offsetIn, place, type Members, type Place } from './places.ts';
-import { endOfString, isExact, scanJson } from '../values/scan.ts';
 
 /** Undefined if the text is not a JSON object or list. */
 export function parseJson(text: string): Parsed | undefined {

@@ -1,9 +1,9 @@
 // A YAML or JSON file as people save it, read as JSON data that remembers where each value was written.
+import type { Json } from '../values/json.ts';
 import { decode } from './decode.ts';
 import { Fault, type Parsed } from './fault.ts';
 import { parseJson } from './json.ts';
 import { parseYaml } from './yaml.ts';
-import type { Json } from '../values/json.ts';
 
 export { MAX_FILE_BYTES } from './decode.ts';
 

@@ -1,6 +1,6 @@
 // JSON-RPC messages as text, for looking at them before MCP's libraries parse them.
-import { jsonIn, valueAt, type JsonObject } from '../values/json.ts';
 import { BelayerError, type Refusal } from '../errors/refusal.ts';
+import { jsonIn, valueAt, type JsonObject } from '../values/json.ts';
 
 /** How much of each end of a message is searched for its id. */
 const END_LENGTH = 2000;

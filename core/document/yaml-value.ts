@@ -1,10 +1,10 @@
 // The library's own conversion counts aliases rather than what they stand for, and can give values that are not JSON.
 import { isAlias, isMap, isNode, isScalar, isSeq, type Alias, type Scalar, type YAMLMap } from 'yaml';
-import { isJsonObject, type Json } from '../values/json.ts';
-import { MAX_BYTES, MAX_DEPTH } from '../values/bounds.ts';
 import { quote } from '../errors/problem.ts';
-import { duplicateKey, Fault, inexact, MAX_FAULTS, pastLimit, tooLarge } from './fault.ts';
+import { MAX_BYTES, MAX_DEPTH } from '../values/bounds.ts';
+import { isJsonObject, type Json } from '../values/json.ts';
 import { isExact } from '../values/scan.ts';
+import { duplicateKey, Fault, inexact, MAX_FAULTS, pastLimit, tooLarge } from './fault.ts';
 
 export function offsetOfNode(node: unknown): number {
   return (isNode(node) ? node.range?.[0] : undefined) ?? 0;

@@ -1,8 +1,8 @@
 // What people and models are shown. References and tools still get the real values.
 // Structure comes first: a field's name says that its value is secret, also in JSON that is held as text. Only then is
 // text searched, for values that are known to be secret and for shapes that little else has.
-import { isJsonObject, jsonIn, leavesOf, type Json, type JsonObject } from '../values/json.ts';
 import { problem, type Path, type Problem } from '../errors/problem.ts';
+import { isJsonObject, jsonIn, leavesOf, type Json, type JsonObject } from '../values/json.ts';
 import { assignedSecrets } from './assignments.ts';
 import { secretsInJson } from './json-in-text.ts';
 import { Known } from './known.ts';

@@ -1,18 +1,18 @@
 // Which notices follow from what a command did, and when each is due.
-import { formatDuration } from '../values/duration.ts';
+import type { RequestKind } from '../api/views.ts';
+import type { Chasing } from '../channel/schema.ts';
+import type { ChannelFilter, Notice } from '../channel/types.ts';
+import { RESTORE_BREAKER } from '../policy/restore.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { TaskEvent } from '../task/commands.ts';
-import { RESTORE_BREAKER } from '../policy/restore.ts';
+import { itemOf } from '../task/content/item.ts';
+import { maskerOf } from '../task/content/secrets.ts';
 import { triesOf } from '../task/focus.ts';
 import type { Request, Step, Task } from '../task/types.ts';
-import type { RequestKind } from '../api/views.ts';
-import { itemOf } from '../task/content/item.ts';
-import { maskerOf } from '../view/step.ts';
+import { formatDuration } from '../values/duration.ts';
 import { iso } from '../values/time.ts';
 import { visibleLine } from '../values/visible.ts';
 import { REQUEST_TITLES } from '../view/words.ts';
-import type { Chasing } from '../channel/schema.ts';
-import type { ChannelFilter, Notice } from '../channel/types.ts';
 
 /** A notice without what its sender adds. */
 export type Composed = Omit<Notice, 'id' | 'url' | 'text'>;

@@ -1,9 +1,9 @@
-import { INEXACT, MAX_BYTES, MAX_DEPTH, MAX_VALUES, PAST, REMEDY_FOR, type Limit } from '../values/bounds.ts';
-import { isExact, scanJson } from '../values/scan.ts';
-import { toJson, type Json } from '../values/json.ts';
 import { formatProblem, problem } from '../errors/problem.ts';
-import { REFUSED } from '../protocol.ts';
 import { BelayerError, refusal, refuse, type Refusal } from '../errors/refusal.ts';
+import { REFUSED } from '../protocol.ts';
+import { INEXACT, MAX_BYTES, MAX_DEPTH, MAX_VALUES, PAST, REMEDY_FOR, type Limit } from '../values/bounds.ts';
+import { toJson, type Json } from '../values/json.ts';
+import { isExact, scanJson } from '../values/scan.ts';
 
 export { MAX_BYTES };
 export const MAX_STEPS = 1000;

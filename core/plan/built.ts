@@ -1,12 +1,12 @@
 // A built plan holds what Belayer worked out about it, and can be submitted again as it is. In any other plan such a
 // field is an error, because its author expects an effect that it would not have.
 import { z } from 'zod';
+import { stepViewSchema, taskViewSchema, type Confirmation } from '../api/views.ts';
+import { check, problem, quote, type Path, type Problem } from '../errors/problem.ts';
 import { highestTier, toolOf, traitsOf, type Catalogue } from '../tool/catalogue.ts';
+import type { Tier } from '../tool/types.ts';
 import { durationsSchema } from '../values/duration.ts';
 import { isJsonObject, valueAt, type Json, type JsonObject } from '../values/json.ts';
-import { check, problem, quote, type Path, type Problem } from '../errors/problem.ts';
-import type { Tier } from '../tool/types.ts';
-import { stepViewSchema, taskViewSchema, type Confirmation } from '../api/views.ts';
 import { planSchema, stepSchema } from './schema.ts';
 
 /** The least care that a step is run with. */

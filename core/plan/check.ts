@@ -1,7 +1,5 @@
 // A plan is checked whole, so that every problem comes back at once.
 import type { z } from 'zod';
-import { shapeOf, toolOf, unknownTool, type Catalogue } from '../tool/catalogue.ts';
-import { isJsonObject, valueAt, type Json } from '../values/json.ts';
 import {
   check,
   MAX_PROBLEMS,
@@ -14,14 +12,16 @@ import {
   type Problem,
 } from '../errors/problem.ts';
 import { refuse } from '../errors/refusal.ts';
-import type { Tool } from '../tool/types.ts';
 import { ASK } from '../tool/ask.ts';
+import { shapeOf, toolOf, unknownTool, type Catalogue } from '../tool/catalogue.ts';
+import { checkParameters, checkPartly } from '../tool/parameters.ts';
+import { follow } from '../tool/shape.ts';
+import type { Tool } from '../tool/types.ts';
+import { isJsonObject, valueAt, type Json } from '../values/json.ts';
 import { bounded, MAX_STEPS } from './bounds.ts';
 import { asWritten, type Floors } from './built.ts';
-import { checkParameters, checkPartly } from './parameters.ts';
 import { findExpressions, notAReference, parseReference, type Expression, type Reference } from './references.ts';
 import { planSchema, type stepSchema } from './schema.ts';
-import { follow } from '../tool/shape.ts';
 
 export type CheckedStep = z.output<typeof stepSchema> &
   Floors & {

@@ -1,6 +1,6 @@
 // `{ $ref: step.path }` and `{ $text: "… {{step.path}}" }`. They are read in a plan only, never in what they yield.
-import { asText, isJsonObject, type Json, type JsonObject } from '../values/json.ts';
 import { problem, quote, type Problem } from '../errors/problem.ts';
+import { asText, isJsonObject, type Json, type JsonObject } from '../values/json.ts';
 
 export interface Reference {
   step: string;

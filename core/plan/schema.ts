@@ -1,17 +1,10 @@
 import { z } from 'zod';
+import { strictObject } from '../errors/problem.ts';
+import { levelSchema } from '../policy/user.ts';
+import { flagInputSchema, tierSchema } from '../tool/define.ts';
 import { durationSchema } from '../values/duration.ts';
 import { idSchema, stepIdSchema, taskIdSchema, userIdSchema } from '../values/ids.ts';
-import { levelSchema } from '../policy/user.ts';
-import { strictObject } from '../errors/problem.ts';
-import { tierSchema } from '../tool/define.ts';
 import { jsonObjectSchema, jsonSchema } from '../values/json-schema.ts';
-
-/** A flag, or just its message. */
-export const flagInputSchema = z
-  .union([z.string(), strictObject({ code: z.string().regex(/^[\w.-]{1,64}$/), message: z.string() })], {
-    error: 'This is not a flag.\nGive text, or { code, message } with a one-word code.',
-  })
-  .transform((flag) => (typeof flag === 'string' ? { code: 'flagged', message: flag } : flag));
 
 export const stepSchema = strictObject({
   id: stepIdSchema.optional().describe('Default: step_N, counting from 1'),

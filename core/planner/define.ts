@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { parseDuration, positiveDurationSchema } from '../values/duration.ts';
 import { check, strictObject } from '../errors/problem.ts';
 import { orRefuse } from '../errors/refusal.ts';
 import { functionSchema, zodSchema } from '../tool/define.ts';
+import { parseDuration, positiveDurationSchema } from '../values/duration.ts';
 import type { Planner, Recipe } from './types.ts';
 
 export const recipeSchema = strictObject({

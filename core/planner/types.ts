@@ -1,8 +1,8 @@
 import type { z } from 'zod';
-import type { Json, JsonObject } from '../values/json.ts';
-import type { Plan } from '../plan/schema.ts';
-import type { Problem } from '../errors/problem.ts';
 import type { StepStatus, ToolView } from '../api/views.ts';
+import type { Problem } from '../errors/problem.ts';
+import type { Plan } from '../plan/schema.ts';
+import type { Json, JsonObject } from '../values/json.ts';
 
 export interface RecipeContext {
   task: string;

@@ -1,11 +1,11 @@
 // Asks a planner or a recipe for a plan, and believes nothing that it says.
 import { parseDocument } from '../document/parse.ts';
-import { isObject, type Json } from '../values/json.ts';
-import { bounded } from '../plan/bounds.ts';
-import type { CheckedPlan } from '../plan/check.ts';
 import { formatProblem, problem, type Checked, type Problem } from '../errors/problem.ts';
 import { BelayerError } from '../errors/refusal.ts';
+import { bounded } from '../plan/bounds.ts';
+import type { CheckedPlan } from '../plan/check.ts';
 import { messageOf } from '../tool/describe.ts';
+import { isObject, type Json } from '../values/json.ts';
 import type { Planning } from './types.ts';
 
 export type Drafted =

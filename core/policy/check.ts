@@ -1,12 +1,12 @@
 // A policy that could be misread does not load. These checks work on the raw value, so they run beside the schema's.
+import { check, problem, quote, suggest, type Checked, type Path, type Problem } from '../errors/problem.ts';
 import type { Catalogue } from '../tool/catalogue.ts';
 import { isObject } from '../values/json.ts';
 import { parseMoney } from '../values/money.ts';
-import { check, problem, quote, suggest, type Checked, type Path, type Problem } from '../errors/problem.ts';
 import { defaultIds, withDefaults } from './defaults.ts';
 import { matchesName } from './match.ts';
-import { policySchema, type Policy } from './schema.ts';
 import { RESTORE_BREAKER } from './restore.ts';
+import { policySchema, type Policy } from './schema.ts';
 
 type Raw = Record<string, unknown>;
 

@@ -1,8 +1,8 @@
 // Reasons to look twice, from what came before. Each takes what the ledger found and says it in words.
+import type { Facts, Flag } from '../tool/types.ts';
 import { formatDuration } from '../values/duration.ts';
 import { formatMoney, type Money } from '../values/money.ts';
 import { listed } from '../values/prose.ts';
-import type { Facts, Flag } from '../tool/types.ts';
 import { normalPath, normalRecipient } from './match.ts';
 import type { Policy } from './schema.ts';
 

@@ -1,13 +1,13 @@
 // Finds a scope that no call could ever meet. Where there is room for doubt, nothing is wrong.
-import { shapeOf, traitsOf } from '../tool/catalogue.ts';
-import { isJsonObject, type Json, type JsonObject } from '../values/json.ts';
-import { follow } from '../tool/shape.ts';
 import { problem, type Path, type Problem } from '../errors/problem.ts';
+import { shapeOf, traitsOf } from '../tool/catalogue.ts';
+import { follow } from '../tool/shape.ts';
 import type { Facts, Tool } from '../tool/types.ts';
-import { assess, NO_STANDING } from './verdict.ts';
+import { isJsonObject, type Json, type JsonObject } from '../values/json.ts';
 import { fitsSubject, mildestFacts, rulesForAll, type Reach } from './grant-reach.ts';
 import type { Match, Policy } from './schema.ts';
 import { userSchema } from './user.ts';
+import { assess, NO_STANDING } from './verdict.ts';
 
 const SUBJECT_KEYS = ['tools', 'effects', 'categories', 'users'] as const;
 

@@ -1,7 +1,7 @@
+import type { Approvers } from '../api/views.ts';
+import { check, problem, type Checked } from '../errors/problem.ts';
 import { positiveDurationSchema } from '../values/duration.ts';
 import type { JsonObject } from '../values/json.ts';
-import { check, problem, type Checked } from '../errors/problem.ts';
-import type { Approvers } from '../api/views.ts';
 import { isSatisfied, type Voter } from './approvers.ts';
 import { hasScope, matches } from './match.ts';
 import { matchSchema, type Match } from './schema.ts';

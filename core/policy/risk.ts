@@ -1,8 +1,8 @@
 // What a call is, from its own facts: nothing here depends on earlier calls, and nothing lowers a tier.
 import { highestTier } from '../tool/catalogue.ts';
+import type { Tier } from '../tool/types.ts';
 import { formatMoney, type Money } from '../values/money.ts';
 import { sentence } from '../values/prose.ts';
-import type { Tier } from '../tool/types.ts';
 import { exceeds, mayCall } from './agents.ts';
 import { matches, normalRecipient } from './match.ts';
 import type { Policy, Rule } from './schema.ts';

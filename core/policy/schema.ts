@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { strictObject } from '../errors/problem.ts';
+import { tierSchema } from '../tool/define.ts';
+import { EFFECTS } from '../tool/types.ts';
 import { durationSchema, positiveDurationSchema } from '../values/duration.ts';
 import { idSchema, userIdSchema } from '../values/ids.ts';
 import { jsonObjectSchema } from '../values/json-schema.ts';
 import { amountSchema } from '../values/money.ts';
-import { strictObject } from '../errors/problem.ts';
-import { tierSchema } from '../tool/define.ts';
-import { EFFECTS } from '../tool/types.ts';
 
 const list = <Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodArray<Item>> =>
   z.array(item).min(1, 'An empty list would match nothing.\nAdd an entry, or remove the key.').optional();

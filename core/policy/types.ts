@@ -1,7 +1,7 @@
-import type { Traits } from '../tool/catalogue.ts';
-import type { JsonObject } from '../values/json.ts';
-import type { Facts, Flag, Tier } from '../tool/types.ts';
 import type { Approvers, Confirmation } from '../api/views.ts';
+import type { Traits } from '../tool/catalogue.ts';
+import type { Facts, Flag, Tier } from '../tool/types.ts';
+import type { JsonObject } from '../values/json.ts';
 import type { Powers } from './agents.ts';
 import type { Grant } from './grants.ts';
 import type { Level, User } from './user.ts';

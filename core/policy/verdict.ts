@@ -1,16 +1,16 @@
 // The verdict on one call: a pure function of the policy, the call and what was fetched beforehand.
 // A denial wins, then the stricter of any two answers.
 import { TEMPORAL_ID } from '../actor.ts';
+import type { Approvers, Confirmation } from '../api/views.ts';
 import { highestTier } from '../tool/catalogue.ts';
 import type { Flag, Tier } from '../tool/types.ts';
-import type { Approvers, Confirmation } from '../api/views.ts';
 import { exceeds } from './agents.ts';
 import { describeApprovers } from './approvers.ts';
-import { classify, type Denial } from './risk.ts';
 import { REFUND_APPROVER } from './defaults.ts';
 import { covers, grantKey } from './grants.ts';
 import { demandsOf, describeExcess, describeLeft, insteadOfExcess, measure } from './limits.ts';
 import { hasScope, matches } from './match.ts';
+import { classify, type Denial } from './risk.ts';
 import type { Match, Policy, Rule } from './schema.ts';
 import type { Charge, ProposedCall, Standing, Verdict } from './types.ts';
 

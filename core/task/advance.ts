@@ -1,18 +1,17 @@
 // Everything that follows from a task's state and the time alone.
 import { selects } from '../policy/match.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
-import { isHeld, moveOnDoubt, nextInDoubt } from './restore/doubt.ts';
-import type { Draft } from './revision.ts';
-import { end, refuseRequest, setBack, stopStep } from './ending/end.ts';
-import { deadlineOf, focusOf, RECORDING_MS, settlesBy } from './focus.ts';
 import { failUnmade } from './approval/gate.ts';
-import { isBusy, isOpen, isUnsure, phaseOf } from './moves.ts';
-import { lose, reopenDisputed } from './execution/outcome.ts';
-import { currentSteps } from './approval/repeats.ts';
 import { openRequest, withdrawRequest } from './approval/requests.ts';
 import { obstacleTo } from './content/references.ts';
-import type { Ending, Step, Task } from './types.ts';
+import { end, refuseRequest, setBack, stopStep } from './ending/end.ts';
 import { queueRollback, reopen } from './ending/undo.ts';
+import { lose, reopenDisputed } from './execution/outcome.ts';
+import { currentSteps, deadlineOf, focusOf, RECORDING_MS, settlesBy } from './focus.ts';
+import { isBusy, isOpen, isUnsure, phaseOf } from './moves.ts';
+import { isHeld, moveOnDoubt, nextInDoubt } from './restore/doubt.ts';
+import type { Draft } from './revision.ts';
+import type { Ending, Step, Task } from './types.ts';
 
 const LONGEST_UNASKED_MS = 2 * 60_000;
 

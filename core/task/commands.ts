@@ -1,14 +1,14 @@
 // What goes into `decide`, and what comes out.
 import type { Actor } from '../actor.ts';
-import type { Traits } from '../tool/catalogue.ts';
 import type { decisionSchema } from '../api/inputs.ts';
-import type { Json, JsonObject } from '../values/json.ts';
+import type { Checked, Problem } from '../errors/problem.ts';
+import type { Refusal } from '../errors/refusal.ts';
 import type { Powers } from '../policy/agents.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { Standing } from '../policy/types.ts';
 import type { User } from '../policy/user.ts';
-import type { Checked, Problem } from '../errors/problem.ts';
-import type { Refusal } from '../errors/refusal.ts';
+import type { Traits } from '../tool/catalogue.ts';
+import type { Json, JsonObject } from '../values/json.ts';
 import type { z } from 'zod';
 import type { NewTask } from './intake/create.ts';
 import type { Spent } from './planning/forecast.ts';

@@ -105,3 +105,22 @@ export function statusOf(task: Task): TaskStatus {
   if (step && phaseOf(step) === 'undo') return 'rolling_back';
   return step?.state === 'staged' ? 'staged' : 'running';
 }
+
+/** The steps of the latest plan. */
+export function currentSteps({ steps, authoring }: Task): readonly Step[] {
+  return steps.slice(authoring?.first ?? 0);
+}
+
+/** It belongs to an earlier plan, and came to nothing. */
+export function isSuperseded({ authoring }: Task, { index, attempts, result }: Step): boolean {
+  const wasDone = result !== undefined || attempts.some(({ outcome }) => outcome !== 'failed');
+  return index < (authoring?.first ?? 0) && !wasDone;
+}
+
+export function isInDoubt({ doubt }: Task, step: Step, phase: Phase): boolean {
+  if (!doubt || step.traits.effect === 'read') return false;
+  const isReached = phase === 'apply' ? step.index < doubt.callsBefore : step.index >= doubt.undosFrom;
+  const wasAskedAbout = (attempt: Attempt): boolean =>
+    attempt.phase === phase && attempt.isPresumed === true && attempt.claimedAt >= doubt.since;
+  return isReached && !step.attempts.some(wasAskedAbout);
+}

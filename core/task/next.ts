@@ -1,10 +1,9 @@
 // What the workflow should do now. Labels go into Temporal's history, so they hold ids, tools and tiers only.
-import { ASK } from '../tool/ask.ts';
 import type { Directive, WorkKind } from '../protocol.ts';
+import { ASK } from '../tool/ask.ts';
 import { followersOf } from './approval/batch.ts';
-import { deadlineOf, focusOf, isPlanning, RECORDING_MS, statusOf, stepAt } from './focus.ts';
+import { currentSteps, deadlineOf, focusOf, isPlanning, RECORDING_MS, statusOf, stepAt } from './focus.ts';
 import { isBusy, isUnsure } from './moves.ts';
-import { currentSteps } from './approval/repeats.ts';
 import type { Stall, Step, Task } from './types.ts';
 
 /** For the ledger, on top of the time that tools get. */

@@ -1,6 +1,6 @@
 import { SYSTEM, type Actor } from '../actor.ts';
-import { sha256 } from '../values/hash.ts';
 import type { Refusal } from '../errors/refusal.ts';
+import { sha256 } from '../values/hash.ts';
 import type { Decided, EventName, Situation, TaskEvent } from './commands.ts';
 import { stepAt } from './focus.ts';
 import { canMove, type State } from './moves.ts';

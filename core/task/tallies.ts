@@ -1,10 +1,10 @@
 // What a step counts towards, worked out from its state alone. So a reservation can neither leak nor be freed twice.
-import type { Traits } from '../tool/catalogue.ts';
-import type { Keyed } from '../values/hash.ts';
 import { counterOf } from '../policy/counters.ts';
 import { normalRecipient, selects } from '../policy/match.ts';
 import type { Breaker, Policy } from '../policy/schema.ts';
 import type { Charge } from '../policy/types.ts';
+import type { Traits } from '../tool/catalogue.ts';
+import type { Keyed } from '../values/hash.ts';
 import { isOpen } from './moves.ts';
 import type { ResolvedCall, Step, Task } from './types.ts';
 

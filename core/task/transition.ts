@@ -1,27 +1,29 @@
 // The one way in which a task changes. Pure: the time, randomness and all other facts come in as the situation.
 import { canSee, SYSTEM, type Actor } from '../actor.ts';
 import { refusal, type Refusal } from '../errors/refusal.ts';
-import { adopt } from './planning/adopt.ts';
 import { advance } from './advance.ts';
-import { mayStop } from './approval/authority.ts';
-import { cancel, terminate } from './ending/cancel.ts';
-import { checkEdit } from './approval/check-edit.ts';
-import { checkAndClaim, claimAtOnce, save } from './execution/claim.ts';
-import type { Command, Decided, OutsideCommand, Situation, WorkCommand } from './commands.ts';
-import { compare } from './restore/compare.ts';
 import { NO_REQUEST, requestNamed, reveal, takeDecision } from './answers/decision.ts';
-import { Draft } from './revision.ts';
-import { claimedBy, focusOf } from './focus.ts';
-import { firstUnfit, isAtStart } from './planning/forecast.ts';
+import { mayStop } from './approval/authority.ts';
+import { checkEdit } from './approval/check-edit.ts';
 import { prepare } from './approval/gate.ts';
+import { release } from './approval/release.ts';
+import type { Command, Decided, OutsideCommand, Situation, WorkCommand } from './commands.ts';
+import { displace } from './ending/abandon.ts';
+import { cancel, terminate } from './ending/cancel.ts';
+import { requestUndo } from './ending/undo.ts';
+import { checkAndClaim, claimAtOnce, save } from './execution/claim.ts';
+import { lose, record, settle } from './execution/outcome.ts';
+import { begin, stall } from './execution/stall.ts';
+import { claimedBy, focusOf } from './focus.ts';
 import { isBusy } from './moves.ts';
 import { next } from './next.ts';
-import { lose, record, settle } from './execution/outcome.ts';
+import { adopt } from './planning/adopt.ts';
 import { buildPlan, stopUnfit } from './planning/build.ts';
-import { release } from './approval/release.ts';
-import { begin, displace, stall } from './execution/stall.ts';
+import { firstUnfit, isAtStart } from './planning/forecast.ts';
+import { compare } from './restore/compare.ts';
+import { presumeAtTurn } from './restore/doubt.ts';
+import { Draft } from './revision.ts';
 import type { Task } from './types.ts';
-import { requestUndo } from './ending/undo.ts';
 
 /** Also the answer for a task that the caller may not see. */
 export const NO_TASK = refusal(
@@ -114,6 +116,7 @@ function perform(draft: Draft, command: WorkCommand): void {
   if (command.type === 'prepare') {
     const unfit = isAtStart(draft.task) && !draft.task.doubt ? firstUnfit(draft, draft.situation.spent) : undefined;
     if (unfit && unfit.index > step.index) return stopUnfit(draft, unfit);
+    if (presumeAtTurn(draft, command.examined[0])) return;
     prepare(draft, command.examined);
     claimAtOnce(draft, step.index, command.dispatch);
   }

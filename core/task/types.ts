@@ -1,16 +1,16 @@
 // A task as the ledger stores it. Times are milliseconds by the ledger's clock. Values are never changed in place.
 import type { Actor } from '../actor.ts';
-import type { Traits } from '../tool/catalogue.ts';
 import type { Action } from '../api/inputs.ts';
-import type { Json, JsonObject } from '../values/json.ts';
+import type { Report, RequestKind, RequestView } from '../api/views.ts';
 import type { CheckedPlan, CheckedStep } from '../plan/check.ts';
 import type { Voter } from '../policy/approvers.ts';
 import type { Charge, Verdict } from '../policy/types.ts';
 import type { Level } from '../policy/user.ts';
 import type { Progress } from '../protocol.ts';
+import type { Traits } from '../tool/catalogue.ts';
 import type { Described } from '../tool/describe.ts';
 import type { Tier } from '../tool/types.ts';
-import type { Report, RequestKind, RequestView } from '../api/views.ts';
+import type { Json, JsonObject } from '../values/json.ts';
 import type { Phase, State } from './moves.ts';
 
 /** A call with its real values. */

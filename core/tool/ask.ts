@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { strictObject } from '../errors/problem.ts';
 import { jsonSchema } from '../values/json-schema.ts';
 import { asText, isJsonObject, sameJson, valueAt, type Json } from '../values/json.ts';
-import { strictObject } from '../errors/problem.ts';
 import type { Tool } from './types.ts';
 
 export const ASK = 'ask';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { problem, quote, suggest, type Path, type Problem } from '../errors/problem.ts';
 import { parseDuration } from '../values/duration.ts';
 import { hashJson } from '../values/hash.ts';
 import { isJsonObject, toJson, type JsonObject } from '../values/json.ts';
-import { ASK, askTool } from './ask.ts';
-import { problem, quote, suggest, type Path, type Problem } from '../errors/problem.ts';
 import type { AbsentPack } from './absent.ts';
+import { ASK, askTool } from './ask.ts';
 import type { Effect, Tier, Tool } from './types.ts';
 
 export interface Catalogue extends ReadonlyMap<string, Tool> {

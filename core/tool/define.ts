@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { durationSchema, positiveDurationSchema } from '../values/duration.ts';
-import { isObject } from '../values/json.ts';
 import { check, problem, strictObject, type Path, type Problem } from '../errors/problem.ts';
 import { BelayerError, invalid } from '../errors/refusal.ts';
+import { durationSchema, positiveDurationSchema } from '../values/duration.ts';
+import { isObject } from '../values/json.ts';
 import { EFFECTS, type Tool } from './types.ts';
 
 export const tierSchema = z.literal([1, 2, 3, 4]);
@@ -74,3 +74,10 @@ export function defineTool<Input, Result>(tool: Tool<Input, Result>): Tool<Input
   if (problems.length > 0) throw new BelayerError(invalid('invalid_config', `The tool ${tool.name}`, problems));
   return tool;
 }
+
+/** A flag, or just its message. */
+export const flagInputSchema = z
+  .union([z.string(), strictObject({ code: z.string().regex(/^[\w.-]{1,64}$/), message: z.string() })], {
+    error: 'This is not a flag.\nGive text, or { code, message } with a one-word code.',
+  })
+  .transform((flag) => (typeof flag === 'string' ? { code: 'flagged', message: flag } : flag));

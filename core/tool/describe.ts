@@ -1,14 +1,13 @@
 // Asks a tool about a call without making it: its facts, its tier, its dry run and its follow-up.
 import { z } from 'zod';
-import { durationSchema, formatDuration } from '../values/duration.ts';
-import { asText, toJson, type Json, type JsonObject } from '../values/json.ts';
-import { jsonObjectSchema } from '../values/json-schema.ts';
-import { moneySchema } from '../values/money.ts';
-import { checkParameters } from '../plan/parameters.ts';
-import { flagInputSchema } from '../plan/schema.ts';
-import { secretValues } from '../mask/mask.ts';
 import { check, formatProblem, strictObject, type Problem } from '../errors/problem.ts';
-import { tierSchema } from './define.ts';
+import { secretValues } from '../mask/mask.ts';
+import { durationSchema, formatDuration } from '../values/duration.ts';
+import { jsonObjectSchema } from '../values/json-schema.ts';
+import { asText, toJson, type Json, type JsonObject } from '../values/json.ts';
+import { moneySchema } from '../values/money.ts';
+import { flagInputSchema, tierSchema } from './define.ts';
+import { checkParameters } from './parameters.ts';
 import type { Facts, Flag, Tier, Tool, ToolContext } from './types.ts';
 
 /** A call with its real values, as the tool describes it. */

@@ -1,6 +1,6 @@
 // Questions put to a tool's JSON Schema. Where the schema leaves room for doubt, nothing is wrong.
-import { isJsonObject, valueAt, type Json, type JsonObject } from '../values/json.ts';
 import { describeKind, firstProblems, problem, quote, suggest, type Path, type Problem } from '../errors/problem.ts';
+import { isJsonObject, valueAt, type Json, type JsonObject } from '../values/json.ts';
 
 /** Looks through `nullable`, which JSON Schema spells as a union. */
 function plain(shape: Json | undefined): JsonObject {

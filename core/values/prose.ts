@@ -15,3 +15,7 @@ export function listed(items: readonly string[], most: number): string {
 export function shortened(text: string, most: number): string {
   return text.replace(new RegExp(`^(.{${most}}).+`, 'su'), '$1…');
 }
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}

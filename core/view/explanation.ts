@@ -1,17 +1,17 @@
 // Policy for one call, with no ledger: for people who are writing a policy.
-import { highestTier, traitsOf, unknownTool } from '../tool/catalogue.ts';
 import type { Settings } from '../config/settings.ts';
-import { formatDuration } from '../values/duration.ts';
-import type { JsonObject } from '../values/json.ts';
 import type { Checked } from '../errors/problem.ts';
-import { describeCall, messageOf } from '../tool/describe.ts';
-import type { Flag, Tier, ToolContext } from '../tool/types.ts';
 import { manifestOf, powersOf } from '../policy/agents.ts';
-import { assess, NO_STANDING, unclassified } from '../policy/verdict.ts';
 import { unknownRecipientFlag, unusualAmountFlag } from '../policy/flags.ts';
 import { normalRecipient } from '../policy/match.ts';
 import type { Verdict } from '../policy/types.ts';
 import { levelFor, type Level } from '../policy/user.ts';
+import { assess, NO_STANDING, unclassified } from '../policy/verdict.ts';
+import { highestTier, traitsOf, unknownTool } from '../tool/catalogue.ts';
+import { describeCall, messageOf } from '../tool/describe.ts';
+import type { Flag, Tier, ToolContext } from '../tool/types.ts';
+import { formatDuration } from '../values/duration.ts';
+import type { JsonObject } from '../values/json.ts';
 
 interface CallToExplain {
   tool: string;

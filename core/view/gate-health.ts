@@ -1,5 +1,5 @@
-import { formatDuration } from '../values/duration.ts';
 import type { GateHealth } from '../api/policy-views.ts';
+import { formatDuration } from '../values/duration.ts';
 import { iso } from '../values/time.ts';
 
 export interface Answer {

@@ -1,11 +1,11 @@
 // What a task waits for, where that is neither a person nor a window.
+import type { TaskView } from '../api/views.ts';
 import { maskText } from '../mask/mask.ts';
-import { sentence } from '../values/prose.ts';
 import { focusOf, settlesBy } from '../task/focus.ts';
 import { isUnsure } from '../task/moves.ts';
 import { STALL_WORDS } from '../task/next.ts';
 import type { Task } from '../task/types.ts';
-import type { TaskView } from '../api/views.ts';
+import { sentence } from '../values/prose.ts';
 import { iso } from '../values/time.ts';
 
 /** Without `withDetail` it holds ids and fixed words only, and may go to Temporal. */

@@ -4,10 +4,10 @@ import type { Policy } from '../policy/schema.ts';
 import type { Progress } from '../protocol.ts';
 import { focusOf, statusOf, stepAt } from '../task/focus.ts';
 import type { Task } from '../task/types.ts';
+import { iso } from '../values/time.ts';
 import { heldUp } from './held-up.ts';
 import { linkTo } from './link.ts';
 import { stepStatus } from './step.ts';
-import { iso } from '../values/time.ts';
 
 export function progressOf(task: Task, seen: number, policy: Policy, publicUrl: string | undefined): Progress {
   const { request } = task;

@@ -1,9 +1,10 @@
 // What a planner is told when it plans again. It sees what a person would see, and so no secret.
 import type { PastStep, Setback } from '../planner/types.ts';
-import type { Step, Task } from '../task/types.ts';
-import { explain } from '../task/ending/report.ts';
 import { itemOf } from '../task/content/item.ts';
-import { maskerOf, stepStatus } from './step.ts';
+import { maskerOf } from '../task/content/secrets.ts';
+import { explain } from '../task/explain.ts';
+import type { Step, Task } from '../task/types.ts';
+import { stepStatus } from './step.ts';
 
 function pastStep(step: Step): PastStep {
   const hide = maskerOf(step);

@@ -1,28 +1,16 @@
 // A step as it is shown. Everything that came from a plan or a tool is masked here.
-import { formatDuration } from '../values/duration.ts';
-import type { Json } from '../values/json.ts';
-import { formatMoney } from '../values/money.ts';
-import { mask } from '../mask/mask.ts';
-import { whyAlone } from '../task/approval/batch.ts';
-import { isBusy, isOpen, type State } from '../task/moves.ts';
-import { isSuperseded } from '../task/approval/repeats.ts';
-import { blockerOf, givenSecrets, knownAfter, secretsOf } from '../task/content/references.ts';
-import type { Step, Task } from '../task/types.ts';
-import { isUndoable } from '../task/ending/undo.ts';
-import { itemOf, itemWith } from '../task/content/item.ts';
 import type { StepStatus, StepView } from '../api/views.ts';
+import { whyAlone } from '../task/approval/batch.ts';
+import { itemOf, itemWith } from '../task/content/item.ts';
+import { blockerOf, knownAfter } from '../task/content/references.ts';
+import { givenSecrets, maskerOf, remembered, secretsOf } from '../task/content/secrets.ts';
+import { isUndoable } from '../task/ending/undo.ts';
+import { isSuperseded } from '../task/focus.ts';
+import { isBusy, isOpen, type State } from '../task/moves.ts';
+import type { Step, Task } from '../task/types.ts';
+import { formatDuration } from '../values/duration.ts';
+import { formatMoney } from '../values/money.ts';
 import { iso } from '../values/time.ts';
-
-/** Steps are never changed in place, so what is worked out from one alone can be kept. */
-function remembered<Value extends object>(compute: (step: Step) => Value): (step: Step) => Value {
-  const known = new WeakMap<Step, Value>();
-  return (step) => known.get(step) ?? (known.set(step, compute(step)).get(step) as Value);
-}
-
-export const maskerOf: (step: Step) => <Value extends Json>(value: Value) => Value = remembered((step) => {
-  const secrets = { fields: step.traits.sensitive, values: secretsOf(step) };
-  return (value) => mask(value, secrets);
-});
 
 const SHOWN_AS: Partial<Record<State, StepStatus>> = {
   cleared: 'pending',

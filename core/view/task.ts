@@ -1,16 +1,15 @@
+import { hasEnded, type CallResult, type RequestView, type TaskView } from '../api/views.ts';
+import { maskText } from '../mask/mask.ts';
+import { reportOf } from '../task/ending/report.ts';
+import { isUndoable } from '../task/ending/undo.ts';
+import { isSuperseded, rollsBackOnStop, statusOf } from '../task/focus.ts';
+import type { Request, Task } from '../task/types.ts';
+import { ASK } from '../tool/ask.ts';
 import { asText } from '../values/json.ts';
 import { formatTotal } from '../values/money.ts';
-import { ASK } from '../tool/ask.ts';
-import { maskText } from '../mask/mask.ts';
-import { rollsBackOnStop, statusOf } from '../task/focus.ts';
-import { isSuperseded } from '../task/approval/repeats.ts';
-import type { Request, Task } from '../task/types.ts';
-import { isUndoable } from '../task/ending/undo.ts';
-import { heldUp } from './held-up.ts';
-import { reportOf } from '../task/ending/report.ts';
-import { hasEnded, type CallResult, type RequestView, type TaskView } from '../api/views.ts';
-import { stepView } from './step.ts';
 import { iso } from '../values/time.ts';
+import { heldUp } from './held-up.ts';
+import { stepView } from './step.ts';
 import { requestText } from './text.ts';
 import { haltOf } from './words.ts';
 

@@ -1,5 +1,5 @@
-import { asText } from '../values/json.ts';
 import type { RequestItem, RequestView } from '../api/views.ts';
+import { asText } from '../values/json.ts';
 import { visible, visibleLine } from '../values/visible.ts';
 
 /** Further lines are set off by a bar, so that content cannot pass for a line of the prompt. */

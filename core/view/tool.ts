@@ -1,6 +1,6 @@
+import type { ToolView } from '../api/views.ts';
 import { shapeOf, traitsOf } from '../tool/catalogue.ts';
 import type { Tool } from '../tool/types.ts';
-import type { ToolView } from '../api/views.ts';
 
 export function toolView(tool: Tool): ToolView {
   const { effect, tier, undoable, idempotent } = traitsOf(tool);

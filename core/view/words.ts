@@ -1,10 +1,10 @@
 // What the terminal and the inbox say in the same words.
 import { SYSTEM } from '../actor.ts';
-import { asText, sameJson, type Json } from '../values/json.ts';
-import { readInput } from '../plan/bounds.ts';
-import { RESTORE_BREAKER } from '../policy/restore.ts';
 import type { BreakerView } from '../api/policy-views.ts';
 import type { Confirmation, RequestItem, RequestKind, RequestView, StepView, TaskView } from '../api/views.ts';
+import { readInput } from '../plan/bounds.ts';
+import { RESTORE_BREAKER } from '../policy/restore.ts';
+import { asText, sameJson, type Json } from '../values/json.ts';
 import { visibleLine } from '../values/visible.ts';
 
 export const REQUEST_TITLES: Record<RequestKind, string> = {
@@ -41,10 +41,6 @@ export const REPORT_GROUPS = [
   ['failed', 'Failed'],
   ['not_run', 'Not run'],
 ] as const;
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
 
 export const WHY_SUSPENDED =
   'Its maker could not approve such a call at present. A role from the identity provider counts again once they sign in.';

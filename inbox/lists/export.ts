@@ -1,7 +1,7 @@
 import { auditRecordSchema, type AuditRecord } from '../../core/api/audit.ts';
 import type { AuditFilter } from '../../core/api/inputs.ts';
-import { csvRow } from '../../core/values/csv.ts';
 import { pagesOf } from '../../core/api/pages.ts';
+import { csvRow } from '../../core/values/csv.ts';
 import { client } from '../session.ts';
 
 const COLUMNS = auditRecordSchema.keyof().options;

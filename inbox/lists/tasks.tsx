@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { TaskStatus, TaskView } from '../../core/api/views.ts';
-import { count } from '../../core/view/words.ts';
+import { count } from '../../core/values/prose.ts';
 import { useLoad } from '../load.ts';
 import { TASK_LOOKS, TaskBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';

@@ -1,9 +1,9 @@
 // Everything that waits for a person, most urgent first.
 import type { RequestFilter } from '../../core/api/inputs.ts';
-import { BelayerError } from '../../core/errors/refusal.ts';
-import type { AgentView, BreakerView } from '../../core/api/policy-views.ts';
 import { collect } from '../../core/api/pages.ts';
+import type { AgentView, BreakerView } from '../../core/api/policy-views.ts';
 import type { Page, RequestView, TaskView } from '../../core/api/views.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
 import { REQUEST_TITLES, RESTORE, TROUBLES } from '../../core/view/words.ts';
 import { Badge, TierBadge } from '../parts/badge.tsx';
 import { Countdown, Relative } from '../parts/time.tsx';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Tier } from '../../core/tool/types.ts';
 import type { TaskStatus } from '../../core/api/views.ts';
+import type { Tier } from '../../core/tool/types.ts';
 import type { Tone } from './notice.tsx';
 
 export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {

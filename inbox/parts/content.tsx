@@ -1,7 +1,7 @@
 // The exact content of a call, for a request and for a step of a plan.
 import type { VNode } from 'preact';
-import type { JsonObject } from '../../core/values/json.ts';
 import type { RequestItem, StepView } from '../../core/api/views.ts';
+import type { JsonObject } from '../../core/values/json.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { repeats } from '../../core/view/words.ts';
 import { Facts, type Fact } from './facts.tsx';

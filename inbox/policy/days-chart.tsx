@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { GateHealth } from '../../core/api/policy-views.ts';
-import { count } from '../../core/view/words.ts';
+import { count } from '../../core/values/prose.ts';
 import { serverNow } from '../session.ts';
 
 const DAY_MS = 86_400_000;

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { formatDuration } from '../../core/values/duration.ts';
 import type { GateHealth } from '../../core/api/policy-views.ts';
+import { formatDuration } from '../../core/values/duration.ts';
 import { percent } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
 import { Meter } from '../parts/badge.tsx';

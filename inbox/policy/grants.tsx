@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { isJsonObject } from '../../core/values/json.ts';
-import { complaintOf, readInput } from '../../core/plan/bounds.ts';
 import type { GrantView } from '../../core/api/policy-views.ts';
 import type { ToolView } from '../../core/api/views.ts';
+import { complaintOf, readInput } from '../../core/plan/bounds.ts';
+import { isJsonObject } from '../../core/values/json.ts';
 import { WHY_SUSPENDED } from '../../core/view/words.ts';
 import { useAct } from '../act.ts';
 import { useLoad } from '../load.ts';

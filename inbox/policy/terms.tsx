@@ -1,11 +1,11 @@
 // What a grant covers and for how long, for "always allow" and for a new grant.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { parseDuration } from '../../core/values/duration.ts';
 import type { Decision } from '../../core/api/inputs.ts';
+import { parseDuration } from '../../core/values/duration.ts';
 import { asText, isJsonObject, type Json, type JsonObject } from '../../core/values/json.ts';
+import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { count } from '../../core/view/words.ts';
 import { Field } from '../parts/field.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { localTime } from '../parts/time.tsx';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { RequestView } from '../../core/api/views.ts';
 import { objectionTo } from '../../core/policy/approvers.ts';
 import { isPhrase } from '../../core/values/phrase.ts';
-import type { RequestView } from '../../core/api/views.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { Button } from '../parts/button.tsx';
 import { Field } from '../parts/field.tsx';

@@ -1,6 +1,6 @@
 // A parameter as text that a person can edit, and back.
-import { patchOf, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
 import { complaintOf, readInput } from '../../core/plan/bounds.ts';
+import { patchOf, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
 import { visible } from '../../core/values/visible.ts';
 
 export interface Draft {

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { ASK } from '../../core/tool/ask.ts';
 import type { StepView, TaskView } from '../../core/api/views.ts';
+import { ASK } from '../../core/tool/ask.ts';
+import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { count, gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
+import { gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
 import { TierBadge } from '../parts/badge.tsx';
 import { Content, Flags, Unverified } from '../parts/content.tsx';
 import { Facts } from '../parts/facts.tsx';

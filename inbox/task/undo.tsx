@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { TaskView } from '../../core/api/views.ts';
+import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { count } from '../../core/view/words.ts';
 import { useAct } from '../act.ts';
 import { Button } from '../parts/button.tsx';
 import { Choice } from '../parts/field.tsx';

@@ -1,9 +1,9 @@
 // The roles to which each task has had a request put. That is what lets a role that a rule names see a task.
 import type { Request } from '../../core/task/types.ts';
-import type { Db } from '../drivers/database.ts';
-import type { Ledger } from '../ledger.ts';
 import { getMeta, setMeta } from '../administration/meta.ts';
+import type { Db } from '../drivers/database.ts';
 import { prepared } from '../drivers/queries.ts';
+import type { Ledger } from '../ledger.ts';
 import type { Tables } from '../tables.ts';
 
 const ROWS_AT_ONCE = 500;

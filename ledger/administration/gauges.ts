@@ -1,8 +1,8 @@
 // The ledger's present state, in figures. Each comes from an index, and costs no more as ended tasks pile up.
 import { sql } from 'kysely';
 import { END_STATUSES, taskStatusSchema } from '../../core/api/views.ts';
-import { readBreakers } from '../policy/breakers.ts';
 import type { Ledger } from '../ledger.ts';
+import { readBreakers } from '../policy/breakers.ts';
 
 export const LIVE_STATUSES: readonly string[] = taskStatusSchema.exclude(END_STATUSES).options;
 

@@ -1,10 +1,10 @@
 // Copies a SQLite ledger into an unused PostgreSQL one, and closes the first for good: two would each make the same calls.
 import { sql } from 'kysely';
 import { refuse } from '../../core/errors/refusal.ts';
+import { keysInUse, unlock, type Keys } from '../crypto/keys.ts';
 import type { Database, Db } from '../drivers/database.ts';
 import { OVERDUE } from '../tasks/due.ts';
 import { closeFence, refuseIfMoved } from './fence.ts';
-import { keysInUse, unlock, type Keys } from '../crypto/keys.ts';
 import { getMeta, setMeta } from './meta.ts';
 import { migrate, requireFormat } from './migrate.ts';
 

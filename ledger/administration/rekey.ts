@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sql, type Kysely } from 'kysely';
 import { refuse } from '../../core/errors/refusal.ts';
 import { KEY_ID_LENGTH, type Codec, type Sealed } from '../crypto/codec.ts';
-import { unlessBusy, type Database, type Db } from '../drivers/database.ts';
-import { closeFence, refuseIfMoved } from './fence.ts';
 import { HASH_KEY, keysInUse, unlock, type Keys } from '../crypto/keys.ts';
+import { unlessBusy, type Database, type Db } from '../drivers/database.ts';
+import type { Tables } from '../tables.ts';
+import { closeFence, refuseIfMoved } from './fence.ts';
 import { getMeta, setMeta } from './meta.ts';
 import { requireFormat } from './migrate.ts';
-import type { Tables } from '../tables.ts';
 
 type WithContent = {
   [Name in keyof Tables]: [Extract<Tables[Name][keyof Tables[Name]], Sealed>] extends [never] ? never : Name;

@@ -1,15 +1,15 @@
 // Each task has a chain of records, and changes to policy share one more. A record's hash covers the one before it.
 import type { Insertable } from 'kysely';
-import type { Entry } from '../../core/audit/records.ts';
 import type { AuditRecord } from '../../core/api/audit.ts';
 import type { AuditFilter } from '../../core/api/inputs.ts';
 import type { Page } from '../../core/api/views.ts';
+import type { Entry } from '../../core/audit/records.ts';
+import { visibleRows, type Visible } from '../access/visible.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
-import type { Ledger } from '../ledger.ts';
 import { NEWEST, pageOf, positionOf, type Paging } from '../drivers/page.ts';
 import { inBatches, prepared } from '../drivers/queries.ts';
+import type { Ledger } from '../ledger.ts';
 import type { Tables } from '../tables.ts';
-import { visibleRows, type Visible } from '../access/visible.ts';
 
 /** No task can have this id. */
 export const POLICY_CHAIN = '#policy';

@@ -1,10 +1,10 @@
 // Drops audit records that are older than the policy's `audit_retention`, from the front of each chain.
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { AuditVerification } from '../../core/api/audit.ts';
-import { POLICY_CHAIN, startSealOf } from './chain.ts';
 import type { Transaction } from '../drivers/database.ts';
 import type { Ledger } from '../ledger.ts';
 import { taskLock } from '../run.ts';
+import { POLICY_CHAIN, startSealOf } from './chain.ts';
 import { verifyChain } from './verify.ts';
 
 const ROWS_AT_ONCE = 500;

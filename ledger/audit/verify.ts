@@ -1,11 +1,11 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Entry } from '../../core/audit/records.ts';
 import type { AuditVerification } from '../../core/api/audit.ts';
+import type { Entry } from '../../core/audit/records.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
 import { NO_TASK } from '../../core/task/transition.ts';
-import { linkHash, POLICY_CHAIN, sealOf, startSealOf } from './chain.ts';
 import type { Db } from '../drivers/database.ts';
 import type { Ledger } from '../ledger.ts';
+import { linkHash, POLICY_CHAIN, sealOf, startSealOf } from './chain.ts';
 
 const CHAINS_AT_ONCE = 100;
 const MOST_BREAKS = 1000;

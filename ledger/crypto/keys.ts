@@ -1,9 +1,9 @@
 // `meta` names the key that seals, any keys that older rows may still need, and holds the hash key, sealed.
 import { randomBytes } from 'node:crypto';
 import { refuse } from '../../core/errors/refusal.ts';
-import { createCodec, type Codec, type Sealed } from './codec.ts';
-import type { Db } from '../drivers/database.ts';
 import { getMeta, setMeta } from '../administration/meta.ts';
+import type { Db } from '../drivers/database.ts';
+import { createCodec, type Codec, type Sealed } from './codec.ts';
 
 export interface Keys {
   /** Where they come from, for errors. */

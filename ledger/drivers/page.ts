@@ -1,5 +1,5 @@
-import { refuse } from '../../core/errors/refusal.ts';
 import type { Page } from '../../core/api/views.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 
 export interface Paging {
   limit: number;

@@ -1,12 +1,12 @@
 // The ledger keeps the last manifest that was accepted for each agent, so that editing the policy cannot widen one.
 import { SYSTEM, type Actor } from '../../core/actor.ts';
+import type { AgentView } from '../../core/api/policy-views.ts';
 import { entry } from '../../core/audit/records.ts';
 import type { Settings } from '../../core/config/settings.ts';
-import { hashJson } from '../../core/values/hash.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import { manifestOf, mayCall, powersOf, wideningsOf, withdrawn, type Powers } from '../../core/policy/agents.ts';
 import type { Manifest } from '../../core/policy/schema.ts';
-import { refuse } from '../../core/errors/refusal.ts';
-import type { AgentView } from '../../core/api/policy-views.ts';
+import { hashJson } from '../../core/values/hash.ts';
 import { iso } from '../../core/values/time.ts';
 import { appendToPolicyChain } from '../audit/chain.ts';
 import type { Db, Transaction } from '../drivers/database.ts';

@@ -4,10 +4,10 @@ import { entry } from '../../core/audit/records.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import { withBreakerCounters, type Counted, type Register } from '../../core/policy/counters.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
+import { getMeta, setMeta } from '../administration/meta.ts';
 import { appendToPolicyChain } from '../audit/chain.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
 import type { Ledger } from '../ledger.ts';
-import { getMeta, setMeta } from '../administration/meta.ts';
 
 const REMEDY = 'To keep it, put it back, and do not change its id and its tools in one deploy.';
 const RELEASED = `This breaker is tripped, and no breaker of the policy goes on from it, so the calls that it halted are released. ${REMEDY}`;

@@ -1,12 +1,12 @@
 // Fetches what is known today of those who made grants.
-import type { Voter } from '../../core/policy/approvers.ts';
 import { makerToday, restsOnUsers } from '../../core/config/grant-maker.ts';
+import type { Voter } from '../../core/policy/approvers.ts';
 import type { Grant } from '../../core/policy/grants.ts';
 import type { Command } from '../../core/task/commands.ts';
-import type { Db } from '../drivers/database.ts';
-import { activeGrants } from './grants.ts';
-import type { Ledger } from '../ledger.ts';
 import { groupsOf } from '../access/people.ts';
+import type { Db } from '../drivers/database.ts';
+import type { Ledger } from '../ledger.ts';
+import { activeGrants } from './grants.ts';
 
 const LOOK_UP_MS = 3000;
 

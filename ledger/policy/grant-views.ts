@@ -1,14 +1,14 @@
-import { declaredTools, traitsOf } from '../../core/tool/catalogue.ts';
-import type { Settings } from '../../core/config/settings.ts';
-import type { Voter } from '../../core/policy/approvers.ts';
-import { couldApproveSome } from '../../core/config/grant-maker.ts';
-import { grantKey, type Grant } from '../../core/policy/grants.ts';
-import { mask } from '../../core/mask/mask.ts';
-import { matchSchema } from '../../core/policy/schema.ts';
 import type { GrantView } from '../../core/api/policy-views.ts';
+import { couldApproveSome } from '../../core/config/grant-maker.ts';
+import type { Settings } from '../../core/config/settings.ts';
+import { mask } from '../../core/mask/mask.ts';
+import type { Voter } from '../../core/policy/approvers.ts';
+import { grantKey, type Grant } from '../../core/policy/grants.ts';
+import { matchSchema } from '../../core/policy/schema.ts';
+import { declaredTools, traitsOf } from '../../core/tool/catalogue.ts';
 import { iso } from '../../core/values/time.ts';
-import { lookUpMakers, makerOf, type LookedUp } from './grant-makers.ts';
 import type { Ledger } from '../ledger.ts';
+import { lookUpMakers, makerOf, type LookedUp } from './grant-makers.ts';
 import { totalOf } from './tallies.ts';
 
 export async function grantView(ledger: Ledger, grant: Grant): Promise<GrantView> {

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { hasRole, type Actor } from '../../core/actor.ts';
+import type { Page } from '../../core/api/views.ts';
 import { entry } from '../../core/audit/records.ts';
+import { refuse } from '../../core/errors/refusal.ts';
+import type { Grant } from '../../core/policy/grants.ts';
 import { grantIdSchema } from '../../core/values/ids.ts';
 import { sameJson } from '../../core/values/json.ts';
-import type { Grant } from '../../core/policy/grants.ts';
-import { refuse } from '../../core/errors/refusal.ts';
-import type { Page } from '../../core/api/views.ts';
+import type { Visible } from '../access/visible.ts';
 import { appendToPolicyChain } from '../audit/chain.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
-import type { Ledger } from '../ledger.ts';
 import { NEWEST, pageOf, positionOf, type Paging } from '../drivers/page.ts';
 import { prepared } from '../drivers/queries.ts';
-import type { Visible } from '../access/visible.ts';
+import type { Ledger } from '../ledger.ts';
 
 export const grantsLock = (user: string, tool: string): string => `grants/${user}/${tool}`;
 

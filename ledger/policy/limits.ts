@@ -4,10 +4,10 @@ import { SYSTEM } from '../../core/actor.ts';
 import { entry } from '../../core/audit/records.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import { seriesOf, withCounters, type Counted, type Register } from '../../core/policy/counters.ts';
+import { getMeta, setMeta } from '../administration/meta.ts';
 import { appendToPolicyChain } from '../audit/chain.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
 import type { Ledger } from '../ledger.ts';
-import { getMeta, setMeta } from '../administration/meta.ts';
 
 const DROPPED =
   'No limit goes on with the use of this one: it was removed, was renamed and changed at once, or has another per or unit. ' +

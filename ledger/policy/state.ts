@@ -1,23 +1,23 @@
 // Fetches what earlier calls mean for one call: the room in its limits, its grants, and its flags.
-import { leavesOf } from '../../core/values/json.ts';
-import { classify } from '../../core/policy/risk.ts';
 import * as flags from '../../core/policy/flags.ts';
 import { hasSameMasked, withoutMasked } from '../../core/policy/grant-masks.ts';
 import { grantKey, type Grant } from '../../core/policy/grants.ts';
 import { demandsOf, roomAt, type Demand } from '../../core/policy/limits.ts';
 import { normalRecipient } from '../../core/policy/match.ts';
+import { classify } from '../../core/policy/risk.ts';
 import type { ProposedCall, Standing, Usage } from '../../core/policy/types.ts';
 import type { Spent } from '../../core/task/planning/forecast.ts';
 import { amountKey, recipientKey, repeatKey, RESERVED, twinKey } from '../../core/task/tallies.ts';
 import type { ResolvedCall, Step, Task } from '../../core/task/types.ts';
 import type { Flag } from '../../core/tool/types.ts';
+import { leavesOf } from '../../core/values/json.ts';
 import type { Db } from '../drivers/database.ts';
+import type { Ledger } from '../ledger.ts';
+import { openStep, untrustedKey } from '../tasks/store.ts';
 import { makerOf, type LookedUp } from './grant-makers.ts';
 import { activeGrants } from './grants.ts';
-import type { Ledger } from '../ledger.ts';
 import { isSharedUse } from './shared-use.ts';
 import { latest, spentSince, totalOf, type Own } from './tallies.ts';
-import { openStep, untrustedKey } from '../tasks/store.ts';
 
 interface Inquiry {
   ledger: Ledger;

@@ -2,8 +2,8 @@ import { sql, type SelectQueryBuilder } from 'kysely';
 import { RESERVED, talliesOf, type Tally } from '../../core/task/tallies.ts';
 import type { Step, Task } from '../../core/task/types.ts';
 import type { Db } from '../drivers/database.ts';
-import type { Ledger } from '../ledger.ts';
 import { inBatches, prepared } from '../drivers/queries.ts';
+import type { Ledger } from '../ledger.ts';
 import type { Tables } from '../tables.ts';
 
 /** A step that is being judged. */

@@ -1,12 +1,12 @@
 // Figures for people: how much of each limit is in use, and how the gates are answered.
-import { formatDuration } from '../../core/values/duration.ts';
 import type { LimitFilter } from '../../core/api/inputs.ts';
-import { formatMoney } from '../../core/values/money.ts';
-import { describeLimit, formatUse, limitKey, maxOf } from '../../core/policy/limits.ts';
-import { gateHealthOf } from '../../core/view/gate-health.ts';
 import type { GateHealth, LimitView } from '../../core/api/policy-views.ts';
-import { toolsUnder } from './breakers.ts';
+import { describeLimit, formatUse, limitKey, maxOf } from '../../core/policy/limits.ts';
+import { formatDuration } from '../../core/values/duration.ts';
+import { formatMoney } from '../../core/values/money.ts';
+import { gateHealthOf } from '../../core/view/gate-health.ts';
 import type { Ledger } from '../ledger.ts';
+import { toolsUnder } from './breakers.ts';
 import { isSharedUse } from './shared-use.ts';
 import { totalOf } from './tallies.ts';
 

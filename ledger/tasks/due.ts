@@ -1,8 +1,8 @@
 // A task is due when its workflow should have been heard from. The sweep wakes those that are overdue.
 import { sql, type SelectQueryBuilder } from 'kysely';
 import { unlessBusy, type Db } from '../drivers/database.ts';
-import type { Ledger } from '../ledger.ts';
 import { prepared } from '../drivers/queries.ts';
+import type { Ledger } from '../ledger.ts';
 import type { Tables } from '../tables.ts';
 
 type Ids = SelectQueryBuilder<Tables, 'tasks', { id: string }>;

@@ -1,14 +1,14 @@
 import type { EventFilter } from '../../core/api/inputs.ts';
+import type { Page, TaskStatus, TaskView } from '../../core/api/views.ts';
 import { placeOf } from '../../core/errors/trace.ts';
 import { createTask } from '../../core/task/intake/create.ts';
 import type { Task } from '../../core/task/types.ts';
-import type { Page, TaskStatus, TaskView } from '../../core/api/views.ts';
 import { taskView } from '../../core/view/task.ts';
-import type { Ledger } from '../ledger.ts';
+import { visibleRows, type Visible } from '../access/visible.ts';
 import { NEWEST, PAGE_BYTES, pageOf, positionOf, type Paging } from '../drivers/page.ts';
+import type { Ledger } from '../ledger.ts';
 import type { Tables } from '../tables.ts';
 import { loadTask, sizeOf, unlessDamaged } from './store.ts';
-import { visibleRows, type Visible } from '../access/visible.ts';
 
 type Row = Pick<
   Tables['tasks'],

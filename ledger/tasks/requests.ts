@@ -1,17 +1,17 @@
 import { sql, type Insertable } from 'kysely';
 import type { RequestFilter } from '../../core/api/inputs.ts';
+import type { Page, RequestView } from '../../core/api/views.ts';
 import type { TaskEvent } from '../../core/task/commands.ts';
 import type { Request, Task } from '../../core/task/types.ts';
-import type { Page, RequestView } from '../../core/api/views.ts';
 import { requestView } from '../../core/view/task.ts';
+import { noteRoles } from '../access/task-roles.ts';
+import { visibleRows, type Visible } from '../access/visible.ts';
 import type { Db } from '../drivers/database.ts';
-import type { Ledger } from '../ledger.ts';
 import { PAGE_BYTES, pageOf, positionOf, type Paging } from '../drivers/page.ts';
 import { prepared } from '../drivers/queries.ts';
+import type { Ledger } from '../ledger.ts';
 import type { Tables } from '../tables.ts';
-import { noteRoles } from '../access/task-roles.ts';
 import { unlessDamaged } from './store.ts';
-import { visibleRows, type Visible } from '../access/visible.ts';
 
 const selectRequest = prepared((db, { id }: { id: string }) =>
   db.selectFrom('requests').select('body').where('id', '=', id),

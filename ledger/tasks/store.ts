@@ -9,10 +9,10 @@ import { stampOf, stampsOf } from '../../core/task/stamps.ts';
 import type { Step, Task } from '../../core/task/types.ts';
 import type { Sealed } from '../crypto/codec.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
-import type { Ledger } from '../ledger.ts';
 import { inBatches, prepared } from '../drivers/queries.ts';
-import type { Tables } from '../tables.ts';
+import type { Ledger } from '../ledger.ts';
 import { storeTallies } from '../policy/tallies.ts';
+import type { Tables } from '../tables.ts';
 
 type Head = Omit<Task, 'steps'> & { stepCount: number };
 

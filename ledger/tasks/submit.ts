@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Actor } from '../../core/actor.ts';
 import { refuse } from '../../core/errors/refusal.ts';
-import { type Submitted } from '../../core/task/intake/submission.ts';
 import { agentOf, assign } from '../../core/task/intake/assign.ts';
 import { isRepeat } from '../../core/task/intake/fingerprint.ts';
+import { type Submitted } from '../../core/task/intake/submission.ts';
 import type { Task } from '../../core/task/types.ts';
-import { powersIn } from '../policy/agents.ts';
 import type { Ledger } from '../ledger.ts';
+import { powersIn } from '../policy/agents.ts';
 import { insertTask, taskLock } from '../run.ts';
 import { loadTask } from './store.ts';
 

@@ -1,7 +1,7 @@
-import { hashJson } from '../../core/values/hash.ts';
-import type { Json } from '../../core/values/json.ts';
 import { isNotApplied, NotApplied } from '../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../core/tool/types.ts';
+import { hashJson } from '../../core/values/hash.ts';
+import type { Json } from '../../core/values/json.ts';
 import { reasonOf } from './reason.ts';
 
 /** The engine compares preconditions before the claim. This covers the time from the claim to the effect. */

@@ -2,9 +2,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { refuse } from '../../core/errors/refusal.ts';
+import { readState, writeState } from '../process/state-file.ts';
 import { sqliteFile } from '../storage/location.ts';
 import { findConfig } from './load.ts';
-import { readState, writeState } from '../process/state-file.ts';
 
 export interface ConfigPlace {
   /** Null if there is no config file. */

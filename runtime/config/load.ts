@@ -7,8 +7,8 @@ import * as zod from 'zod';
 import type { Config } from '../../core/config/settings.ts';
 import { decode } from '../../core/document/decode.ts';
 import { Fault } from '../../core/document/fault.ts';
-import { isObject } from '../../core/values/json.ts';
 import { refuse, type Refusal } from '../../core/errors/refusal.ts';
+import { isObject } from '../../core/values/json.ts';
 
 const SELF = fileURLToPath(import.meta.url);
 const ROOT = resolve(SELF, '../../..');

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { TimedOut, withinTime } from '../../activities/tool-call.ts';
 import { checkConfig, type Config, type Settings } from '../../core/config/settings.ts';
 import { parseDocument, type Document } from '../../core/document/parse.ts';
-import { isObject } from '../../core/values/json.ts';
-import type { User } from '../../core/policy/user.ts';
 import { BelayerError, invalid, refuse } from '../../core/errors/refusal.ts';
+import type { User } from '../../core/policy/user.ts';
 import { isPackAbsent, type AbsentPack } from '../../core/tool/absent.ts';
 import { messageOf } from '../../core/tool/describe.ts';
+import { isObject } from '../../core/values/json.ts';
 
 const LOOK_UP_MS = 10_000;
 

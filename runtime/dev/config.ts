@@ -1,9 +1,9 @@
 import { LOCAL } from '../../core/actor.ts';
 import type { Config } from '../../core/config/settings.ts';
 import { email } from '../../plugins/tools/email/index.ts';
-import type { DevAddresses } from './file.ts';
 import { loadConfig } from '../config/load.ts';
 import { loadSettings } from '../config/settings.ts';
+import type { DevAddresses } from './file.ts';
 
 /** The config as `dev` and its workers see it. With no file at all, there is at least e-mail to try. */
 export async function loadDevConfig(file: string | undefined): Promise<Config> {

@@ -5,9 +5,9 @@ import type { AddressInfo, Server, Socket } from 'node:net';
 import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { SMTPServer, type SMTPServerDataStream } from 'smtp-server';
+import { LOOPBACK } from '../process/ports.ts';
 import { mailSite } from './mail-page.ts';
 import { keepMail } from './mail-store.ts';
-import { LOOPBACK } from '../process/ports.ts';
 
 export interface MailCatcher {
   smtpUrl: string;

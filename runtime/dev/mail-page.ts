@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { visible, visibleLine } from '../../core/values/visible.ts';
-import { listMail, sourceOf, type CaughtMail } from './mail-store.ts';
 import { LOOPBACK } from '../process/ports.ts';
+import { listMail, sourceOf, type CaughtMail } from './mail-store.ts';
 
 type Html = ReturnType<typeof html>;
 

@@ -3,18 +3,18 @@ import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
 import type { Config } from '../../core/config/settings.ts';
 import { refuse } from '../../core/errors/refusal.ts';
+import { configFor, enter, pathOf, rememberConfig, rememberedConfig } from '../config/folder.ts';
+import { loadSettings } from '../config/settings.ts';
+import { lockFolder } from '../process/folder-lock.ts';
+import { LOOPBACK, preferPort, requirePort } from '../process/ports.ts';
+import { readState, writeState } from '../process/state-file.ts';
+import { startAll, type Defer } from '../process/unwind.ts';
+import { start } from '../start.ts';
+import { startTemporal, TEMPORAL_PORT, TEMPORAL_UI_PORT, type Wish } from '../temporal/embedded.ts';
+import { endOrphan } from '../temporal/process.ts';
 import { loadDevConfig, withLocalPerson } from './config.ts';
 import { announceDev, findDev, MEMORY_FILE, type DevAddresses } from './file.ts';
-import { startTemporal, TEMPORAL_PORT, TEMPORAL_UI_PORT, type Wish } from '../temporal/embedded.ts';
-import { configFor, enter, pathOf, rememberConfig, rememberedConfig } from '../config/folder.ts';
-import { lockFolder } from '../process/folder-lock.ts';
 import { startMailCatcher } from './mail-catcher.ts';
-import { LOOPBACK, preferPort, requirePort } from '../process/ports.ts';
-import { loadSettings } from '../config/settings.ts';
-import { start } from '../start.ts';
-import { readState, writeState } from '../process/state-file.ts';
-import { endOrphan } from '../temporal/process.ts';
-import { startAll, type Defer } from '../process/unwind.ts';
 
 export interface DevOptions {
   /** A file, or a function of the mail catcher's address. Default: the data folder's own, as `configFor` finds it. */

@@ -1,13 +1,13 @@
 // Checks a set-up without changing it or telling anybody anything.
 import type { Settings } from '../../core/config/settings.ts';
 import { messageOf } from '../../core/tool/describe.ts';
-import { count } from '../../core/view/words.ts';
-import { joinDev, loadDevConfig } from '../dev/config.ts';
-import { findDev } from '../dev/file.ts';
+import { count } from '../../core/values/prose.ts';
 import { configFor, pathOf } from '../config/folder.ts';
-import { databaseUrl } from '../storage/location.ts';
 import { findConfig, loadConfig } from '../config/load.ts';
 import { loadSettings } from '../config/settings.ts';
+import { joinDev, loadDevConfig } from '../dev/config.ts';
+import { findDev } from '../dev/file.ts';
+import { databaseUrl } from '../storage/location.ts';
 import type { TemporalPlace } from '../temporal/connect.ts';
 import { attempt, ok, warning, type Finding } from './finding.ts';
 import { checkLedger } from './ledger.ts';

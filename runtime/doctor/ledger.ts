@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
-import type { Database } from '../../ledger/drivers/database.ts';
 import { refuseIfMoved } from '../../ledger/administration/fence.ts';
-import { keysInUse, unlock } from '../../ledger/crypto/keys.ts';
 import { getMeta } from '../../ledger/administration/meta.ts';
 import { FORMAT_VERSION, formatOf } from '../../ledger/administration/migrate.ts';
+import { keysInUse, unlock } from '../../ledger/crypto/keys.ts';
+import type { Database } from '../../ledger/drivers/database.ts';
 import { placeOf } from '../../ledger/drivers/postgres-url.ts';
 import { databaseUrl, keysFor, openExisting, sqliteFile, type LedgerPlace } from '../storage/location.ts';
 import { attempt, ok, warning, type Finding } from './finding.ts';

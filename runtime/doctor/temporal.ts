@@ -1,12 +1,12 @@
 import { optionalTsToMs } from '@temporalio/common';
-import { formatDuration } from '../../core/values/duration.ts';
 import type { Policy } from '../../core/policy/schema.ts';
 import { SEARCH_ATTRIBUTES } from '../../core/protocol.ts';
-import { count } from '../../core/view/words.ts';
+import { formatDuration } from '../../core/values/duration.ts';
+import { count } from '../../core/values/prose.ts';
 import { hasSearchAttributes } from '../../worker/search-attributes.ts';
 import { presentTemporal } from '../temporal/binary.ts';
-import { trustIn } from '../temporal/trust.ts';
 import { connectTemporal, routeTo, type Temporal, type TemporalPlace } from '../temporal/connect.ts';
+import { trustIn } from '../temporal/trust.ts';
 import { attempt, ok, warning, type Finding } from './finding.ts';
 
 const DEADLINE_MS = 10_000;

@@ -1,18 +1,18 @@
 // Work on a ledger as a whole, which needs neither the config nor Temporal.
-import { checkConfig } from '../../core/config/settings.ts';
-import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
-import { refuse } from '../../core/errors/refusal.ts';
 import type { BreakerView } from '../../core/api/policy-views.ts';
-import { switchBreaker } from '../../ledger/policy/breakers.ts';
-import type { Database } from '../../ledger/drivers/database.ts';
+import { checkConfig } from '../../core/config/settings.ts';
+import { refuse } from '../../core/errors/refusal.ts';
+import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
 import { requireFormat } from '../../ledger/administration/migrate.ts';
 import { moveLedger } from '../../ledger/administration/move.ts';
-import { attach } from '../../ledger/open.ts';
-import { placeOf } from '../../ledger/drivers/postgres-url.ts';
 import { rekey, type Rekeyed } from '../../ledger/administration/rekey.ts';
+import type { Database } from '../../ledger/drivers/database.ts';
+import { placeOf } from '../../ledger/drivers/postgres-url.ts';
+import { attach } from '../../ledger/open.ts';
+import { switchBreaker } from '../../ledger/policy/breakers.ts';
 import { findDev } from '../dev/file.ts';
-import { databaseUrl, keysFor, openDatabase, openExisting, sqliteFile, type LedgerPlace } from './location.ts';
 import { createLog } from '../monitoring/log.ts';
+import { databaseUrl, keysFor, openDatabase, openExisting, sqliteFile, type LedgerPlace } from './location.ts';
 
 async function using<T>(database: Database, work: (database: Database) => Promise<T>): Promise<T> {
   try {

@@ -3,8 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { refuse } from '../../core/errors/refusal.ts';
-import type { Database } from '../../ledger/drivers/database.ts';
 import type { Keys } from '../../ledger/crypto/keys.ts';
+import type { Database } from '../../ledger/drivers/database.ts';
 
 export interface LedgerPlace {
   /** The folder of the SQLite ledger. Default `.belayer`. */

@@ -1,6 +1,6 @@
 import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
-import { TASK_QUEUE } from '../../core/protocol.ts';
 import { refuse } from '../../core/errors/refusal.ts';
+import { TASK_QUEUE } from '../../core/protocol.ts';
 import { securityFromEnvironment, type Security } from './tls.ts';
 
 export interface TemporalPlace {

@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.ts';
 import type { Action, Decision } from '../../core/api/inputs.ts';
-import { BelayerError } from '../../core/errors/refusal.ts';
 import { hasEnded, type RequestView, type TaskView } from '../../core/api/views.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
 
 /** An action alone, a whole decision, or a function of the request. `approve` alone also types the phrase. */
 export type Answer = Action | Decision | ((request: RequestView) => Action | Decision | Promise<Action | Decision>);

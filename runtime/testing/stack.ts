@@ -7,12 +7,12 @@ import type { Client } from '../../client/client.ts';
 import type { Config } from '../../core/config/settings.ts';
 import type { Plan } from '../../core/plan/schema.ts';
 import { withLocalPerson } from '../dev/config.ts';
-import { startTemporal } from '../temporal/embedded.ts';
-import { createLog } from '../monitoring/log.ts';
 import { startMailCatcher } from '../dev/mail-catcher.ts';
 import type { CaughtMail } from '../dev/mail-store.ts';
-import { start } from '../start.ts';
+import { createLog } from '../monitoring/log.ts';
 import { startAll, type Defer } from '../process/unwind.ts';
+import { start } from '../start.ts';
+import { startTemporal } from '../temporal/embedded.ts';
 import { play, type Answer, type Played } from './play.ts';
 
 export interface TestStackOptions {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { traitsOf } from '../../core/tool/catalogue.ts';
-import { toJson, type Json } from '../../core/values/json.ts';
 import { check, suggest } from '../../core/errors/problem.ts';
 import { orRefuse, refuse } from '../../core/errors/refusal.ts';
+import { traitsOf } from '../../core/tool/catalogue.ts';
 import type { Facts, Preview, Reconciled, Tool, ToolContext } from '../../core/tool/types.ts';
+import { toJson, type Json } from '../../core/values/json.ts';
 
 /** One step's call, driven by hand. No policy, confirmation or retry stands between you and the tool. */
 export interface ToolCall {

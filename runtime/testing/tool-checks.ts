@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { toJson, type Json } from '../../core/values/json.ts';
 import { check, formatProblem } from '../../core/errors/problem.ts';
 import { isNotApplied } from '../../core/tool/not-applied.ts';
 import type { Tool } from '../../core/tool/types.ts';
+import { toJson, type Json } from '../../core/values/json.ts';
 import { toolCall } from './tool-call.ts';
 
 /** One call of a tool, and a way to see what it does. */

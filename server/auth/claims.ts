@@ -1,11 +1,11 @@
 // From what the identity provider says, to who the caller is here.
 import { z } from 'zod';
-import { isProgram, type Settings } from '../../core/config/settings.ts';
-import { userIdSchema } from '../../core/values/ids.ts';
-import { valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
 import { rolesByGroup, type Oidc } from '../../core/config/oidc.ts';
+import { isProgram, type Settings } from '../../core/config/settings.ts';
 import { quote } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
+import { userIdSchema } from '../../core/values/ids.ts';
+import { valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
 import { clientOf, emailVerdict, isClientsOwn, isLeftOut, signInSubject } from './dialects.ts';
 import { identityOf, type Identity } from './identity.ts';
 

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { JsonObject } from '../../core/values/json.ts';
 import type { Oidc } from '../../core/config/oidc.ts';
+import type { JsonObject } from '../../core/values/json.ts';
 import { noteGroups } from '../../ledger/access/people.ts';
 import type { AppOptions } from '../http/options.ts';
 import { personIn, type Person } from './claims.ts';

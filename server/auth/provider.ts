@@ -2,10 +2,10 @@
 import { createRemoteJWKSet, decodeJwt, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
 import * as openid from 'openid-client';
 import { z } from 'zod';
-import { isObject, type JsonObject } from '../../core/values/json.ts';
 import type { Oidc } from '../../core/config/oidc.ts';
 import { quote } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
+import { isObject, type JsonObject } from '../../core/values/json.ts';
 import { claimAt, SKEW_MS } from './claims.ts';
 
 const TIMEOUT_S = 10;

@@ -1,9 +1,9 @@
 import { timingSafeEqual } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Principal } from '../../core/config/settings.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import { formatDuration } from '../../core/values/duration.ts';
 import { sha256 } from '../../core/values/hash.ts';
-import { refuse } from '../../core/errors/refusal.ts';
 
 const MAX_GUESSES = 20;
 const WINDOW_MS = 60_000;

@@ -2,20 +2,20 @@
 import type { z } from 'zod';
 import type { Workflows } from '../../client/temporal.ts';
 import { canSee, hasRole, seesAll, type Actor, type Owners } from '../../core/actor.ts';
-import { isProgram } from '../../core/config/settings.ts';
-import { taskIdSchema } from '../../core/values/ids.ts';
 import type { Delegation } from '../../core/api/inputs.ts';
-import { bounded } from '../../core/plan/bounds.ts';
+import { isProgram } from '../../core/config/settings.ts';
 import { check } from '../../core/errors/problem.ts';
 import { BelayerError, orRefuse, refuse, type Code } from '../../core/errors/refusal.ts';
+import { bounded } from '../../core/plan/bounds.ts';
 import type { OutsideCommand } from '../../core/task/commands.ts';
 import { NO_TASK } from '../../core/task/transition.ts';
 import type { Task } from '../../core/task/types.ts';
+import { taskIdSchema } from '../../core/values/ids.ts';
+import { rolesPutTo } from '../../ledger/access/task-roles.ts';
+import type { Viewer } from '../../ledger/access/visible.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { run, type Outcome, type RunOptions } from '../../ledger/run.ts';
-import { rolesPutTo } from '../../ledger/access/task-roles.ts';
 import { readTask } from '../../ledger/tasks/store.ts';
-import type { Viewer } from '../../ledger/access/visible.ts';
 
 export interface Caller {
   ledger: Ledger;

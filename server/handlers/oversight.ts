@@ -2,17 +2,17 @@
 import type { Routes } from '../../client/client.ts';
 import { seesAll, type Actor } from '../../core/actor.ts';
 import * as inputs from '../../core/api/inputs.ts';
-import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
+import type { AgentView, BreakerView } from '../../core/api/policy-views.ts';
 import { quote, suggest } from '../../core/errors/problem.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
-import type { AgentView, BreakerView } from '../../core/api/policy-views.ts';
-import { acceptManifest, agentIds, agentView, powersIn } from '../../ledger/policy/agents.ts';
-import { listAudit } from '../../ledger/audit/chain.ts';
-import { breakerView, readBreakers, switchBreaker } from '../../ledger/policy/breakers.ts';
-import { listTasks } from '../../ledger/tasks/list.ts';
-import { gateHealth, limitViews } from '../../ledger/policy/usage.ts';
-import { verifyAudit } from '../../ledger/audit/verify.ts';
+import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
 import { mustBePerson } from '../../core/task/approval/authority.ts';
+import { listAudit } from '../../ledger/audit/chain.ts';
+import { verifyAudit } from '../../ledger/audit/verify.ts';
+import { acceptManifest, agentIds, agentView, powersIn } from '../../ledger/policy/agents.ts';
+import { breakerView, readBreakers, switchBreaker } from '../../ledger/policy/breakers.ts';
+import { gateHealth, limitViews } from '../../ledger/policy/usage.ts';
+import { listTasks } from '../../ledger/tasks/list.ts';
 import { actingAs, read, requireRole, viewerOf, type Caller } from './caller.ts';
 import { auditIfForbidden } from './forbidden.ts';
 

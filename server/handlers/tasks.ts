@@ -1,11 +1,11 @@
 import * as inputs from '../../core/api/inputs.ts';
-import { mayCall } from '../../core/policy/agents.ts';
+import type { TaskStatus } from '../../core/api/views.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
+import { mayCall } from '../../core/policy/agents.ts';
 import { maySubmit } from '../../core/task/approval/authority.ts';
 import { answerToCancel } from '../../core/task/ending/cancel.ts';
 import { checkCall, checkSubmission, type Submitted } from '../../core/task/intake/submission.ts';
 import type { Task } from '../../core/task/types.ts';
-import type { TaskStatus } from '../../core/api/views.ts';
 import { callResult, taskView } from '../../core/view/task.ts';
 import { toolView } from '../../core/view/tool.ts';
 import { powersIn } from '../../ledger/policy/agents.ts';

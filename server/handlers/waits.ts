@@ -1,8 +1,8 @@
 import { isOwner } from '../../core/actor.ts';
 import type { EventFilter } from '../../core/api/inputs.ts';
+import type { TaskView } from '../../core/api/views.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import type { Task } from '../../core/task/types.ts';
-import type { TaskView } from '../../core/api/views.ts';
 import { taskView } from '../../core/view/task.ts';
 import type { Change } from '../../ledger/tasks/changes.ts';
 import { maySee, viewerOf, visibleTask, type Caller } from './caller.ts';

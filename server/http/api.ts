@@ -1,8 +1,8 @@
 import type { Context, Hono } from 'hono';
 import type { Actor } from '../../core/actor.ts';
 import type { EventFilter } from '../../core/api/inputs.ts';
-import type { Submission } from '../../core/plan/schema.ts';
 import { refusal, type Refusal } from '../../core/errors/refusal.ts';
+import type { Submission } from '../../core/plan/schema.ts';
 import { streamTasks } from './events.ts';
 import { readJson, readQuery } from './input.ts';
 import type { AppOptions } from './options.ts';

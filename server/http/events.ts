@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
-import type { Refusal } from '../../core/errors/refusal.ts';
 import type { TaskView } from '../../core/api/views.ts';
+import type { Refusal } from '../../core/errors/refusal.ts';
 import { problemDocument } from './problem.ts';
 
 /** Proxies close a connection that is silent for a minute or so. */

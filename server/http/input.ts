@@ -1,5 +1,5 @@
-import { MAX_BYTES, readInput, refuseTooLong } from '../../core/plan/bounds.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
+import { MAX_BYTES, readInput, refuseTooLong } from '../../core/plan/bounds.ts';
 
 /** A name that is given twice becomes a list, which no filter accepts. */
 export function readQuery(request: Request): Record<string, unknown> {

@@ -1,8 +1,8 @@
 import type { Routes } from '../../client/client.ts';
 import type { Actor } from '../../core/actor.ts';
+import type { TaskView } from '../../core/api/views.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import type { Submission } from '../../core/plan/schema.ts';
-import type { TaskView } from '../../core/api/views.ts';
 import type { Database } from '../../ledger/drivers/database.ts';
 import type { Probes } from './probes.ts';
 

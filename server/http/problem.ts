@@ -1,8 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import type { Logger } from 'pino';
 import type { ProblemDocument } from '../../client/wire.ts';
-import { placeOf } from '../../core/errors/trace.ts';
 import { BelayerError, refusal, STATUS_OF, type Code, type Refusal } from '../../core/errors/refusal.ts';
+import { placeOf } from '../../core/errors/trace.ts';
 
 const HEADERS: Partial<Record<Code, Record<string, string>>> = {
   unauthenticated: { 'www-authenticate': 'Bearer' },

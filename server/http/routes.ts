@@ -1,12 +1,12 @@
 // The one table of routes, from which both the handlers and the OpenAPI document are made.
 import { z } from 'zod';
+import type { Routes } from '../../client/client.ts';
 import { auditRecordSchema, auditVerificationSchema } from '../../core/api/audit.ts';
 import * as inputs from '../../core/api/inputs.ts';
-import { callSchema, submissionSchema } from '../../core/plan/schema.ts';
-import type { Code } from '../../core/errors/refusal.ts';
 import * as policyViews from '../../core/api/policy-views.ts';
 import * as views from '../../core/api/views.ts';
-import type { Routes } from '../../client/client.ts';
+import type { Code } from '../../core/errors/refusal.ts';
+import { callSchema, submissionSchema } from '../../core/plan/schema.ts';
 
 interface Route {
   /** The method and the path. A path has at most one parameter, `{id}`. */

@@ -1,7 +1,7 @@
 import type { Routes } from '../../client/client.ts';
+import type { TaskView } from '../../core/api/views.ts';
 import type { Call } from '../../core/plan/schema.ts';
 import { linkTo } from '../../core/view/link.ts';
-import type { TaskView } from '../../core/api/views.ts';
 
 /** One MCP client's way into Belayer. It has no method that decides a request. */
 export interface Caller {

@@ -2,10 +2,10 @@
 // any server find the latest one in the ledger, also after a restart.
 import { createHmac } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { hasEnded, type TaskView } from '../../core/api/views.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
 import { canonicalJson } from '../../core/values/hash.ts';
 import type { JsonObject } from '../../core/values/json.ts';
-import { BelayerError } from '../../core/errors/refusal.ts';
-import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import type { Caller } from './caller.ts';
 
 /** For this long after its end, a repeat is taken to be about that task, unless its outcome is known to be collected. */

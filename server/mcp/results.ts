@@ -1,10 +1,10 @@
 // What a model is told. A call that was malformed or failed is an error, and a refusal is an ordinary answer.
 // Some hosts give the model only `structuredContent` and others only `content`, so each says all that matters.
 import { specTypeSchemas, type CallToolResult, type ContentBlock } from '@modelcontextprotocol/server';
-import { asText, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
-import { BelayerError, type Refusal } from '../../core/errors/refusal.ts';
-import { linkTo } from '../../core/view/link.ts';
 import { hasEnded, type CallResult, type TaskView } from '../../core/api/views.ts';
+import { BelayerError, type Refusal } from '../../core/errors/refusal.ts';
+import { asText, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
+import { linkTo } from '../../core/view/link.ts';
 import type { Caller } from './caller.ts';
 import type { Place } from './join.ts';
 

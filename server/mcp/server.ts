@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import { Server, type ServerContext } from '@modelcontextprotocol/server';
 import { byPlainName } from '../../client/plain-names.ts';
-import type { JsonObject } from '../../core/values/json.ts';
-import { bounded } from '../../core/plan/bounds.ts';
 import { quote, suggest } from '../../core/errors/problem.ts';
 import { BelayerError, refuse, type Refusal } from '../../core/errors/refusal.ts';
+import { bounded } from '../../core/plan/bounds.ts';
+import type { JsonObject } from '../../core/values/json.ts';
 import type { Caller, Exchange } from './caller.ts';
 import type { Answers } from './join.ts';
 import { errorResult } from './results.ts';

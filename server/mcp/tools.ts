@@ -1,13 +1,13 @@
 // The tools that one caller is offered: its part of the catalogue, and three of Belayer's own.
 import type { CallToolResult, Tool as Definition } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { taskIdSchema } from '../../core/values/ids.ts';
 import { cancelSchema } from '../../core/api/inputs.ts';
-import type { JsonObject } from '../../core/values/json.ts';
-import { planSchema, type Plan } from '../../core/plan/schema.ts';
+import { hasEnded, type TaskView, type ToolView } from '../../core/api/views.ts';
 import { check, strictObject } from '../../core/errors/problem.ts';
 import { orRefuse } from '../../core/errors/refusal.ts';
-import { hasEnded, type TaskView, type ToolView } from '../../core/api/views.ts';
+import { planSchema, type Plan } from '../../core/plan/schema.ts';
+import { taskIdSchema } from '../../core/values/ids.ts';
+import type { JsonObject } from '../../core/values/json.ts';
 import { callResult as outcomeOf } from '../../core/view/task.ts';
 import { waitUntil, type Caller, type Exchange } from './caller.ts';
 import { placeCall, type Answers, type Place } from './join.ts';

@@ -11,8 +11,8 @@ import { NotApplied } from 'belayer';
 import { toolCall, toolNamed } from 'belayer/testing';
 import { mcp, type McpOptions } from 'belayer/tools/mcp';
 import { expect, onTestFinished, test } from 'vitest';
-import { shapeOf, traitsOf } from '../../core/tool/catalogue.ts';
 import { checkPlan } from '../../core/plan/check.ts';
+import { shapeOf, traitsOf } from '../../core/tool/catalogue.ts';
 import { folderWith } from '../support/folder.ts';
 import { filesystemServer, linesOf, NOTES, notesServer, running } from './servers.ts';
 

@@ -1,7 +1,7 @@
 // How long an ended call answers an equal one. The tasks are given as data, since an hour has to pass.
 import { expect, test } from 'vitest';
-import { refuse } from '../../core/errors/refusal.ts';
 import type { TaskView } from '../../core/api/views.ts';
+import { refuse } from '../../core/errors/refusal.ts';
 import type { Caller } from '../../server/mcp/caller.ts';
 import { createAnswers, placeCall } from '../../server/mcp/join.ts';
 

@@ -1,8 +1,8 @@
 import type { JsonObject, Tool } from 'belayer';
 import { expect, test } from 'vitest';
-import { shapeOf } from '../../core/tool/catalogue.ts';
-import { checkPlan } from '../../core/plan/check.ts';
 import { formatProblem } from '../../core/errors/problem.ts';
+import { checkPlan } from '../../core/plan/check.ts';
+import { shapeOf } from '../../core/tool/catalogue.ts';
 import { inputOf } from '../../plugins/tools/mcp/input.ts';
 
 const field = (x: JsonObject, more: JsonObject = {}): JsonObject => ({ type: 'object', properties: { x }, ...more });

@@ -1,7 +1,7 @@
 // A failover that loses each task's latest commits, while Temporal keeps what it has.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
 import { hasEnded } from '../../core/api/views.ts';
+import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
 import { takeOver, type Fault } from './faults.ts';
 import type { Fleet } from './fleet.ts';
 import { openJournal, type Journal } from './journal.ts';

@@ -1,7 +1,7 @@
 // What a seed decides: each task's plan, where it is caught, and what people do about it.
 import { createHash } from 'node:crypto';
-import type { Phase } from '../../core/task/moves.ts';
 import type { Report } from '../../core/api/views.ts';
+import type { Phase } from '../../core/task/moves.ts';
 import type { Plan } from '../../index.ts';
 
 export const SETTLE_MS = 4000;

@@ -3,15 +3,15 @@ import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'fast-string-width';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { hintFor } from '../../cli/render/hint.ts';
-import { jsonLine } from '../../cli/process/output.ts';
 import { withAssignment } from '../../cli/options/patch.ts';
+import { jsonLine } from '../../cli/process/output.ts';
+import { hintFor } from '../../cli/render/hint.ts';
 import { layout, para } from '../../cli/render/layout.ts';
 import { logLine } from '../../cli/render/log.ts';
 import { parameterLines } from '../../cli/render/values.ts';
-import { mergePatch, type JsonObject } from '../../core/values/json.ts';
-import { csvRow } from '../../core/values/csv.ts';
 import { collect } from '../../core/api/pages.ts';
+import { csvRow } from '../../core/values/csv.ts';
+import { mergePatch, type JsonObject } from '../../core/values/json.ts';
 
 const ACTED_ON = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069\u2028\u2029]/u;
 const nasty = fc.string({

@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
 import { z } from 'zod';
 import { checkConfig } from '../../core/config/settings.ts';
-import { parseDuration } from '../../core/values/duration.ts';
-import { checkParameters } from '../../core/plan/parameters.ts';
-import { checkTerms } from '../../core/policy/grants.ts';
 import { orRefuse, type BelayerError } from '../../core/errors/refusal.ts';
+import { checkTerms } from '../../core/policy/grants.ts';
 import { checkCall } from '../../core/task/intake/submission.ts';
+import { checkParameters } from '../../core/tool/parameters.ts';
+import { parseDuration } from '../../core/values/duration.ts';
 import { defineTool } from '../../index.ts';
 import { http } from '../../plugins/tools/http/index.ts';
 import { postgres } from '../../plugins/tools/postgres/index.ts';

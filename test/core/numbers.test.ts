@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { withAssignment, jsonOption } from '../../cli/options/patch.ts';
+import type { RequestView } from '../../core/api/views.ts';
 import { checkConfig } from '../../core/config/settings.ts';
 import { parseDocument } from '../../core/document/parse.ts';
-import { MAX_VALUES } from '../../core/values/bounds.ts';
 import { envelopeOf, splitLines } from '../../core/document/rpc.ts';
-import { jsonIn } from '../../core/values/json.ts';
 import { bounded, readInput } from '../../core/plan/bounds.ts';
 import { checkSubmission } from '../../core/task/intake/submission.ts';
-import type { RequestView } from '../../core/api/views.ts';
+import { MAX_VALUES } from '../../core/values/bounds.ts';
+import { jsonIn } from '../../core/values/json.ts';
 import { choiceAt } from '../../core/view/words.ts';
 
 const EXACT = ['0', '-0', '0.1', '19.90', '1E3', '-9007199254740991', '0.30000000000000004', '6.02e23', '5e-324'];

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { toJson, valueAt, type Json } from '../../core/values/json.ts';
 import { findExpressions, formatReference, parseReference, substitute } from '../../core/plan/references.ts';
+import { toJson, valueAt, type Json } from '../../core/values/json.ts';
 import { RUNS, soup } from './text.ts';
 
 const source = soup('{{', '}}', '{', '}', '{{a.b}}', '{{ a }}', 'a', '.', '0', '__proto__', '$&', "$'");

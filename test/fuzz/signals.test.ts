@@ -1,8 +1,8 @@
 import { defaultPayloadConverter } from '@temporalio/common';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { canonicalJson } from '../../core/values/hash.ts';
 import { readSignal } from '../../core/task/intake/signal.ts';
+import { canonicalJson } from '../../core/values/hash.ts';
 import { payloadConverter } from '../../workflows/payload-converter.ts';
 import { RUNS, soup } from './text.ts';
 

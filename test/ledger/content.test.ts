@@ -1,11 +1,11 @@
 // What becomes of content and audit records: encryption, a new key, erasure, retention, and the move to PostgreSQL.
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { taskViewSchema } from '../../core/api/views.ts';
 import { checkConfig, type Config } from '../../core/config/settings.ts';
 import { ERASED } from '../../core/task/ending/erase.ts';
-import { taskViewSchema } from '../../core/api/views.ts';
-import { eraseDue } from '../../ledger/tasks/erase.ts';
 import { pruneAudit } from '../../ledger/audit/prune.ts';
+import { eraseDue } from '../../ledger/tasks/erase.ts';
 import { moveToPostgres, rekeyLedger } from '../../runtime/storage/commands.ts';
 import { keyFile } from '../../runtime/storage/location.ts';
 import { sql } from '../support/postgres.ts';

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import type { Context } from '../../activities/context.ts';
-import { prepare } from '../../activities/prepare.ts';
 import { plan } from '../../activities/plan.ts';
+import { prepare } from '../../activities/prepare.ts';
 import { createWorld, step } from '../support/world.ts';
 import { benchFor } from './bench.ts';
 

@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
-import { assess, NO_STANDING } from '../../core/policy/verdict.ts';
-import { differences } from '../../core/task/execution/changes.ts';
-import { cancel } from '../../core/task/ending/cancel.ts';
-import { Draft } from '../../core/task/revision.ts';
-import type { Situation } from '../../core/task/commands.ts';
 import type { Action } from '../../core/api/inputs.ts';
+import { assess, NO_STANDING } from '../../core/policy/verdict.ts';
+import type { Situation } from '../../core/task/commands.ts';
+import { cancel } from '../../core/task/ending/cancel.ts';
+import { differences } from '../../core/task/execution/changes.ts';
+import { Draft } from '../../core/task/revision.ts';
 import { ANN, policyOf, proposal, taskFor, toolOf, usd } from './pure.ts';
 
 const policy = { cancel_window: '0s', soft_window: '0s' };

@@ -1,16 +1,16 @@
 // Core alone, with time as data.
 import { z } from 'zod';
 import { SYSTEM, type Actor } from '../../core/actor.ts';
-import { traitsOf } from '../../core/tool/catalogue.ts';
 import { checkConfig } from '../../core/config/settings.ts';
-import { hashJson } from '../../core/values/hash.ts';
-import { NO_STANDING } from '../../core/policy/verdict.ts';
 import type { ProposedCall } from '../../core/policy/types.ts';
 import { userSchema } from '../../core/policy/user.ts';
+import { NO_STANDING } from '../../core/policy/verdict.ts';
 import type { Command, Examined, Situation } from '../../core/task/commands.ts';
 import { createTask, loneStep, type NewStep, type NewTask } from '../../core/task/intake/create.ts';
-import { decide } from '../../core/task/transition.ts';
 import { next } from '../../core/task/next.ts';
+import { decide } from '../../core/task/transition.ts';
+import { traitsOf } from '../../core/tool/catalogue.ts';
+import { hashJson } from '../../core/values/hash.ts';
 import { defineTool, type Effect, type Facts, type JsonObject, type Policy, type Tool } from '../../index.ts';
 
 export const usd = (minor: number) => ({ minor, currency: 'USD' });

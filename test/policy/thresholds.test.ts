@@ -1,9 +1,9 @@
 // Every threshold, just below, at and just above its value.
 import { describe, expect, it } from 'vitest';
-import { assess, NO_STANDING } from '../../core/policy/verdict.ts';
 import { unusualAmountFlag } from '../../core/policy/flags.ts';
 import { checkTerms } from '../../core/policy/grants.ts';
 import { demandsOf } from '../../core/policy/limits.ts';
+import { assess, NO_STANDING } from '../../core/policy/verdict.ts';
 import { RECORDING_MS } from '../../core/task/focus.ts';
 import { gateHealthOf } from '../../core/view/gate-health.ts';
 import type { Facts, Policy } from '../../index.ts';

@@ -2,8 +2,8 @@ import { Client, Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
-import { startTemporal } from '../../runtime/temporal/embedded.ts';
 import { start } from '../../runtime/start.ts';
+import { startTemporal } from '../../runtime/temporal/embedded.ts';
 import { folderWith } from '../support/folder.ts';
 import { createWorld, step } from '../support/world.ts';
 

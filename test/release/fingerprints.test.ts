@@ -1,10 +1,10 @@
 // A submission that is retried under its id after an upgrade must find its task.
 import { expect, test } from 'vitest';
 import { checkConfig } from '../../core/config/settings.ts';
-import { hashJson } from '../../core/values/hash.ts';
 import { assign } from '../../core/task/intake/assign.ts';
 import { isRepeat } from '../../core/task/intake/fingerprint.ts';
 import { checkSubmission } from '../../core/task/intake/submission.ts';
+import { hashJson } from '../../core/values/hash.ts';
 import { ANN } from '../policy/pure.ts';
 import { createWorld, step } from '../support/world.ts';
 

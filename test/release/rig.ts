@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import type { Config } from '../../index.ts';
-import { startTemporal } from '../../runtime/temporal/embedded.ts';
 import { start } from '../../runtime/start.ts';
+import { startTemporal } from '../../runtime/temporal/embedded.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { KEY } from '../support/principals.ts';
 

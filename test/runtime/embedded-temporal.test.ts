@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import Database from 'libsql';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { startTemporal, type TemporalOptions } from '../../runtime/temporal/embedded.ts';
 import { isRunning, markOf, type ProcessMark } from '../../runtime/process/mark.ts';
 import { findTemporal } from '../../runtime/temporal/binary.ts';
+import { startTemporal, type TemporalOptions } from '../../runtime/temporal/embedded.ts';
 import { folderWith } from '../support/folder.ts';
 
 async function started(data: string, options: Partial<TemporalOptions> = {}) {

@@ -3,8 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, Server, type AddressInfo } from 'node:net';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { LOOPBACK, preferPort, requirePort } from '../../runtime/process/ports.ts';
 import { isRunning, markOf } from '../../runtime/process/mark.ts';
+import { LOOPBACK, preferPort, requirePort } from '../../runtime/process/ports.ts';
 
 beforeEach(() => void vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin'));
 

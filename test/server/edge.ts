@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { checkConfig, type Config } from '../../core/config/settings.ts';
-import type { Database } from '../../ledger/drivers/database.ts';
 import { migrate } from '../../ledger/administration/migrate.ts';
+import type { Database } from '../../ledger/drivers/database.ts';
 import { openDatabase } from '../../runtime/storage/location.ts';
 import { listen, type ListenOptions, type ServedRoutes } from '../../server/http/index.ts';
 

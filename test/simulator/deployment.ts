@@ -2,8 +2,8 @@
 import type { Entry } from '../../core/audit/records.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import { listAudit } from '../../ledger/audit/chain.ts';
-import { takeOverdue } from '../../ledger/tasks/due.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
+import { takeOverdue } from '../../ledger/tasks/due.ts';
 import { createCache, readTask } from '../../ledger/tasks/store.ts';
 import { Driver } from './driver.ts';
 import { FOLLOWED, type History, type Rules } from './history.ts';

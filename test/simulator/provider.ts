@@ -4,8 +4,8 @@ import type { AuditRecord } from '../../core/api/audit.ts';
 import { defineTool, NotApplied, type Tool, type ToolContext } from '../../index.ts';
 import { settleMsOf, SPANS } from './history.ts';
 import { machine } from './machine.ts';
-import type { Model } from './model/index.ts';
 import type { Call, Phase } from './model/facts.ts';
+import type { Model } from './model/index.ts';
 
 export interface World {
   model: Model;

@@ -5,8 +5,8 @@ import { Client as TemporalClient, Connection } from '@temporalio/client';
 import { pino } from 'pino';
 import { connect } from '../../client/index.ts';
 import type { Config } from '../../core/config/settings.ts';
-import { startTemporal } from '../../runtime/temporal/embedded.ts';
 import { start, type StartOptions } from '../../runtime/start.ts';
+import { startTemporal } from '../../runtime/temporal/embedded.ts';
 import { startPostgres } from './postgres.ts';
 import { KEY, NO_WINDOWS, PRINCIPALS } from './principals.ts';
 

@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { refuse } from '../../../core/errors/refusal.ts';
 import { act, command, type Globals } from '../../options/command.ts';
-import { hintFor } from '../../render/hint.ts';
 import { show } from '../../process/output.ts';
+import { hintFor } from '../../render/hint.ts';
 import { blocks, commands, fields } from '../../render/layout.ts';
 import { SCAFFOLD } from './scaffold.ts';
 

@@ -1,18 +1,18 @@
 import { Option } from 'commander';
-import { asText } from '../../../core/values/json.ts';
-import { levelSchema, type Level } from '../../../core/policy/user.ts';
 import { orRefuse } from '../../../core/errors/refusal.ts';
+import { levelSchema, type Level } from '../../../core/policy/user.ts';
+import { asText } from '../../../core/values/json.ts';
 import { visibleLine } from '../../../core/values/visible.ts';
+import { offlineSettings } from '../../connect/offline.ts';
 import { act, command, repeated, type Globals } from '../../options/command.ts';
 import { readDataFile, type DataFile } from '../../options/data-file.ts';
-import { EXIT } from '../../process/exit.ts';
-import { offlineSettings } from '../../connect/offline.ts';
-import { show } from '../../process/output.ts';
 import { objectOption, parametersFrom } from '../../options/patch.ts';
-import type { TestResult } from './tests.ts';
+import { EXIT } from '../../process/exit.ts';
+import { show } from '../../process/output.ts';
 import { explanationLines } from '../../render/explanation.ts';
 import { blocks, para, type Line } from '../../render/layout.ts';
 import { bold, dim, green, red } from '../../render/paint.ts';
+import type { TestResult } from './tests.ts';
 
 interface ExplainOptions extends Globals {
   parameters?: string;

@@ -1,15 +1,14 @@
 // A file of calls with the verdicts that they should get.
 import { z } from 'zod';
 import type { Settings } from '../../../core/config/settings.ts';
+import { check, strictObject, type Checked, type Problem } from '../../../core/errors/problem.ts';
+import { levelSchema } from '../../../core/policy/user.ts';
+import { flagInputSchema, tierSchema } from '../../../core/tool/define.ts';
 import { durationSchema, formatDuration } from '../../../core/values/duration.ts';
 import { idSchema, userIdSchema } from '../../../core/values/ids.ts';
 import { jsonObjectSchema } from '../../../core/values/json-schema.ts';
 import { sameJson, valueAt, type Json } from '../../../core/values/json.ts';
-import { flagInputSchema } from '../../../core/plan/schema.ts';
 import { explainCall, type Explanation } from '../../../core/view/explanation.ts';
-import { levelSchema } from '../../../core/policy/user.ts';
-import { check, strictObject, type Checked, type Problem } from '../../../core/errors/problem.ts';
-import { tierSchema } from '../../../core/tool/define.ts';
 
 const callSchema = strictObject({
   tool: z.string(),

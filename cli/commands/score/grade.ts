@@ -1,14 +1,14 @@
 // Puts goals to a planner and compares its plans with what was expected. No tool runs, not even a preview.
 import { z } from 'zod';
+import { check, problem, quote, strictObject, suggest, type Checked } from '../../../core/errors/problem.ts';
+import { checkPlan, type CheckedPlan } from '../../../core/plan/check.ts';
+import { boundsOf } from '../../../core/planner/define.ts';
+import type { Planner, Setback } from '../../../core/planner/types.ts';
+import { draftPlan, type Drafted } from '../../../core/planner/write.ts';
+import { ASK } from '../../../core/tool/ask.ts';
 import type { Catalogue } from '../../../core/tool/catalogue.ts';
 import { jsonObjectSchema } from '../../../core/values/json-schema.ts';
 import { asText, isJsonObject, sameJson, valueAt, type Json } from '../../../core/values/json.ts';
-import { ASK } from '../../../core/tool/ask.ts';
-import { checkPlan, type CheckedPlan } from '../../../core/plan/check.ts';
-import { boundsOf } from '../../../core/planner/define.ts';
-import { draftPlan, type Drafted } from '../../../core/planner/write.ts';
-import type { Planner, Setback } from '../../../core/planner/types.ts';
-import { check, problem, quote, strictObject, suggest, type Checked } from '../../../core/errors/problem.ts';
 import { toolView } from '../../../core/view/tool.ts';
 
 const goalSchema = strictObject({

@@ -1,10 +1,10 @@
 import { orRefuse, refuse } from '../../../core/errors/refusal.ts';
+import { count } from '../../../core/values/prose.ts';
 import { visibleLine } from '../../../core/values/visible.ts';
-import { count } from '../../../core/view/words.ts';
+import { offlineSettings } from '../../connect/offline.ts';
 import { act, command, wholeNumber, type Globals } from '../../options/command.ts';
 import { readDataFile } from '../../options/data-file.ts';
 import { EXIT } from '../../process/exit.ts';
-import { offlineSettings } from '../../connect/offline.ts';
 import { print, show } from '../../process/output.ts';
 import { para, type Line } from '../../render/layout.ts';
 import { dim, green, red } from '../../render/paint.ts';

@@ -1,9 +1,9 @@
 // The built-in goals, and the made-up shop that they are about.
 import { z } from 'zod';
-import type { Catalogue } from '../../../core/tool/catalogue.ts';
-import type { Json, JsonObject } from '../../../core/values/json.ts';
 import type { PastStep } from '../../../core/planner/types.ts';
+import type { Catalogue } from '../../../core/tool/catalogue.ts';
 import type { Effect, Tool } from '../../../core/tool/types.ts';
+import type { Json, JsonObject } from '../../../core/values/json.ts';
 import type { Goal } from './grade.ts';
 
 function described(

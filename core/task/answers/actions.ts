@@ -1,21 +1,21 @@
 // What each action does to a request that takes it.
 import type { Action } from '../../api/inputs.ts';
-import { leavesOf } from '../../values/json.ts';
-import { indexOfChoice } from '../../tool/ask.ts';
-import { isSatisfied } from '../../policy/approvers.ts';
-import { maskProblems } from '../../mask/mask.ts';
 import { invalid, refusal, type Refusal } from '../../errors/refusal.ts';
+import { maskProblems } from '../../mask/mask.ts';
+import { isSatisfied } from '../../policy/approvers.ts';
+import { indexOfChoice } from '../../tool/ask.ts';
+import { leavesOf } from '../../values/json.ts';
 import { hasJustAuthenticated } from '../approval/authority.ts';
-import type { DecideCommand } from '../commands.ts';
-import type { Draft } from '../revision.ts';
-import { end, refuseRequest, stopRollback } from '../ending/end.ts';
-import { stepAt } from '../focus.ts';
 import { authorise } from '../approval/gate.ts';
-import { settleAs } from '../execution/outcome.ts';
 import { closeRequest } from '../approval/requests.ts';
-import { abandon } from '../execution/stall.ts';
-import type { Request, Step } from '../types.ts';
+import type { DecideCommand } from '../commands.ts';
+import { abandon } from '../ending/abandon.ts';
+import { end, refuseRequest, stopRollback } from '../ending/end.ts';
 import { queueUndo } from '../ending/undo.ts';
+import { settleAs } from '../execution/outcome.ts';
+import { stepAt } from '../focus.ts';
+import type { Draft } from '../revision.ts';
+import type { Request, Step } from '../types.ts';
 
 type Handler = (draft: Draft, request: Request, command: DecideCommand) => Refusal | undefined;
 

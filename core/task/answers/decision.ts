@@ -1,13 +1,13 @@
 // A person's answer to a request. It is checked whole before anything changes, and settles the request once.
-import { formatDuration } from '../../values/duration.ts';
 import type { Action } from '../../api/inputs.ts';
 import { refusal, type Refusal } from '../../errors/refusal.ts';
+import { formatDuration } from '../../values/duration.ts';
 import { isPhrase } from '../../values/phrase.ts';
-import { ACTIONS } from './actions.ts';
 import { hasJustAuthenticated, mayDecide, mustBePerson } from '../approval/authority.ts';
 import type { DecideCommand } from '../commands.ts';
 import type { Draft } from '../revision.ts';
 import type { Request } from '../types.ts';
+import { ACTIONS } from './actions.ts';
 
 export const NO_REQUEST = refusal('not_found', 'There is no such request.', 'Look up the open request of the task.');
 

@@ -1,6 +1,6 @@
 // Which steps share one confirmation.
-import { ASK } from '../../tool/ask.ts';
 import type { Verdict } from '../../policy/types.ts';
+import { ASK } from '../../tool/ask.ts';
 import type { Step, Task } from '../types.ts';
 
 /** More could not be read as one request. */

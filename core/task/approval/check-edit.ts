@@ -1,12 +1,12 @@
 // An edit replaces its request only if the new call could be made. Only a worker can tell, since that takes a dry run.
 import { refusal } from '../../errors/refusal.ts';
 import type { Examined } from '../commands.ts';
-import type { Draft } from '../revision.ts';
+import { secretsOf } from '../content/secrets.ts';
 import { stepAt } from '../focus.ts';
-import { Judge } from './verdicts.ts';
-import { withdrawRequest } from './requests.ts';
-import { secretsOf } from '../content/references.ts';
+import type { Draft } from '../revision.ts';
 import type { Edit, Step, Task } from '../types.ts';
+import { withdrawRequest } from './requests.ts';
+import { Judge } from './verdicts.ts';
 
 export const EDIT_REFUSED = refusal(
   'invalid_parameters',

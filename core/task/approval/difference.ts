@@ -1,11 +1,11 @@
 // A new plan beside the one that it replaces.
+import type { Difference } from '../../api/views.ts';
 import { asText, sameJson, valueAt, type Json } from '../../values/json.ts';
 import { shortened } from '../../values/prose.ts';
-import { currentSteps, isSuperseded } from './repeats.ts';
-import type { Step, Task } from '../types.ts';
-import { explain } from '../ending/report.ts';
-import type { Difference } from '../../api/views.ts';
 import { itemOf } from '../content/item.ts';
+import { explain } from '../explain.ts';
+import { currentSteps, isSuperseded } from '../focus.ts';
+import type { Step, Task } from '../types.ts';
 
 type Entry = Difference['steps'][number];
 

@@ -1,26 +1,20 @@
 // A step's turn has come: it is denied, put to a person, or authorised and staged.
-import { ASK } from '../../tool/ask.ts';
-import { unclassified } from '../../policy/verdict.ts';
 import type { Verdict } from '../../policy/types.ts';
+import { unclassified } from '../../policy/verdict.ts';
+import { ASK } from '../../tool/ask.ts';
+import type { Examined } from '../commands.ts';
+import { conditionOf, knownAfter } from '../content/references.ts';
+import { onTime, stepAt } from '../focus.ts';
+import type { Draft } from '../revision.ts';
+import type { Approval, Step } from '../types.ts';
 import { isApproved } from './authority.ts';
 import { canJoin, isBatchable } from './batch.ts';
-import type { Examined } from '../commands.ts';
-import { isInDoubt, presume } from '../restore/doubt.ts';
-import type { Draft } from '../revision.ts';
-import { onTime, stepAt } from '../focus.ts';
-import { Judge, levelOf } from './verdicts.ts';
 import { openRequest } from './requests.ts';
-import { conditionOf, knownAfter } from '../content/references.ts';
-import type { Approval, Step } from '../types.ts';
+import { Judge, levelOf } from './verdicts.ts';
 
 /** `examined` holds the step, and then those that could share its confirmation. */
 export function prepare(draft: Draft, [found, ...followers]: readonly Examined[]): void {
   const judge = new Judge(draft);
-  if (found && isInDoubt(draft.task, stepAt(draft.task, found.index), 'apply')) {
-    // A dry run that fails now, or a denial, says nothing of a call that may have been made already.
-    const known = found.outcome === 'described' ? { traits: found.traits, call: found.call } : {};
-    return presume(draft, draft.update(found, known), 'apply');
-  }
   const step = found && admit(draft, judge, found);
   if (!step) return;
   if (step.tool === ASK) return ask(draft, 'question', [step]);

@@ -1,7 +1,7 @@
 import { refusal, type Refusal } from '../../errors/refusal.ts';
-import { mayApprove } from './authority.ts';
-import type { Draft } from '../revision.ts';
 import { stepNamed } from '../focus.ts';
+import type { Draft } from '../revision.ts';
+import { mayApprove } from './authority.ts';
 
 /** Ends a cancel window early, for the whole batch that shares it. Cooling-off stays. */
 export function release(draft: Draft, id: string): Refusal | undefined {

@@ -1,10 +1,10 @@
 // What a new plan has in common with those before it.
-import { hashJson } from '../../values/hash.ts';
-import { sameJson } from '../../values/json.ts';
-import { ASK } from '../../tool/ask.ts';
 import { redirect } from '../../plan/references.ts';
 import type { Denial } from '../../policy/risk.ts';
-import { stepNamed } from '../focus.ts';
+import { ASK } from '../../tool/ask.ts';
+import { hashJson } from '../../values/hash.ts';
+import { sameJson } from '../../values/json.ts';
+import { currentSteps, stepNamed } from '../focus.ts';
 import type { ResolvedCall, Step, Task } from '../types.ts';
 
 const RULE = 'refused_before';
@@ -18,19 +18,8 @@ export function signatureOf(
   return hashJson([step.tool, redirect(step.parameters, (id) => known.get(id) ?? id)]);
 }
 
-/** The steps of the latest plan. */
-export function currentSteps({ steps, authoring }: Task): readonly Step[] {
-  return steps.slice(authoring?.first ?? 0);
-}
-
 export function planSignature(task: Task): string {
   return hashJson(currentSteps(task).map(({ signature }) => signature));
-}
-
-/** It belongs to an earlier plan, and came to nothing. */
-export function isSuperseded({ authoring }: Task, { index, attempts, result }: Step): boolean {
-  const wasDone = result !== undefined || attempts.some(({ outcome }) => outcome !== 'failed');
-  return index < (authoring?.first ?? 0) && !wasDone;
 }
 
 /** A person's choice can make a different call of the same step. */

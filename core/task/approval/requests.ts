@@ -1,11 +1,11 @@
 // Opening and closing requests. A task has one open at most.
 import type { Action } from '../../api/inputs.ts';
-import { show } from './shown.ts';
 import type { RequestKind } from '../../api/views.ts';
-import type { Draft } from '../revision.ts';
 import { stepAt } from '../focus.ts';
 import { phaseOf } from '../moves.ts';
+import type { Draft } from '../revision.ts';
 import type { Request, Step } from '../types.ts';
+import { show } from './shown.ts';
 
 export function openRequest(draft: Draft, kind: RequestKind, steps: readonly Step[]): void {
   const { task, now } = draft;

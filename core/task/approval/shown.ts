@@ -1,23 +1,23 @@
 // What a request shows. It is put together once, when the request opens, and never changes.
+import type { RequestKind } from '../../api/views.ts';
+import { quote } from '../../errors/problem.ts';
+import { hiddenFields, maskText } from '../../mask/mask.ts';
+import { orDefault } from '../../policy/approvers.ts';
+import { askSchema, indexOfChoice, labelOf } from '../../tool/ask.ts';
 import { highestTier } from '../../tool/catalogue.ts';
 import { formatDuration } from '../../values/duration.ts';
 import { hashJson } from '../../values/hash.ts';
 import { sameJson, toJson } from '../../values/json.ts';
 import { formatMoney } from '../../values/money.ts';
-import { askSchema, indexOfChoice, labelOf } from '../../tool/ask.ts';
-import { orDefault } from '../../policy/approvers.ts';
-import { hiddenFields, maskText } from '../../mask/mask.ts';
-import { quote } from '../../errors/problem.ts';
 import { listed } from '../../values/prose.ts';
-import { whyAlone } from './batch.ts';
+import { absolute, iso } from '../../values/time.ts';
+import { itemOf } from '../content/item.ts';
+import { maskerOf } from '../content/secrets.ts';
 import { settlesBy } from '../focus.ts';
 import { phaseOf } from '../moves.ts';
 import type { Shown, Step, Task } from '../types.ts';
+import { whyAlone } from './batch.ts';
 import { differenceOf } from './difference.ts';
-import type { RequestKind } from '../../api/views.ts';
-import { itemOf } from '../content/item.ts';
-import { maskerOf } from '../../view/step.ts';
-import { absolute, iso } from '../../values/time.ts';
 
 const ACTIONS: Record<RequestKind, string[]> = {
   plan: ['approve', 'reject'],

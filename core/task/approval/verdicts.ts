@@ -1,16 +1,16 @@
 // Puts a step's call to policy.
-import { highestTier, type Traits } from '../../tool/catalogue.ts';
-import { ASK } from '../../tool/ask.ts';
-import { assess, denied, NO_STANDING, plainVerdict } from '../../policy/verdict.ts';
 import { twinFlag } from '../../policy/flags.ts';
 import { demandsOf } from '../../policy/limits.ts';
 import type { Policy } from '../../policy/schema.ts';
 import type { Charge, ProposedCall, Verdict } from '../../policy/types.ts';
 import { levelFor, type Level, type User } from '../../policy/user.ts';
+import { assess, denied, NO_STANDING, plainVerdict } from '../../policy/verdict.ts';
+import { ASK } from '../../tool/ask.ts';
+import { highestTier, type Traits } from '../../tool/catalogue.ts';
 import type { Situation } from '../commands.ts';
 import type { Draft } from '../revision.ts';
-import { refusedBefore } from './repeats.ts';
 import type { ResolvedCall, Step, Task } from '../types.ts';
+import { refusedBefore } from './repeats.ts';
 
 /** A step's call as it was just examined. With no `call`, its parameters wait for an earlier step. */
 export interface Candidate {

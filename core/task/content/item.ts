@@ -1,11 +1,11 @@
 // A step's call as a request shows it.
-import { formatMoney } from '../../values/money.ts';
+import type { RequestItem } from '../../api/views.ts';
 import { isSecretField, mask, maskText, type Secrets } from '../../mask/mask.ts';
 import { SECRET } from '../../mask/spans.ts';
 import { ASK } from '../../tool/ask.ts';
-import { givenSecrets } from './references.ts';
+import { formatMoney } from '../../values/money.ts';
 import type { Step } from '../types.ts';
-import type { RequestItem } from '../../api/views.ts';
+import { givenSecrets } from './secrets.ts';
 
 type Content = Pick<RequestItem, 'summary' | 'parameters' | 'details' | 'diff' | 'consequence' | 'undo'>;
 

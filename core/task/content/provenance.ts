@@ -1,7 +1,7 @@
 // Who stands behind the values that a reference brings into a step: a person, an outsider, or neither.
-import { leavesOf, valueAt, type Json } from '../../values/json.ts';
-import { ASK, shownOf } from '../../tool/ask.ts';
 import { mask } from '../../mask/mask.ts';
+import { ASK, shownOf } from '../../tool/ask.ts';
+import { leavesOf, valueAt, type Json } from '../../values/json.ts';
 import type { ResolvedCall, Step } from '../types.ts';
 
 type Provenance = Pick<ResolvedCall, 'picked' | 'tainted'>;

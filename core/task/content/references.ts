@@ -1,12 +1,13 @@
 // A step's real parameters, from the results of earlier steps.
-import { isJsonObject, sameJson, valueAt, type Json, type JsonObject } from '../../values/json.ts';
+import { secretValues } from '../../mask/mask.ts';
 import { isTooDeep, isTooLong, MAX_BYTES } from '../../plan/bounds.ts';
 import { findExpressions, formatReference, parseReference, substitute } from '../../plan/references.ts';
-import { secretValues } from '../../mask/mask.ts';
+import { isJsonObject, sameJson, valueAt, type JsonObject } from '../../values/json.ts';
 import { dependenciesOf, stepNamed } from '../focus.ts';
 import { isBusy, isOpen } from '../moves.ts';
-import { provenanceOf } from './provenance.ts';
 import type { ResolvedCall, Step, Task } from '../types.ts';
+import { provenanceOf } from './provenance.ts';
+import { secretsOf } from './secrets.ts';
 
 type Resolved =
   | ({ outcome: 'resolved'; parameters: JsonObject } & Pick<ResolvedCall, 'secrets' | 'picked' | 'tainted'>)
@@ -53,23 +54,6 @@ const TOO_LARGE: Resolved = {
   outcome: 'failed',
   message: 'With its references filled in, it is past the limit of 10 MiB or 64 levels of nesting.',
 };
-
-/** The sensitive values that went into a step. */
-export function givenSecrets({ call, parameters, literal, secrets = [], traits }: Step): readonly string[] {
-  // The name in a reference is no secret, even under a sensitive field.
-  const written = (): Json => literal ?? substitute(parameters, () => '');
-  return call?.secrets ?? [...secrets, ...secretValues(written(), { fields: traits.sensitive })];
-}
-
-const knownSecrets = new WeakMap<Step, readonly string[]>();
-
-/** Those, and the ones that came out of it. */
-export function secretsOf(step: Step): readonly string[] {
-  const all =
-    knownSecrets.get(step) ?? givenSecrets(step).concat(secretValues(step.result, { fields: step.traits.sensitive }));
-  knownSecrets.set(step, all);
-  return all;
-}
 
 /** The steps whose results its parameters still wait for. */
 export function knownAfter(task: Task, step: Step): string[] {

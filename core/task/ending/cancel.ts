@@ -1,17 +1,16 @@
 // Stopping a task from outside, and what whoever stops it is told.
 import { SYSTEM } from '../../actor.ts';
-import { listed } from '../../values/prose.ts';
-import { refusal, type Refusal } from '../../errors/refusal.ts';
 import type { CancelResult } from '../../api/views.ts';
+import { refusal, type Refusal } from '../../errors/refusal.ts';
+import { listed } from '../../values/prose.ts';
 import { mayUndo } from '../approval/authority.ts';
-import type { CancelCommand, Decided } from '../commands.ts';
-import { isInDoubt } from '../restore/doubt.ts';
-import type { Draft } from '../revision.ts';
-import { end, stopRollback } from './end.ts';
-import { rollsBackOnStop, stepNamed, triesOf } from '../focus.ts';
-import { isBusy, isUnsure, phaseOf } from '../moves.ts';
 import { closeRequest } from '../approval/requests.ts';
+import type { CancelCommand, Decided } from '../commands.ts';
+import { isInDoubt, rollsBackOnStop, stepNamed, triesOf } from '../focus.ts';
+import { isBusy, isUnsure, phaseOf } from '../moves.ts';
+import type { Draft } from '../revision.ts';
 import type { Ending, Step, Task } from '../types.ts';
+import { end, stopRollback } from './end.ts';
 
 export function cancel(draft: Draft, { rollback, step: named }: CancelCommand): Refusal | undefined {
   const { task } = draft;

@@ -1,10 +1,10 @@
 // How a task comes to its end: no further step starts, and what is under way is still settled.
-import type { Draft } from '../revision.ts';
-import { rollsBackOnStop, triesOf } from '../focus.ts';
-import { isOpen } from '../moves.ts';
-import { conclude } from '../execution/outcome.ts';
 import { planSignature } from '../approval/repeats.ts';
 import { closeRequest } from '../approval/requests.ts';
+import { conclude } from '../execution/outcome.ts';
+import { rollsBackOnStop, triesOf } from '../focus.ts';
+import { isOpen } from '../moves.ts';
+import type { Draft } from '../revision.ts';
 import type { Ending, Step } from '../types.ts';
 
 export function end(draft: Draft, given: Pick<Ending, 'reason' | 'rollback'> & Partial<Ending>): void {

@@ -1,8 +1,8 @@
 // Which steps are taken back.
 import { refusal, type Refusal } from '../../errors/refusal.ts';
 import { mayUndo } from '../approval/authority.ts';
-import type { Draft } from '../revision.ts';
 import { dependenciesOf, stepNamed } from '../focus.ts';
+import type { Draft } from '../revision.ts';
 import type { Step, Task } from '../types.ts';
 
 export function isUndoable({ state, traits }: Step): boolean {

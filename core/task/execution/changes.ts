@@ -1,7 +1,7 @@
 // How a call differs from the one that was authorised, in words.
+import { mask } from '../../mask/mask.ts';
 import { asText, sameJson, toJson, type Json } from '../../values/json.ts';
 import { formatMoney } from '../../values/money.ts';
-import { mask } from '../../mask/mask.ts';
 import { shortened } from '../../values/prose.ts';
 import type { ResolvedCall, Step } from '../types.ts';
 

@@ -1,16 +1,16 @@
 // The last word before an effect. A cancel and a claim change the same task, so only one of them wins.
-import { sameJson, type Json } from '../../values/json.ts';
-import { selects } from '../../policy/match.ts';
 import { refusal, type Refusal } from '../../errors/refusal.ts';
+import { selects } from '../../policy/match.ts';
+import { sameJson, type Json } from '../../values/json.ts';
 import { isApproved } from '../approval/authority.ts';
-import { differences } from './changes.ts';
-import type { Examined } from '../commands.ts';
-import type { Draft } from '../revision.ts';
-import { authorisedAt, claimedBy, stepAt, triesOf } from '../focus.ts';
 import { admit } from '../approval/gate.ts';
 import { Judge } from '../approval/verdicts.ts';
+import type { Examined } from '../commands.ts';
+import { authorisedAt, claimedBy, stepAt, triesOf } from '../focus.ts';
 import { phaseOf, PHASES } from '../moves.ts';
+import type { Draft } from '../revision.ts';
 import type { Attempt, Step } from '../types.ts';
+import { differences } from './changes.ts';
 
 /** An undo, and a retry of a call that may have gone out, carry on what was checked already. */
 export function needsSecondCheck(step: Step): boolean {

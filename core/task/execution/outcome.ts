@@ -1,9 +1,9 @@
 // What came of a call or its undo. An attempt ends done, failed or unknown, and only evidence moves it out of unknown.
+import { closeRequest } from '../approval/requests.ts';
 import type { ErrorKind, Reconciliation, WorkCommand } from '../commands.ts';
-import type { Draft } from '../revision.ts';
 import { heardBy, quietAt, triesOf } from '../focus.ts';
 import { isUnsure, phaseOf, PHASES, type Phase } from '../moves.ts';
-import { closeRequest } from '../approval/requests.ts';
+import type { Draft } from '../revision.ts';
 import type { Attempt, Step } from '../types.ts';
 
 type Account = WorkCommand & { type: 'record' };

@@ -1,15 +1,13 @@
 // Work that is due and cannot be done: the worker lacks the tool, the config's `users` fails, or the work keeps killing
 // its worker. None of that is the step's failure, so the task waits, and in the end a person is asked.
 import { refuseEdit } from '../approval/check-edit.ts';
-import type { Draft } from '../revision.ts';
-import { end } from '../ending/end.ts';
+import { openRequest } from '../approval/requests.ts';
 import { focusOf, triesOf } from '../focus.ts';
-import { failUnmade } from '../approval/gate.ts';
 import { isUnsure } from '../moves.ts';
 import { readyAt } from '../next.ts';
+import type { Draft } from '../revision.ts';
+import type { Stall, Task } from '../types.ts';
 import { conclude } from './outcome.ts';
-import { closeRequest, openRequest } from '../approval/requests.ts';
-import type { Stall, Step, Task } from '../types.ts';
 
 /** Work that begins later than this may have been begun before: Temporal repeats a dead worker's after 10 seconds. */
 const LATE_MS = 5000;
@@ -56,29 +54,4 @@ function park(draft: Draft, stalled: Stall): void {
   if (triesOf(step).length > 0) return conclude(draft, step, false);
   const failed = draft.move(step, 'undo_failed', { message: stalled.detail, instead: null });
   draft.emit('undo_stopped', { step: failed, result: 'failure', error: 'unprepared' });
-}
-
-/** A person ends a task that was parked. With no step, it was its plan that could not be built. */
-export function abandon(draft: Draft, step: Step | undefined, rollback: boolean): void {
-  const { stall: stalled, authoring } = draft.task;
-  const [detail, by] = [stalled?.detail ?? '', draft.actor.id];
-  if (!step) return end(draft, { reason: 'failed', by, ...authoring?.setback?.ending, rollback, unplanned: detail });
-  if (triesOf(step).length === 0) failUnmade(draft, step, detail);
-  end(draft, { reason: 'failed', step: step.index, by, rollback });
-}
-
-/** A task that has made no call fails. One that has waits for its id to be free, since it may have more to settle. */
-export function displace(draft: Draft): void {
-  const { task, now } = draft;
-  if (task.stage === 'ended' || task.stall?.cause === 'workflow_id') return;
-  const detail = `The id ${task.id} is that of a workflow in the Temporal namespace which is not one of Belayer's.`;
-  if (hasCalled(task)) {
-    return draft.set({ stall: { cause: 'workflow_id', detail, since: now, retryAt: now, askAt: null } });
-  }
-  closeRequest(draft, 'stale');
-  end(draft, { reason: 'failed', rollback: false, unplanned: `${detail} Submit the task under another id.` });
-}
-
-export function hasCalled({ steps }: Task): boolean {
-  return steps.some(({ attempts }) => attempts.length > 0);
 }

@@ -1,8 +1,8 @@
 // Whose task a checked submission becomes.
 import type { Actor } from '../../actor.ts';
-import type { Keyed } from '../../values/hash.ts';
-import { sessionOf, type Powers } from '../../policy/agents.ts';
 import { refuse } from '../../errors/refusal.ts';
+import { sessionOf, type Powers } from '../../policy/agents.ts';
+import type { Keyed } from '../../values/hash.ts';
 import type { NewTask } from './create.ts';
 import { fingerprintsOf, type Fingerprints } from './fingerprint.ts';
 import type { Submitted } from './submission.ts';

@@ -1,7 +1,7 @@
-import { highestTier, type Traits } from '../../tool/catalogue.ts';
-import type { JsonObject } from '../../values/json.ts';
 import type { CheckedStep } from '../../plan/check.ts';
 import { plainVerdict } from '../../policy/verdict.ts';
+import { highestTier, type Traits } from '../../tool/catalogue.ts';
+import type { JsonObject } from '../../values/json.ts';
 import { restamped } from '../stamps.ts';
 import type { Step, Task } from '../types.ts';
 

@@ -1,13 +1,13 @@
 // Reads a raw Temporal signal. What it says of a bad one shows in Temporal, so it never quotes the payload.
 import { z } from 'zod';
 import { signalActor, type Actor } from '../../actor.ts';
-import { userIdSchema } from '../../values/ids.ts';
 import { decisionSchema } from '../../api/inputs.ts';
-import { isObject, toJson } from '../../values/json.ts';
-import { isTooDeep, refusalOfPayload } from '../../plan/bounds.ts';
 import { check } from '../../errors/problem.ts';
-import { TEMPORAL_CANCEL, UNREADABLE, type RawSignal } from '../../protocol.ts';
 import { refusal, type Refusal } from '../../errors/refusal.ts';
+import { isTooDeep, refusalOfPayload } from '../../plan/bounds.ts';
+import { TEMPORAL_CANCEL, UNREADABLE, type RawSignal } from '../../protocol.ts';
+import { userIdSchema } from '../../values/ids.ts';
+import { isObject, toJson } from '../../values/json.ts';
 import type { CancelCommand, DecideCommand } from '../commands.ts';
 
 const cancelSchema = z.object({ by: userIdSchema.optional(), rollback: z.boolean().optional() });

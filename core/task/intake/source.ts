@@ -1,10 +1,10 @@
 // A submission that names a recipe or a goal in place of a plan.
 import type { Settings } from '../../config/settings.ts';
-import type { JsonObject } from '../../values/json.ts';
-import { checkParameters } from '../../plan/parameters.ts';
 import { problem, quote, suggest, type Checked, type Problem } from '../../errors/problem.ts';
-import type { Authoring } from '../types.ts';
 import { boundsOf } from '../../planner/define.ts';
+import { checkParameters } from '../../tool/parameters.ts';
+import type { JsonObject } from '../../values/json.ts';
+import type { Authoring } from '../types.ts';
 
 const RECIPE_MS = 30_000;
 

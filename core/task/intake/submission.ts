@@ -1,18 +1,18 @@
 // From what a caller sent to a new task, or to every problem with it.
 import { z } from 'zod';
-import { toolOf, traitsOf, unknownTool, type Catalogue } from '../../tool/catalogue.ts';
 import type { Settings } from '../../config/settings.ts';
-import { isJsonObject, valueAt, type Json } from '../../values/json.ts';
+import { check, strictObject } from '../../errors/problem.ts';
+import { BelayerError, invalid, orRefuse } from '../../errors/refusal.ts';
+import { maskText } from '../../mask/mask.ts';
 import { bounded } from '../../plan/bounds.ts';
 import { checkPlan, type CheckedPlan } from '../../plan/check.ts';
-import { checkParameters } from '../../plan/parameters.ts';
 import { callSchema, submissionSchema } from '../../plan/schema.ts';
-import { checkSource, type Sources } from './source.ts';
-import { maskText } from '../../mask/mask.ts';
-import { check, strictObject } from '../../errors/problem.ts';
+import { toolOf, traitsOf, unknownTool, type Catalogue } from '../../tool/catalogue.ts';
+import { checkParameters } from '../../tool/parameters.ts';
+import { isJsonObject, valueAt, type Json } from '../../values/json.ts';
 import { shortened } from '../../values/prose.ts';
-import { BelayerError, invalid, orRefuse } from '../../errors/refusal.ts';
 import { loneStep, type NewTask } from './create.ts';
+import { checkSource, type Sources } from './source.ts';
 
 type Claims = Record<'id' | 'user' | 'session' | 'agent', string | undefined>;
 

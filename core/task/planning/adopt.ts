@@ -1,11 +1,11 @@
 // Taking in what a recipe or a planner has written. From here on its steps are like any others.
 import { withFreeIds } from '../../planner/rename.ts';
 import type { Flag } from '../../tool/types.ts';
+import { signatureOf } from '../approval/repeats.ts';
 import type { Authored } from '../commands.ts';
+import { end } from '../ending/end.ts';
 import { createStep } from '../intake/create.ts';
 import type { Draft } from '../revision.ts';
-import { end } from '../ending/end.ts';
-import { signatureOf } from '../approval/repeats.ts';
 import type { Step } from '../types.ts';
 
 export function adopt(draft: Draft, authored: Authored): void {

@@ -1,15 +1,15 @@
 // Building the plan: a first verdict on every step. Nothing is reserved yet.
 import { denied, unclassified } from '../../policy/verdict.ts';
 import { canJoin, followersOf, isBatchable } from '../approval/batch.ts';
-import type { Examined } from '../commands.ts';
-import type { Draft } from '../revision.ts';
-import { setBack } from '../ending/end.ts';
-import { dependenciesOf, stepAt } from '../focus.ts';
-import { firstUnfit, noteForecast } from './forecast.ts';
 import { deny } from '../approval/gate.ts';
+import { planRefusedBefore, repeatsRefusal } from '../approval/repeats.ts';
 import { Judge, levelOf } from '../approval/verdicts.ts';
-import { currentSteps, planRefusedBefore, repeatsRefusal } from '../approval/repeats.ts';
+import type { Examined } from '../commands.ts';
+import { setBack } from '../ending/end.ts';
+import { currentSteps, dependenciesOf, stepAt } from '../focus.ts';
+import type { Draft } from '../revision.ts';
 import type { Step } from '../types.ts';
+import { firstUnfit, noteForecast } from './forecast.ts';
 
 export function buildPlan(draft: Draft, examined: readonly Examined[]): void {
   const { agent } = draft.situation;

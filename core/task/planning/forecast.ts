@@ -1,16 +1,14 @@
 // What the limits will do to a plan, worked out before its first call. Calls are taken to last no time, so the plan's
 // pace is that of its windows.
-import { denied } from '../../policy/verdict.ts';
 import { demandsOf, describeLimit, type Demand } from '../../policy/limits.ts';
 import type { Limit, Policy } from '../../policy/schema.ts';
+import { denied } from '../../policy/verdict.ts';
 import { ASK } from '../../tool/ask.ts';
-import { listed } from '../../values/prose.ts';
-import { count } from '../../view/words.ts';
-import type { Situation } from '../commands.ts';
-import type { Draft } from '../revision.ts';
-import { dependenciesOf } from '../focus.ts';
+import { count, listed } from '../../values/prose.ts';
 import { proposalOf } from '../approval/verdicts.ts';
-import { currentSteps } from '../approval/repeats.ts';
+import type { Situation } from '../commands.ts';
+import { currentSteps, dependenciesOf } from '../focus.ts';
+import type { Draft } from '../revision.ts';
 import type { Step, Task } from '../types.ts';
 
 export interface Spent {

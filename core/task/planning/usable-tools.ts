@@ -1,8 +1,8 @@
-import { traitsOf, type Catalogue } from '../../tool/catalogue.ts';
 import { classify } from '../../policy/risk.ts';
+import { traitsOf, type Catalogue } from '../../tool/catalogue.ts';
+import { proposalOf } from '../approval/verdicts.ts';
 import type { Situation } from '../commands.ts';
 import { createStep, loneStep } from '../intake/create.ts';
-import { proposalOf } from '../approval/verdicts.ts';
 import type { Task } from '../types.ts';
 
 /** Leaves out the tools that this task would be denied whatever their parameters. */

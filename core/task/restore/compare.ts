@@ -1,13 +1,13 @@
 // Sets what Temporal has seen of a task beside what the ledger holds, before any command is carried out.
-import { sameJson, toJson } from '../../values/json.ts';
 import { RESTORE_BREAKER } from '../../policy/restore.ts';
-import type { Command } from '../commands.ts';
-import type { Draft } from '../revision.ts';
-import { end } from '../ending/end.ts';
-import { BEYOND, marksOf, type Mark } from './marks.ts';
+import { sameJson, toJson } from '../../values/json.ts';
 import { closeRequest } from '../approval/requests.ts';
+import type { Command } from '../commands.ts';
+import { end } from '../ending/end.ts';
+import type { Draft } from '../revision.ts';
 import { neverHad, versionIn } from '../stamps.ts';
 import type { Doubt, Task } from '../types.ts';
+import { BEYOND, marksOf, type Mark } from './marks.ts';
 
 type Reach = Pick<Doubt, 'callsBefore' | 'undosFrom'>;
 

@@ -1,25 +1,17 @@
 // After a restore, the ledger may have forgotten calls that went out. A step is in doubt if its call, or its undo, may
 // be one of them. It is never claimed: at its turn it becomes unknown, and `reconcile` or a person says what happened.
 import { RESTORE_BREAKER } from '../../policy/restore.ts';
-import type { Draft } from '../revision.ts';
-import { focusOf } from '../focus.ts';
-import { isOpen, PHASES, type Phase } from '../moves.ts';
-import { currentSteps } from '../approval/repeats.ts';
 import { withdrawRequest } from '../approval/requests.ts';
-import type { Attempt, Step, Task } from '../types.ts';
+import type { Examined } from '../commands.ts';
 import { isUndoable, queueUndo, reopen } from '../ending/undo.ts';
+import { currentSteps, focusOf, isInDoubt, stepAt } from '../focus.ts';
+import { isOpen, PHASES, type Phase } from '../moves.ts';
+import type { Draft } from '../revision.ts';
+import type { Attempt, Step, Task } from '../types.ts';
 
 export function isHeld({ situation, events }: Draft): boolean {
   const { id } = RESTORE_BREAKER;
   return situation.tripped.includes(id) || events.some(({ breaker }) => breaker === id);
-}
-
-export function isInDoubt({ doubt }: Task, step: Step, phase: Phase): boolean {
-  if (!doubt || step.traits.effect === 'read') return false;
-  const isReached = phase === 'apply' ? step.index < doubt.callsBefore : step.index >= doubt.undosFrom;
-  const wasAskedAbout = (attempt: Attempt): boolean =>
-    attempt.phase === phase && attempt.isPresumed === true && attempt.claimedAt >= doubt.since;
-  return isReached && !step.attempts.some(wasAskedAbout);
 }
 
 /** The step in doubt whose turn has come. One that is still pending is left to `prepare`, which fills in its values. */
@@ -69,8 +61,19 @@ export function moveOnDoubt(draft: Draft): boolean {
   return true;
 }
 
+/**
+ * True if the step that was about to be prepared is in doubt, and has become unknown instead. A dry run that fails now,
+ * or a denial, would say nothing of a call that may have been made already.
+ */
+export function presumeAtTurn(draft: Draft, found: Examined | undefined): boolean {
+  if (!found || !isInDoubt(draft.task, stepAt(draft.task, found.index), 'apply')) return false;
+  const known = found.outcome === 'described' ? { traits: found.traits, call: found.call } : {};
+  presume(draft, draft.update(found, known), 'apply');
+  return true;
+}
+
 /** Gives the step an attempt whose outcome is unknown, under the idempotency key that the lost one would have had. */
-export function presume(draft: Draft, step: Step, phase: Phase): void {
+function presume(draft: Draft, step: Step, phase: Phase): void {
   const { now } = draft;
   withdrawRequest(draft);
   const message = `The ledger was restored, and ${phase === 'undo' ? 'its undo' : 'the call'} may have been made in the part that was lost.`;

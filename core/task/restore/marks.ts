@@ -1,7 +1,7 @@
 // A mark is what Temporal is given to remember of a task's state. It holds numbers and no content. If Temporal ever
 // hands back a mark of a state that the ledger never had, the ledger has lost commits.
-import type { Keyed } from '../../values/hash.ts';
 import type { Directive } from '../../protocol.ts';
+import type { Keyed } from '../../values/hash.ts';
 import { focusOf } from '../focus.ts';
 import type { Phase } from '../moves.ts';
 import { runFrom } from '../next.ts';

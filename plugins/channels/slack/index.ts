@@ -1,8 +1,8 @@
 import { channelFields } from '../../../core/channel/schema.ts';
-import { factsOf } from '../../../core/notice/text.ts';
 import type { Channel, ChannelFilter, Notice } from '../../../core/channel/types.ts';
 import { check, strictObject } from '../../../core/errors/problem.ts';
 import { orRefuse } from '../../../core/errors/refusal.ts';
+import { factsOf } from '../../../core/notice/text.ts';
 import { postJson, refusedBy, statusOf, urlSchema } from '../http.ts';
 
 export interface SlackChannelOptions extends ChannelFilter {

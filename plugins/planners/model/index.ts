@@ -1,10 +1,10 @@
 import type { LanguageModel } from 'ai';
 import { z } from 'zod';
-import { isObject } from '../../../core/values/json.ts';
-import { plannerBounds } from '../../../core/planner/define.ts';
-import type { Planner, Planning } from '../../../core/planner/types.ts';
 import { check, strictObject } from '../../../core/errors/problem.ts';
 import { orRefuse } from '../../../core/errors/refusal.ts';
+import { plannerBounds } from '../../../core/planner/define.ts';
+import type { Planner, Planning } from '../../../core/planner/types.ts';
+import { isObject } from '../../../core/values/json.ts';
 import { loadPeers } from '../../common/peer.ts';
 import { conversation, systemPrompt } from './prompt.ts';
 import { proposalIn } from './reply.ts';

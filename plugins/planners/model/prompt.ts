@@ -1,7 +1,7 @@
 import type { ModelMessage } from 'ai';
-import { asText } from '../../../core/values/json.ts';
-import type { Planning, Setback } from '../../../core/planner/types.ts';
 import { formatProblem } from '../../../core/errors/problem.ts';
+import type { Planning, Setback } from '../../../core/planner/types.ts';
+import { asText } from '../../../core/values/json.ts';
 
 const RULES = `You write plans for Belayer, which shows them to a person, asks before each risky step, and runs them.
 You call no tool yourself. Answer with one JSON object and nothing else.

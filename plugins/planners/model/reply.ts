@@ -1,6 +1,6 @@
-import { isJsonObject } from '../../../core/values/json.ts';
 import { readInput } from '../../../core/plan/bounds.ts';
 import type { Proposal } from '../../../core/planner/types.ts';
+import { isJsonObject } from '../../../core/values/json.ts';
 
 /** Finds the JSON object among the thoughts, fences and courtesies that models put around it. */
 export function proposalIn(reply: string): Proposal {

@@ -1,8 +1,8 @@
 import { unescape } from 'node:querystring';
-import { isObject } from '../../../core/values/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import { beforeEffect } from '../precondition.ts';
+import { isObject } from '../../../core/values/json.ts';
 import { exchange, fetchOnce } from '../exchange.ts';
+import { beforeEffect } from '../precondition.ts';
 import { davRequest } from './libraries.ts';
 import { isCalendarUrl, URL_FORM, type Settings } from './options.ts';
 

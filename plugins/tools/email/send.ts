@@ -1,9 +1,9 @@
 import type { SendMailOptions } from 'nodemailer';
 import { z } from 'zod';
-import { hashJson } from '../../../core/values/hash.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import { hashJson } from '../../../core/values/hash.ts';
 import { mailServer, noMailServer } from '../../common/smtp.ts';
 import type { Mailbox } from './address.ts';
 import { bytesOf, mailboxes, messageSchema, previewOf, recipientsOf, type Message } from './message.ts';

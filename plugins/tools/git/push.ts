@@ -3,7 +3,7 @@ import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
-import { count } from '../../../core/view/words.ts';
+import { count } from '../../../core/values/prose.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
 import { moveRemote, readRemote, type Remote } from './remote.ts';
 import { branchSchema, fields, PLAIN_DIFF, short, type Open, type Repository } from './repository.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { hashJson } from '../../../core/values/hash.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../../core/tool/types.ts';
+import { hashJson } from '../../../core/values/hash.ts';
 
 export interface Host {
   url: string;

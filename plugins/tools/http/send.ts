@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { hashJson } from '../../../core/values/hash.ts';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
+import { hashJson } from '../../../core/values/hash.ts';
 import { exchange } from '../exchange.ts';
 import { allowedList, hostFor, planHeadersSchema, urlSchema } from './hosts.ts';
 import { describeReply, replySchema, resultOf } from './reply.ts';

@@ -1,11 +1,11 @@
 // The MCP library hands each message to JSON.parse, which rounds long numbers and knows no limit. It has no option for
 // another parser, so a server's messages are rewritten on their way to it.
 import { EventSourceParserStream, type EventSourceMessage } from 'eventsource-parser/stream';
-import { PAST } from '../../../core/values/bounds.ts';
 import { envelopeOf, errorAnswer, splitLines, type Envelope } from '../../../core/document/rpc.ts';
-import { asQuoted, scanJson } from '../../../core/values/scan.ts';
-import { isJsonObject, valueAt, type Json } from '../../../core/values/json.ts';
 import { refusal } from '../../../core/errors/refusal.ts';
+import { PAST } from '../../../core/values/bounds.ts';
+import { isJsonObject, valueAt, type Json } from '../../../core/values/json.ts';
+import { asQuoted, scanJson } from '../../../core/values/scan.ts';
 
 // Room for a result at Belayer's own limit, which servers send twice: as text and as structured content.
 export const MAX_MESSAGE_BYTES = 32 * 2 ** 20;

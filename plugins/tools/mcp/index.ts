@@ -1,8 +1,8 @@
 import type { Tool as Definition } from '@modelcontextprotocol/client';
-import { traitsOf } from '../../../core/tool/catalogue.ts';
 import { check, problem, quote, suggest, type Problem } from '../../../core/errors/problem.ts';
 import { BelayerError, invalid, orRefuse } from '../../../core/errors/refusal.ts';
 import { PackAbsent, type AbsentPack } from '../../../core/tool/absent.ts';
+import { traitsOf } from '../../../core/tool/catalogue.ts';
 import { toolProblems } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { reasonOf } from '../reason.ts';

@@ -1,8 +1,8 @@
 // Turns Ajv's errors into zod's issues, so that an imported tool's problems read like those of any other tool.
 import type { DefinedError } from 'ajv';
 import type { z } from 'zod';
-import { asText, toJson, valueAt, type Json } from '../../../core/values/json.ts';
 import { describeKind, suggest } from '../../../core/errors/problem.ts';
+import { asText, toJson, valueAt, type Json } from '../../../core/values/json.ts';
 
 type Issue = z.core.$ZodRawIssue;
 

@@ -1,8 +1,8 @@
 // The connection to one server. It is made when it is first needed, and again after the server has died.
 import type { CallToolResult, Client, Tool as Definition, Transport } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../../../core/values/json.ts';
-import { reasonOf } from '../reason.ts';
 import { loadPeers } from '../../common/peer.ts';
+import { reasonOf } from '../reason.ts';
 import { exactFetch, MAX_MESSAGE_BYTES, readExactly } from './exact.ts';
 import type { Settings } from './options.ts';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Json, JsonObject } from '../../../core/values/json.ts';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { functionSchema } from '../../../core/tool/define.ts';
 import type { Preview, Reconciled, Tool, ToolContext } from '../../../core/tool/types.ts';
+import type { Json, JsonObject } from '../../../core/values/json.ts';
 
 /** What an imported tool gives: the server's answer, in MCP's own shape. */
 export interface McpResult {

@@ -1,8 +1,8 @@
 import type { Tool as Definition } from '@modelcontextprotocol/client';
-import { hashJson } from '../../../core/values/hash.ts';
-import { toJson, type JsonObject } from '../../../core/values/json.ts';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Preview, Tool, ToolContext } from '../../../core/tool/types.ts';
+import { hashJson } from '../../../core/values/hash.ts';
+import { toJson, type JsonObject } from '../../../core/values/json.ts';
 import { beforeEffect } from '../precondition.ts';
 import { inputOf } from './input.ts';
 import type { Link } from './link.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { hashJson } from '../../../core/values/hash.ts';
-import { sameJson } from '../../../core/values/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
-import { count } from '../../../core/view/words.ts';
+import { hashJson } from '../../../core/values/hash.ts';
+import { sameJson } from '../../../core/values/json.ts';
+import { count } from '../../../core/values/prose.ts';
 import { requireUnchanged } from '../precondition.ts';
 import type { Settings } from './options.ts';
 import { changeRows, currentRows, formatImage, restoreRows, type Edit, type Image, type RowChange } from './rows.ts';

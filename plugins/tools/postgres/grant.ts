@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { z } from 'zod';
-import { durationTextSchema, formatDuration, parseDuration } from '../../../core/values/duration.ts';
 import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
+import { durationTextSchema, formatDuration, parseDuration } from '../../../core/values/duration.ts';
 import { reasonOf } from '../reason.ts';
 import type { Settings } from './options.ts';
 import { fateOf, transaction, transactionId, type Database } from './transaction.ts';

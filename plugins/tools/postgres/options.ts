@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { durationTextSchema, parseDuration, positiveDurationSchema } from '../../../core/values/duration.ts';
 import { strictObject } from '../../../core/errors/problem.ts';
+import { durationTextSchema, parseDuration, positiveDurationSchema } from '../../../core/values/duration.ts';
 
 export interface PostgresTableOptions {
   /** The columns that an update may set. Default: all but the primary key. */

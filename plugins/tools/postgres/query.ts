@@ -1,11 +1,11 @@
 import pg from 'pg';
 import { z } from 'zod';
-import { isExact } from '../../../core/values/scan.ts';
-import { jsonIn } from '../../../core/values/json.ts';
 import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool } from '../../../core/tool/types.ts';
+import { jsonIn } from '../../../core/values/json.ts';
+import { isExact } from '../../../core/values/scan.ts';
 import type { Settings } from './options.ts';
 import { transaction, type Database } from './transaction.ts';
 

@@ -1,5 +1,5 @@
-import { sameJson } from '../../../core/values/json.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
+import { sameJson } from '../../../core/values/json.ts';
 import { bind, type Column, type Table } from './table.ts';
 import type { Database } from './transaction.ts';
 import { whereSql, type Where } from './where.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { isObject } from '../../../core/values/json.ts';
 import { strictObject } from '../../../core/errors/problem.ts';
+import { isObject } from '../../../core/values/json.ts';
 import { bind, type Table } from './table.ts';
 
 const OPERATORS = { not: 'IS DISTINCT FROM', lt: '<', lte: '<=', gt: '>', gte: '>=' } as const;

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { durationTextSchema } from '../../../core/values/duration.ts';
-import { isObject } from '../../../core/values/json.ts';
 import { quote, strictObject, suggest } from '../../../core/errors/problem.ts';
 import { tierSchema } from '../../../core/tool/define.ts';
 import { EFFECTS, type Effect, type Tier } from '../../../core/tool/types.ts';
+import { durationTextSchema } from '../../../core/values/duration.ts';
+import { isObject } from '../../../core/values/json.ts';
 import { pathSchema, type Root } from '../root.ts';
 
 export interface ShellCommand {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { hashJson } from '../../../core/values/hash.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import { hashJson } from '../../../core/values/hash.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
 import type { Root } from '../root.ts';
 import { runProgram, type Ran } from '../run-program.ts';

@@ -1,10 +1,10 @@
 import type { Stripe } from 'stripe';
-import { hashJson } from '../../../core/values/hash.ts';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
 import type { ToolContext } from '../../../core/tool/types.ts';
-import { reasonOf } from '../reason.ts';
-import { fetchOnce } from '../exchange.ts';
+import { hashJson } from '../../../core/values/hash.ts';
 import { loadPeers } from '../../common/peer.ts';
+import { fetchOnce } from '../exchange.ts';
+import { reasonOf } from '../reason.ts';
 
 const { default: Library } = await loadPeers('The Stripe pack', ['stripe'], () => import('stripe'));
 

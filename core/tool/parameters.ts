@@ -1,11 +1,10 @@
 import type { z } from 'zod';
-import { shapeOf } from '../tool/catalogue.ts';
-import { isJsonObject, sameJson, toJson, type Json, type JsonObject } from '../values/json.ts';
-import { maskProblems } from '../mask/mask.ts';
 import { firstProblems, problem, problemsOf, type Checked, type Path, type Problem } from '../errors/problem.ts';
-import type { Tool } from '../tool/types.ts';
-import type { Expression } from './references.ts';
-import { unknownFields } from '../tool/shape.ts';
+import { maskProblems } from '../mask/mask.ts';
+import { isJsonObject, sameJson, toJson, type Json, type JsonObject } from '../values/json.ts';
+import { shapeOf } from './catalogue.ts';
+import { unknownFields } from './shape.ts';
+import type { Tool } from './types.ts';
 
 /** A tool, or a recipe. */
 type Taker = Pick<Tool, 'name' | 'input'>;
@@ -52,7 +51,7 @@ async function storable(tool: Taker, raw: JsonObject, input: unknown): Promise<J
 export async function checkPartly(
   tool: Taker,
   value: JsonObject,
-  expressions: readonly Expression[],
+  expressions: readonly { path: Path }[],
   base: Path,
 ): Promise<Problem[]> {
   const issues = await parse(tool, value).then(
