@@ -3,7 +3,7 @@ import { needsSecondCheck } from '../core/task/execution/claim.ts';
 import { focusOf } from '../core/task/focus.ts';
 import type { Phase } from '../core/task/moves.ts';
 import { reply, sync, type Context } from './context.ts';
-import { examine } from './dry-run.ts';
+import { dryRun } from './dry-run.ts';
 import { ifDue } from './due.ts';
 import { claimAndAct } from './effect.ts';
 import { inSlot, lacks, toolFor, userOf } from './needs.ts';
@@ -20,10 +20,10 @@ export function apply(context: Context, phase: Phase): Promise<Reply> {
     // If this worker cannot make it, that must come out before the claim.
     if (!profile) await storedInput(tool, task, step);
     return inSlot(context, task, tool, async () => {
-      const examined = profile ? [await examine(context, task, step)] : [];
+      const dryRuns = profile ? [await dryRun(context, task, step)] : [];
       return reply(
         context,
-        await claimAndAct(context, { type: 'claim', phase, dispatch: context.dispatch, examined }, profile),
+        await claimAndAct(context, { type: 'claim', phase, dispatch: context.dispatch, dryRuns }, profile),
       );
     });
   });

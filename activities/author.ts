@@ -4,7 +4,7 @@ import { refuse } from '../core/errors/refusal.ts';
 import { checkPlan } from '../core/plan/check.ts';
 import { boundsOf } from '../core/planner/define.ts';
 import type { Planning, RecipeContext } from '../core/planner/types.ts';
-import { draftPlan, type Drafted } from '../core/planner/write.ts';
+import { writePlan, type Written } from '../core/planner/write.ts';
 import type { Reply } from '../core/protocol.ts';
 import type { Authored } from '../core/task/commands.ts';
 import { contentOf } from '../core/task/intake/submission.ts';
@@ -22,14 +22,14 @@ import { withinTime } from './tool-call.ts';
 
 const LOOK_EVERY_MS = 1000;
 
-type Write = (given: RecipeContext) => Promise<Drafted>;
+type Write = (given: RecipeContext) => Promise<Written>;
 
 export async function author(context: Context, task: Task, authoring: Authoring, now: number): Promise<Reply> {
   const { source, timeoutMs } = authoring;
   const write = 'goal' in source ? await fromGoal(context, task, source.goal, now) : fromRecipe(context, source);
   const over = new AbortController();
   const who = 'goal' in source ? 'planner' : `recipe ${source.recipe}`;
-  const draft = await inSlot(context, task, { name: `the ${who}` }, () =>
+  const written = await inSlot(context, task, { name: `the ${who}` }, () =>
     withinTime(timeoutMs, (timeUp) => {
       const signal = AbortSignal.any([timeUp, over.signal]);
       return Promise.race([
@@ -37,17 +37,17 @@ export async function author(context: Context, task: Task, authoring: Authoring,
         needless(context, signal),
       ]);
     })
-      .catch((error: unknown): Drafted => {
+      .catch((error: unknown): Written => {
         if (error instanceof Stalled) throw error;
         return { outcome: 'broken', message: messageOf(error), repairs: 0 };
       })
       .finally(() => over.abort()),
   );
-  if (!draft && context.stopping.aborted)
+  if (!written && context.stopping.aborted)
     refuse('unavailable', 'The worker stopped while planning.', 'Another goes on.');
   const { dispatch } = context;
-  const given = draft
-    ? { type: 'adopt' as const, authored: authoredBy(context, who, draft) }
+  const given = written
+    ? { type: 'adopt' as const, authored: authoredBy(context, who, written) }
     : { type: 'sync' as const };
   return reply(context, await command(context, { ...given, dispatch }));
 }
@@ -61,10 +61,10 @@ async function needless(context: Context, signal: AbortSignal): Promise<undefine
   }
 }
 
-function authoredBy({ ledger }: Context, who: string, draft: Drafted): Authored {
-  if (draft.outcome === 'planned') return contentOf(draft.plan, ledger.settings.catalogue);
+function authoredBy({ ledger }: Context, who: string, written: Written): Authored {
+  if (written.outcome === 'planned') return contentOf(written.plan, ledger.settings.catalogue);
   const what = { cannot: 'found no way to serve the goal', invalid: 'gave no valid plan', broken: 'failed' };
-  return { unplanned: `The ${who} ${what[draft.outcome]}: ${draft.message}` };
+  return { unplanned: `The ${who} ${what[written.outcome]}: ${written.message}` };
 }
 
 function fromRecipe(context: Context, { recipe: name, input }: { recipe: string; input: JsonObject }): Write {
@@ -74,11 +74,11 @@ function fromRecipe(context: Context, { recipe: name, input }: { recipe: string;
     const propose = async (): Promise<unknown> => ({
       plan: await recipe.plan(await recipe.input.parseAsync(structuredClone(input)), given),
     });
-    const judge = (plan: Json): ReturnType<typeof checkPlan> => {
+    const check = (plan: Json): ReturnType<typeof checkPlan> => {
       for (const tool of toolsIn(plan)) if (!catalogue.has(tool)) stallIfAbsent(context, tool);
       return checkPlan(plan, catalogue);
     };
-    return draftPlan(propose, judge, 0);
+    return writePlan(propose, check, 0);
   };
 }
 
@@ -106,6 +106,6 @@ async function fromGoal(context: Context, task: Task, goal: string, now: number)
       given.signal.throwIfAborted();
       return planner.plan({ ...structuredClone(planning), ...given, mistakes });
     };
-    return draftPlan(propose, (plan) => checkPlan(plan, usable, earlier), boundsOf(planner).repairs);
+    return writePlan(propose, (plan) => checkPlan(plan, usable, earlier), boundsOf(planner).repairs);
   };
 }

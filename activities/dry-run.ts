@@ -2,10 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatProblem, type Problem } from '../core/errors/problem.ts';
 import { mask, maskText, secretValues } from '../core/mask/mask.ts';
-import type { Examined } from '../core/task/commands.ts';
+import type { DryRun } from '../core/task/commands.ts';
 import { maskAhead } from '../core/task/content/item.ts';
-import { resolve } from '../core/task/content/references.ts';
-import type { ResolvedCall, Step, Task } from '../core/task/types.ts';
+import { fillIn } from '../core/task/content/references.ts';
+import type { StepCall, Step, Task } from '../core/task/types.ts';
 import { traitsOf } from '../core/tool/catalogue.ts';
 import { describeCall, messageOf, type Described } from '../core/tool/describe.ts';
 import { isNotApplied } from '../core/tool/not-applied.ts';
@@ -20,12 +20,12 @@ const BACK_OFFS_MS = [100, 400, 1000];
 
 const listed = (problems: Problem[]): string => problems.slice(0, 10).map(formatProblem).join(' ');
 
-export async function examine(context: Context, task: Task, step: Step): Promise<Examined> {
+export async function dryRun(context: Context, task: Task, step: Step): Promise<DryRun> {
   const { index } = step;
   const { keyed } = context.ledger;
   const isEarly = task.stage === 'planning';
   const tool = toolFor(context, step);
-  const resolved = resolve(task, step);
+  const resolved = fillIn(task, step);
   if (resolved.outcome !== 'resolved') {
     maskAhead(step);
     return { index, ...resolved };
@@ -47,7 +47,7 @@ export async function examine(context: Context, task: Task, step: Step): Promise
   if (found.outcome === 'invalid' && traits.definition !== step.traits.definition)
     lacks(`definition of ${tool.name} that takes these parameters`);
   // A step that ends here gets no call, so nothing could tell later which values its references brought in.
-  const ended = (outcome: 'failed' | 'unclassified', message: string): Examined => ({
+  const ended = (outcome: 'failed' | 'unclassified', message: string): DryRun => ({
     index,
     outcome,
     message: maskText(message, { fields: traits.sensitive, values: resolved.secrets }),
@@ -95,7 +95,7 @@ async function withRetries<T>(
   }
 }
 
-async function checkFollowUp(context: Context, { followUp }: Described): Promise<ResolvedCall['followUp'] | string> {
+async function checkFollowUp(context: Context, { followUp }: Described): Promise<StepCall['followUp'] | string> {
   if (!followUp) return null;
   const tool = context.ledger.settings.catalogue.get(followUp.tool) ?? stallIfAbsent(context, followUp.tool);
   if (!tool) return `Its follow-up names the unknown tool ${followUp.tool}.`;

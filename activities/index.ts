@@ -1,6 +1,6 @@
 import { activityInfo, ApplicationFailure, heartbeat } from '@temporalio/activity';
 import { BelayerError } from '../core/errors/refusal.ts';
-import { placeOf } from '../core/errors/trace.ts';
+import { traceOf } from '../core/errors/trace.ts';
 import { HEARTBEAT_MS, type Activities, type Reply, type Turn, type WorkKind } from '../core/protocol.ts';
 import { apply } from './apply.ts';
 import { contextOf, sync, type Context, type Dependencies } from './context.ts';
@@ -54,6 +54,6 @@ function failureOf({ log, id }: Context, error: unknown): ApplicationFailure {
     log.warn({ task: id, code: error.code }, error.refusal.message);
     return ApplicationFailure.retryable(error.refusal.message, error.code);
   }
-  log.error({ task: id, ...placeOf(error) }, 'An activity failed.');
+  log.error({ task: id, ...traceOf(error) }, 'An activity failed.');
   return ApplicationFailure.retryable("An unforeseen error. The worker's log says where.", 'internal');
 }

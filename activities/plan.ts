@@ -1,10 +1,10 @@
 import type { Reply } from '../core/protocol.ts';
-import type { Examined } from '../core/task/commands.ts';
+import type { DryRun } from '../core/task/commands.ts';
 import { currentSteps } from '../core/task/focus.ts';
 import { PREVIEWS_AT_ONCE } from '../core/task/next.ts';
 import { author } from './author.ts';
 import { command, reply, type Context } from './context.ts';
-import { examine } from './dry-run.ts';
+import { dryRun } from './dry-run.ts';
 import { ifDue } from './due.ts';
 import { userOf } from './needs.ts';
 
@@ -12,16 +12,16 @@ export function plan(context: Context): Promise<Reply> {
   return ifDue(context, 'plan', async (task, now) => {
     if (task.authoring?.isOwed) return author(context, task, task.authoring, now);
     const profile = await userOf(context, task);
-    const examined: Examined[] = [];
+    const dryRuns: DryRun[] = [];
     const first = task.authoring?.first ?? 0;
     // A lane that throws closes the generator, which stops the others.
     const waiting = (function* () {
       yield* currentSteps(task);
     })();
     const lane = async (): Promise<void> => {
-      for (const step of waiting) examined[step.index - first] = await examine(context, task, step);
+      for (const step of waiting) dryRuns[step.index - first] = await dryRun(context, task, step);
     };
     await Promise.all(Array.from({ length: PREVIEWS_AT_ONCE }, lane));
-    return reply(context, await command(context, { type: 'plan', dispatch: context.dispatch, examined }, { profile }));
+    return reply(context, await command(context, { type: 'plan', dispatch: context.dispatch, dryRuns }, { profile }));
   });
 }

@@ -7,7 +7,7 @@ import { next, runFrom } from '../core/task/next.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Outcome } from '../ledger/run.ts';
 import { command, reply, type Context } from './context.ts';
-import { examine } from './dry-run.ts';
+import { dryRun } from './dry-run.ts';
 import { ifDue } from './due.ts';
 import { claimAndAct } from './effect.ts';
 import { inSlot, Stalled, toolFor, userOf } from './needs.ts';
@@ -19,10 +19,10 @@ export function prepare(context: Context): Promise<Reply> {
   return ifDue(context, 'prepare', async (task) => {
     const profile = await userOf(context, task);
     if (task.request?.edit) {
-      const examined = [await examine(context, task, editedStep(task, task.request.edit))];
+      const dryRuns = [await dryRun(context, task, editedStep(task, task.request.edit))];
       return reply(
         context,
-        await command(context, { type: 'check_edit', dispatch: context.dispatch, examined }, { profile }),
+        await command(context, { type: 'check_edit', dispatch: context.dispatch, dryRuns }, { profile }),
       );
     }
     const first = focusOf(task);
@@ -55,7 +55,7 @@ async function prepareStep(context: Context, task: Task, profile: User): Promise
   const step = focusOf(task);
   if (!step) return command(context, { type: 'sync', dispatch });
   return inSlot(context, task, toolFor(context, step), async () => {
-    const examined = await Promise.all([step, ...followersOf(task, step)].map((each) => examine(context, task, each)));
-    return claimAndAct(context, { type: 'prepare', dispatch, examined }, profile);
+    const dryRuns = await Promise.all([step, ...followersOf(task, step)].map((each) => dryRun(context, task, each)));
+    return claimAndAct(context, { type: 'prepare', dispatch, dryRuns }, profile);
   });
 }

@@ -1,6 +1,6 @@
 // The input for an undo or a `reconcile`. The call was made under the schema of its time, which may since have changed.
 import { z } from 'zod';
-import { resolve } from '../core/task/content/references.ts';
+import { fillIn } from '../core/task/content/references.ts';
 import { phaseOf } from '../core/task/moves.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import { droppedFields } from '../core/tool/parameters.ts';
@@ -29,7 +29,7 @@ export async function storedInput(tool: Tool, task: Task, step: Step): Promise<u
 
 /** A restore can lose all record of a call, even that its step was prepared. Then only the plan says what it was. */
 function plannedFor(task: Task, step: Step): JsonObject {
-  const resolved = resolve(task, step);
+  const resolved = fillIn(task, step);
   if (resolved.outcome === 'resolved') return resolved.parameters;
   throw new Stalled('lacking', 'A restore of the ledger lost the parameters of its call. Put it right by hand.');
 }

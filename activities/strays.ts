@@ -1,7 +1,7 @@
 // An error that a tool or a channel leaves unhandled, such as a rejected promise that nothing awaits. Node would end the
 // process, cut off every other call, and print a message that may quote content.
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { placeOf } from '../core/errors/trace.ts';
+import { traceOf } from '../core/errors/trace.ts';
 import type { Log } from '../core/tool/types.ts';
 
 const owners = new AsyncLocalStorage<{ log: Log; fields: object }>();
@@ -18,7 +18,7 @@ export function isAnsweredFor(): boolean {
 function onUncaught(error: unknown): void {
   const owner = owners.getStore();
   if (owner)
-    return owner.log.error({ ...owner.fields, ...placeOf(error) }, 'Code in the config left an error unhandled.');
+    return owner.log.error({ ...owner.fields, ...traceOf(error) }, 'Code in the config left an error unhandled.');
   if (process.listenerCount('uncaughtException') > 1) return;
   // It is the embedding program's own, which ends as it would without Belayer.
   process.off('uncaughtException', onUncaught);

@@ -4,17 +4,17 @@ import { SYSTEM, type Actor } from '../core/actor.ts';
 import { entryOf } from '../core/audit/records.ts';
 import { aside } from '../core/errors/aside.ts';
 import { BelayerError } from '../core/errors/refusal.ts';
-import { placeOf } from '../core/errors/trace.ts';
+import { traceOf } from '../core/errors/trace.ts';
 import { RESTORE_BREAKER } from '../core/policy/restore.ts';
 import type { User } from '../core/policy/user.ts';
-import type { Command, Decided, TaskEvent } from '../core/task/commands.ts';
+import type { Command, Transition, TaskEvent } from '../core/task/commands.ts';
 import { createTask, followUpOf, type NewTask } from '../core/task/intake/create.ts';
 import { dueAt, next } from '../core/task/next.ts';
 import { marksOf, type Seen } from '../core/task/restore/marks.ts';
-import { decide, NO_TASK } from '../core/task/transition.ts';
+import { transition, NO_TASK } from '../core/task/transition.ts';
 import type { Task } from '../core/task/types.ts';
 import { appendToChain } from './audit/chain.ts';
-import { situationFor } from './context.ts';
+import { prefetch } from './prefetch.ts';
 import type { Transaction } from './drivers/database.ts';
 import type { Ledger } from './ledger.ts';
 import { noteBreakers, readBreakers } from './policy/breakers.ts';
@@ -25,7 +25,7 @@ import { storeRequests } from './tasks/requests.ts';
 import { loadTask, storeTask } from './tasks/store.ts';
 
 export interface RunOptions {
-  /** The task's user, looked up beforehand. Required with a command that brings examined calls. */
+  /** The task's user, looked up beforehand. Required with a command that brings dry runs. */
   profile?: User | undefined;
   /** What Temporal has seen of the task. */
   seen?: Seen | undefined;
@@ -33,7 +33,7 @@ export interface RunOptions {
   alongside?: ((transaction: Transaction, outcome: Outcome) => Promise<void>) | undefined;
 }
 
-export interface Outcome extends Decided {
+export interface Outcome extends Transition {
   now: number;
   /** The task changed behind its workflow's back. */
   mustWake: boolean;
@@ -89,9 +89,9 @@ async function runIn(
       later === null || state === 'done' || state === 'undone' ? [] : [taskLock(later)],
     ),
   );
-  const situation = await situationFor(ledger, transaction, before, command, options);
-  const { now } = situation;
-  const decided = decide(before, command, actor, situation);
+  const prefetched = await prefetch(ledger, transaction, before, command, options);
+  const { now } = prefetched;
+  const decided = transition(before, command, actor, prefetched);
   const { task, events } = decided;
 
   const isDriving = isFromDriver(before, command);
@@ -125,7 +125,7 @@ async function audit(
   const entries = events.map((event) => entryOf(task, event, now));
   await appendToChain(ledger, transaction.db, task.id, entries, task.requestedBy);
   transaction.afterCommit(() => {
-    const failed = (error: unknown): void => ledger.log.error(placeOf(error), 'An observer failed.');
+    const failed = (error: unknown): void => ledger.log.error(traceOf(error), 'An observer failed.');
     for (const observe of ledger.observers) aside(() => observe(entries), failed);
     for (const { event, step_id, tool_name, tier, actor, action, execution_result: result } of entries) {
       const fields = Object.entries({ task: task.id, step: step_id, tool: tool_name, tier, actor, action, result });

@@ -11,7 +11,7 @@ import { refuse } from '../core/errors/refusal.ts';
 import { openLedger } from '../ledger/open.ts';
 import { run } from '../ledger/run.ts';
 import { identityOf } from '../server/auth/identity.ts';
-import { directRoutes } from '../server/handlers/index.ts';
+import { handlersFor } from '../server/handlers/index.ts';
 import type { ServedRoutes } from '../server/http/options.ts';
 import type { RunningWorker } from '../worker/index.ts';
 import { watchSearchAttributes } from '../worker/search-attributes.ts';
@@ -21,11 +21,11 @@ import { guardLog } from './monitoring/log-guard.ts';
 import { createLog } from './monitoring/log.ts';
 import { createMetrics } from './monitoring/metrics.ts';
 import { startAll, type Defer } from './process/unwind.ts';
-import { keysFor, openDatabase, type LedgerPlace } from './storage/location.ts';
-import { connectTemporal, type TemporalPlace } from './temporal/connect.ts';
+import { keysFor, openDatabase, type LedgerLocation } from './storage/location.ts';
+import { connectTemporal, type TemporalLocation } from './temporal/connect.ts';
 import { trustIn } from './temporal/trust.ts';
 
-export interface StartOptions extends LedgerPlace {
+export interface StartOptions extends LedgerLocation {
   /** Default true. */
   worker?: boolean | undefined;
   /** How many calls the worker makes at once, of all tools together. Default: `BELAYER_SLOTS`, or 200. */
@@ -34,7 +34,7 @@ export interface StartOptions extends LedgerPlace {
   server?: boolean | { host?: string | undefined; port?: number | undefined } | undefined;
   /** Serves `/healthz`, `/readyz` and `/metrics` alone, for a process with no server. The host's default is 127.0.0.1. */
   probes?: { host?: string | undefined; port: number } | undefined;
-  temporal?: TemporalPlace | undefined;
+  temporal?: TemporalLocation | undefined;
   /** Where people reach the server, for links. Default: `BELAYER_PUBLIC_URL`, or this process's server. */
   publicUrl?: string | undefined;
   /** The Temporal UI's address, for links. Default: `BELAYER_TEMPORAL_UI`. */
@@ -94,7 +94,7 @@ async function startParts(config: Config, options: StartOptions, defer: Defer): 
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const routesFor = (actor: Actor): ServedRoutes =>
-    directRoutes({ ledger, workflows, actor, stopping: stopping.signal });
+    handlersFor({ ledger, workflows, actor, stopping: stopping.signal });
   const publicUrl = options.publicUrl ?? (process.env.BELAYER_PUBLIC_URL || undefined);
   let worker: RunningWorker | undefined;
   let url: string | null = null;

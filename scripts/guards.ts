@@ -16,7 +16,7 @@ export const GUARDS: Record<string, Guard> = {
     file: 'core/task/execution/outcome.ts',
     cut: [
       "  const error = 'Its worker was not",
-      "  if (step.state === 'applying') return void draft.move(step, 'cleared');\n$&",
+      "  if (step.state === 'applying') return void revision.move(step, 'cleared');\n$&",
     ],
     test: ['test/spine/crashes.test.ts', 'never repeats a call whose worker was killed'],
   },
@@ -41,13 +41,13 @@ export const GUARDS: Record<string, Guard> = {
   cancel: {
     without: 'a cancel is answered, and stops nothing',
     file: 'core/task/ending/cancel.ts',
-    cut: ["stop(draft, 'cancelled', ", 'if (false) $&'],
+    cut: ["stop(revision, 'cancelled', ", 'if (false) $&'],
     test: ['test/spine/races.test.ts', 'holds an approved call until it is cancelled'],
   },
   authority: {
     without: 'whoever can see a request can decide it',
     file: 'core/task/answers/decision.ts',
-    cut: ['refused = mayDecide(actor, task, request, action, situation.policy) ?? ', 'refused = '],
+    cut: ['refused = mayDecide(actor, task, request, action, prefetched.policy) ?? ', 'refused = '],
     test: ['test/policy/enforcement.test.ts', 'refuses the requester on every route'],
   },
   'claim-owner': {
@@ -92,11 +92,11 @@ export const GUARDS: Record<string, Guard> = {
     without: 'an undo that a person says did not happen is sent again unasked',
     file: 'core/task/answers/actions.ts',
     cut: [
-      "(draft, step) => settleAs(draft, step, 'failed', 'person')",
-      `(draft, step) => {
-        settleAs(draft, step, 'failed', 'person');
-        const settled = draft.task.steps[step.index];
-        if (settled?.state === 'undo_failed') queueUndo(draft, settled);
+      "(revision, step) => settleAs(revision, step, 'failed', 'person')",
+      `(revision, step) => {
+        settleAs(revision, step, 'failed', 'person');
+        const settled = revision.task.steps[step.index];
+        if (settled?.state === 'undo_failed') queueUndo(revision, settled);
       }`,
     ],
   },
@@ -118,7 +118,7 @@ export const GUARDS: Record<string, Guard> = {
   'follow-up': {
     without: 'a follow-up that meets a limit is dropped',
     file: 'core/task/planning/build.ts',
-    cut: ['doomed && !draft.task.follows', 'doomed'],
+    cut: ['doomed && !revision.task.follows', 'doomed'],
   },
   'batch-rules': {
     without: "one step's approver rule stands for a whole batch",
@@ -145,7 +145,7 @@ export const GUARDS: Record<string, Guard> = {
     file: 'core/task/execution/stall.ts',
     cut: [
       '  const askAt = since + ',
-      "  const due = focusOf(task);\n  if (due?.state === 'pending') return failUnmade(draft, due, detail);\n$&",
+      "  const due = focusOf(task);\n  if (due?.state === 'pending') return failUnmade(revision, due, detail);\n$&",
     ],
   },
   'false-restore': {

@@ -1,7 +1,7 @@
 // The task in Markdown, for the Temporal UI. Ids and tool names have no backticks, so code spans keep them text.
 import type { Progress, StepProgress } from '../core/protocol.ts';
 
-interface Place {
+interface Whereabouts {
   workflowId: string;
   namespace: string;
   /** The label of the activity that is about to run. */
@@ -29,7 +29,7 @@ const EXTRAS: Record<string, object> = {
 
 const code = (text: string): string => `\`${text}\``;
 
-export function details(progress: Progress, place: Place): string {
+export function details(progress: Progress, place: Whereabouts): string {
   const { status, user, link, refused, runs_at, held_up } = progress;
   // The UI's column is narrow, and cuts long lines off.
   const send = (name: string, input: object): string => {

@@ -12,8 +12,8 @@ export const doctor = temporalCommand('doctor', {
 }).action(
   act(async (options: TemporalOptions) => {
     const { data, config, temporalAddress: address, namespace, taskQueue } = options;
-    const { examine } = await import('../../runtime/doctor/index.ts');
-    const checks = await examine({ data, config, temporal: { address, namespace, taskQueue } });
+    const { diagnose } = await import('../../runtime/doctor/index.ts');
+    const checks = await diagnose({ data, config, temporal: { address, namespace, taskQueue } });
     const healthy = checks.every(({ status }) => status !== 'failed');
     const marks = { ok: green('✓'), warning: yellow('!'), failed: red('✗') };
     const width = widest(checks.map(({ check }) => check));

@@ -17,7 +17,7 @@ interface FileKind {
 export interface DataFile<Value = Json> {
   name: string;
   /** The place of a dotted path, as `file:line:column`. */
-  placeOf(path: string): string;
+  addressOf(path: string): string;
   /** Hands the data to a check or a submission, and gives each problem that it throws a line and column. */
   use<T>(work: (value: Value) => T | Promise<T>): Promise<T>;
 }
@@ -59,7 +59,7 @@ export async function readDataFile<Value = Json>(file: string, kind: FileKind): 
   const inFile = new RegExp(root === '' ? '^' : `^${root}(\\.|$)`);
   return {
     name,
-    placeOf(path) {
+    addressOf(path) {
       const { line, column } = document.locate(path);
       return `${name}:${line}:${column}`;
     },

@@ -16,7 +16,7 @@ export function parseJson(text: string): Parsed | undefined {
   } catch {
     return undefined;
   }
-  const root = placeOf(text, start, start);
+  const root = addressOf(text, start, start);
   return { value, faults: faultsOf(text, start), offsetOf: (path) => offsetIn(root, path) };
 }
 
@@ -64,7 +64,7 @@ function faultsOf(text: string, root: number): Fault[] {
   return faults;
 }
 
-function placeOf(text: string, offset: number, start: number): Place {
+function addressOf(text: string, offset: number, start: number): Place {
   const skip = (from: number): number => walk(text, from, (_key, _keyAt, at) => skip(at));
   const isList = text[start] === '[';
   const find = (): Members<number> => {
@@ -76,5 +76,5 @@ function placeOf(text: string, offset: number, start: number): Place {
     });
     return isList ? items : fields;
   };
-  return place(offset, find, (at) => placeOf(text, at, isList ? at : past(BETWEEN, text, endOfString(text, at))));
+  return place(offset, find, (at) => addressOf(text, at, isList ? at : past(BETWEEN, text, endOfString(text, at))));
 }

@@ -7,13 +7,17 @@ export interface Place {
 /** The members of a list or an object, in whatever form their parser has them. */
 export type Members<Member> = readonly Member[] | Map<string, Member>;
 
-export function place<Member>(offset: number, find: () => Members<Member>, placeOf: (member: Member) => Place): Place {
+export function place<Member>(
+  offset: number,
+  find: () => Members<Member>,
+  addressOf: (member: Member) => Place,
+): Place {
   let members: Members<Member> | undefined;
   const asked = new Map<string, Place>();
   const child = (key: string): Place | undefined => {
     members ??= find();
     const member = members instanceof Map ? members.get(key) : /^\d+$/.test(key) ? members[Number(key)] : undefined;
-    if (member !== undefined && !asked.has(key)) asked.set(key, placeOf(member));
+    if (member !== undefined && !asked.has(key)) asked.set(key, addressOf(member));
     return asked.get(key);
   };
   return { offset, child };

@@ -84,16 +84,16 @@ export function parseYaml(text: string): Parsed {
   const contents = document?.contents;
   if (faults.length > 0 || (isScalar(contents) && contents.type === 'PLAIN')) faults.unshift(...slipsIn(text));
   const value = faults.length === 0 ? valueOf(contents, faults) : null;
-  const root = placeOf(contents, contents);
+  const root = addressOf(contents, contents);
   return { value, faults, offsetOf: (path) => offsetIn(root, path) };
 }
 
-function placeOf(label: unknown, node: unknown): Place {
+function addressOf(label: unknown, node: unknown): Place {
   const find = (): Members<unknown> => {
     if (isMap(node)) return new Map(node.items.map((pair) => [isScalar(pair.key) ? pair.key.toString() : '', pair]));
     return isSeq(node) ? node.items : [];
   };
   return place(offsetOfNode(label), find, (item) =>
-    isPair(item) ? placeOf(item.key, item.value) : placeOf(item, item),
+    isPair(item) ? addressOf(item.key, item.value) : addressOf(item, item),
   );
 }

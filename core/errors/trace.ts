@@ -1,5 +1,5 @@
 /** What may be logged of an unforeseen error: its kind and place, and never its message, which may quote content. */
-export function placeOf(error: unknown): object {
+export function traceOf(error: unknown): object {
   if (!(error instanceof Error)) return { error: typeof error };
   const { name, message, stack = '', code } = error as Error & { code?: string };
   const start = stack.indexOf(message);

@@ -87,7 +87,7 @@ function textAt(value: Json | undefined, ...path: string[]): string | undefined 
   return typeof found === 'string' ? found : undefined;
 }
 
-interface Place {
+interface StepInPlan {
   catalogue: Catalogue;
   ids: string[];
   tools: (Tool | undefined)[];
@@ -95,7 +95,11 @@ interface Place {
 }
 
 /** What the schema cannot see. The step may be malformed, which has been reported already. */
-async function checkStep(step: Json, base: Path, place: Place): Promise<{ problems: Problem[]; refers: string[] }> {
+async function checkStep(
+  step: Json,
+  base: Path,
+  place: StepInPlan,
+): Promise<{ problems: Problem[]; refers: string[] }> {
   const { catalogue, ids, tools, index } = place;
   const [id = '', tool, name] = [ids[index], tools[index], textAt(step, 'tool')];
   const parameters = valueAt(step, ['parameters']) ?? {};
@@ -136,7 +140,7 @@ async function parameterProblems(
   return checked.ok ? [] : checked.problems;
 }
 
-function checkReference({ step, path }: Reference, at: Path, { ids, tools, index }: Place): Problem[] {
+function checkReference({ step, path }: Reference, at: Path, { ids, tools, index }: StepInPlan): Problem[] {
   const position = ids.indexOf(step);
   if (position === -1) {
     return [
@@ -157,7 +161,7 @@ function checkReference({ step, path }: Reference, at: Path, { ids, tools, index
   return found && 'message' in found ? [problem(at, `The result of ${step} ${found.message}.`, found.remedy)] : [];
 }
 
-function checkExpression({ at, kind, references }: Expression, base: Path, place: Place): Problem[] {
+function checkExpression({ at, kind, references }: Expression, base: Path, place: StepInPlan): Problem[] {
   const problems = references.flatMap((reference) => checkReference(reference, [...base, ...at], place));
   if (problems.length > 0) return problems;
   const typeAt = (schema: z.ZodType | undefined, io: 'input' | 'output', path: string[]): string | undefined => {

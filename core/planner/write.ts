@@ -8,7 +8,7 @@ import { messageOf } from '../tool/describe.ts';
 import { isObject, type Json } from '../values/json.ts';
 import type { Planning } from './types.ts';
 
-export type Drafted =
+export type Written =
   | { outcome: 'planned'; plan: CheckedPlan; repairs: number }
   /** `message` is content. */
   | { outcome: 'cannot' | 'invalid' | 'broken'; message: string; repairs: number };
@@ -17,11 +17,11 @@ const PROBLEMS_SHOWN = 20;
 const LONGEST_REASON = 2000;
 
 /** `propose` is told of its earlier mistakes, and is asked at most `maxRepairs` more times. */
-export async function draftPlan(
+export async function writePlan(
   propose: (mistakes: Planning['mistakes']) => unknown,
-  judge: (plan: Json) => Promise<Checked<CheckedPlan>>,
+  check: (plan: Json) => Promise<Checked<CheckedPlan>>,
   maxRepairs: number,
-): Promise<Drafted> {
+): Promise<Written> {
   const mistakes: Planning['mistakes'] = [];
   for (let repairs = 0; ; repairs += 1) {
     let proposal: unknown;
@@ -32,7 +32,7 @@ export async function draftPlan(
     }
     const { plan, cannot } = isObject(proposal) ? proposal : { plan: undefined, cannot: undefined };
     if (typeof cannot === 'string') return { outcome: 'cannot', message: cannot.slice(0, LONGEST_REASON), repairs };
-    const { given, checked } = await read(plan, judge);
+    const { given, checked } = await read(plan, check);
     if (checked.ok) return { outcome: 'planned', plan: checked.value, repairs };
     const problems = checked.problems.slice(0, PROBLEMS_SHOWN);
     if (repairs >= maxRepairs) return { outcome: 'invalid', message: problems.map(formatProblem).join('\n'), repairs };
@@ -42,7 +42,7 @@ export async function draftPlan(
 
 async function read(
   plan: unknown,
-  judge: (plan: Json) => Promise<Checked<CheckedPlan>>,
+  check: (plan: Json) => Promise<Checked<CheckedPlan>>,
 ): Promise<{ given: Json; checked: Checked<CheckedPlan> }> {
   let given: Json = null;
   const wrong = (problems: Problem[]): { given: Json; checked: Checked<CheckedPlan> } => ({
@@ -51,9 +51,9 @@ async function read(
   });
   try {
     given = bounded(plan);
-    if (typeof given !== 'string') return { given, checked: await judge(given) };
+    if (typeof given !== 'string') return { given, checked: await check(given) };
     const parsed = parseDocument(new TextEncoder().encode(given));
-    if (parsed.ok) return { given, checked: await judge(parsed.document.value) };
+    if (parsed.ok) return { given, checked: await check(parsed.document.value) };
     return wrong(parsed.problems.map(({ line, message, remedy }) => problem([`line ${line}`], message, remedy)));
   } catch (error) {
     if (!(error instanceof BelayerError)) throw error;

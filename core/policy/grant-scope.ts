@@ -7,7 +7,7 @@ import { isJsonObject, type Json, type JsonObject } from '../values/json.ts';
 import { fitsSubject, mildestFacts, rulesForAll, type Reach } from './grant-reach.ts';
 import type { Match, Policy } from './schema.ts';
 import { userSchema } from './user.ts';
-import { assess, NO_STANDING } from './verdict.ts';
+import { judge, BLANK_STATE } from './verdict.ts';
 
 const SUBJECT_KEYS = ['tools', 'effects', 'categories', 'users'] as const;
 
@@ -103,7 +103,7 @@ function verdictProblems(policy: Policy, reach: Reach): Problem[] {
   const ids = { task: 'any', session: 'any', user, requestedBy: user };
   const call = { ...ids, tool, parameters: {}, flags: [], agent: null, profile: userSchema.parse({}) };
   const verdicts = mildestFacts(scope).map((facts) =>
-    assess(sure, { ...call, facts, floor: 1, level: 'default' }, NO_STANDING),
+    judge(sure, { ...call, facts, floor: 1, level: 'default' }, BLANK_STATE),
   );
   const [first] = verdicts;
   if (!first || verdicts.some(({ outcome, tier }) => outcome !== 'deny' && tier < 4)) return [];

@@ -5,7 +5,7 @@ import type { JsonObject } from '../values/json.ts';
 import { isSatisfied, type Voter } from './approvers.ts';
 import { hasScope, matches } from './match.ts';
 import { matchSchema, type Match } from './schema.ts';
-import type { ProposedCall, Standing } from './types.ts';
+import type { ProposedCall, PolicyState } from './types.ts';
 
 /** "Always allow". */
 export interface Grant {
@@ -48,7 +48,12 @@ export function checkTerms(terms: {
   return { ok: true, value: { scope: scope.value, lastsMs: lasts.value } };
 }
 
-export function covers(grant: Grant, call: ProposedCall, approvers: readonly Approvers[], standing: Standing): boolean {
+export function covers(
+  grant: Grant,
+  call: ProposedCall,
+  approvers: readonly Approvers[],
+  standing: PolicyState,
+): boolean {
   const scope = matchSchema.safeParse(grant.scope);
   const used = standing.usage.get(grantKey(grant))?.used ?? 0;
   return (

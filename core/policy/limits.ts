@@ -2,7 +2,7 @@ import { formatDuration } from '../values/duration.ts';
 import { formatMoney } from '../values/money.ts';
 import { selects } from './match.ts';
 import type { Limit, Policy } from './schema.ts';
-import type { Charge, ProposedCall, Standing } from './types.ts';
+import type { Charge, ProposedCall, PolicyState } from './types.ts';
 
 /** What a call asks of one limit. */
 export interface Demand {
@@ -51,7 +51,7 @@ export function demandsOf(policy: Policy, call: ProposedCall): Demand[] {
   });
 }
 
-export function measure(demand: Demand, { usage, held }: Standing): Measured {
+export function measure(demand: Demand, { usage, held }: PolicyState): Measured {
   const { key, amount, max, foreign, limit } = demand;
   const { used = 0, roomAt = null, isShared = false } = (limit.per === 'call' ? undefined : usage.get(key)) ?? {};
   const kept = held.find((charge) => charge.key === key && charge.amount === amount && charge.max === max);

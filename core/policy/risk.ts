@@ -21,7 +21,7 @@ export interface Denial {
   instead: string;
 }
 
-interface Classified {
+interface Risk {
   tier: Tier;
   findings: Finding[];
   denials: Denial[];
@@ -39,7 +39,7 @@ const FACTS = [
   ['disclosesPii', 4, 'It gives personal data to a third party.'],
 ] as const;
 
-export function classify(policy: Policy, call: ProposedCall): Classified {
+export function riskOf(policy: Policy, call: ProposedCall): Risk {
   const { tool, facts, agent } = call;
   const rules = policy.rules.filter(({ match = {} }) => matches(match, call, 'restrict'));
   const findings: Finding[] = [];

@@ -48,7 +48,7 @@ export interface Usage {
 }
 
 /** What the ledger knows that bears on a call, fetched beforehand. */
-export interface Standing {
+export interface PolicyState {
   now: number;
   /** By key. */
   usage: ReadonlyMap<string, Usage>;

@@ -10,20 +10,20 @@ import { REFUND_APPROVER } from './defaults.ts';
 import { covers, grantKey } from './grants.ts';
 import { demandsOf, describeExcess, describeLeft, insteadOfExcess, measure } from './limits.ts';
 import { hasScope, matches } from './match.ts';
-import { classify, type Denial } from './risk.ts';
+import { riskOf, type Denial } from './risk.ts';
 import type { Match, Policy, Rule } from './schema.ts';
-import type { Charge, ProposedCall, Standing, Verdict } from './types.ts';
+import type { Charge, ProposedCall, PolicyState, Verdict } from './types.ts';
 
 const CONFIRMATION_OF: Record<Tier, Confirmation> = { 1: 'none', 2: 'soft', 3: 'hard', 4: 'multi_step' };
 
 const UNVOUCHED = 'It was started through Temporal, where anyone could have named its user.';
 
-export const NO_STANDING: Standing = { now: 0, usage: new Map(), held: [], grants: [], flags: [] };
+export const BLANK_STATE: PolicyState = { now: 0, usage: new Map(), held: [], grants: [], flags: [] };
 
-export function assess(policy: Policy, call: ProposedCall, standing: Standing): Verdict {
-  const { findings, denials, rules, reauth, tier: ownTier } = classify(policy, call);
-  const flags: Flag[] = [...standing.flags, ...call.flags];
-  const limits = demandsOf(policy, call).map((demand) => measure(demand, standing));
+export function judge(policy: Policy, call: ProposedCall, state: PolicyState): Verdict {
+  const { findings, denials, rules, reauth, tier: ownTier } = riskOf(policy, call);
+  const flags: Flag[] = [...state.flags, ...call.flags];
+  const limits = demandsOf(policy, call).map((demand) => measure(demand, state));
   for (const over of limits.filter(({ charge }) => charge.exceeded)) {
     const [rule, why] = [over.limit.id, describeExcess(over)];
     if (over.limit.on_exceed === 'deny') denials.push({ rule, why, instead: insteadOfExcess(over) });
@@ -43,8 +43,7 @@ export function assess(policy: Policy, call: ProposedCall, standing: Standing): 
   const needsYes = tier >= 3 || cautious || call.mustAsk;
   const demanding = needsYes ? rules.filter((rule) => rule.approvers) : [];
   const approvers = approversOf(demanding);
-  const cover =
-    tier === 3 && flags.length === 0 && !call.mustAsk ? coverOf(policy, call, standing, demanding) : undefined;
+  const cover = tier === 3 && flags.length === 0 && !call.mustAsk ? coverOf(policy, call, state, demanding) : undefined;
   const asks = needsYes && !cover;
   const window = windowOf(policy, call, tier, cautious);
   const cooling = reauth ? ruled(policy, call, 'cooling_off', policy.cooling_off) : { ms: 0, rules: [] };
@@ -130,7 +129,7 @@ interface Cover {
 function coverOf(
   policy: Policy,
   call: ProposedCall,
-  standing: Standing,
+  state: PolicyState,
   demanding: readonly Rule[],
 ): Cover | undefined {
   if (call.facts === null) return undefined;
@@ -146,7 +145,7 @@ function coverOf(
     return { rule: rule.id, why: `The rule ${rule.id} allows it with nobody asked.`, charges: [] };
   }
   if (isUnvouched(policy, call)) return undefined;
-  const grant = standing.grants.find((each) => covers(each, call, approversOf(demanding), standing));
+  const grant = state.grants.find((each) => covers(each, call, approversOf(demanding), state));
   return (
     grant && {
       rule: `grant:${grant.id}`,

@@ -10,50 +10,51 @@ import { lose, reopenDisputed } from './execution/outcome.ts';
 import { currentSteps, deadlineOf, focusOf, RECORDING_MS, settlesBy } from './focus.ts';
 import { isBusy, isOpen, isUnsure, phaseOf } from './moves.ts';
 import { isHeld, moveOnDoubt, nextInDoubt } from './restore/doubt.ts';
-import type { Draft } from './revision.ts';
+import type { Revision } from './revision.ts';
 import type { Ending, Step, Task } from './types.ts';
 
 const LONGEST_UNASKED_MS = 2 * 60_000;
 
-export function advance(draft: Draft): void {
+export function advance(revision: Revision): void {
   // Each move is final or opens a request, so this ends.
   let before;
   do {
-    before = draft.task;
-    moveOnce(draft);
-  } while (draft.task !== before);
-  const haltedBy = breakerOver(draft);
-  const { haltedBy: was, lateMs = 0, changedAt = draft.now } = draft.task;
-  if (haltedBy !== was) draft.set({ haltedBy, ...(was !== null && { lateMs: lateMs + draft.now - changedAt }) });
+    before = revision.task;
+    moveOnce(revision);
+  } while (revision.task !== before);
+  const haltedBy = breakerOver(revision);
+  const { haltedBy: was, lateMs = 0, changedAt = revision.now } = revision.task;
+  if (haltedBy !== was) revision.set({ haltedBy, ...(was !== null && { lateMs: lateMs + revision.now - changedAt }) });
 }
 
-function moveOnce(draft: Draft): void {
-  const { now, task } = draft;
+function moveOnce(revision: Revision): void {
+  const { now, task } = revision;
   const { steps, request } = task;
   const busy = steps.find(isBusy);
   const attempt = busy?.attempts.at(-1);
-  if (busy && attempt) return now >= deadlineOf(busy) + RECORDING_MS ? lose(draft, busy, attempt) : undefined;
+  if (busy && attempt) return now >= deadlineOf(busy) + RECORDING_MS ? lose(revision, busy, attempt) : undefined;
 
   const unsure = steps.find(isUnsure);
   // A step's own dispute goes first, or an answer about its present call would settle the disputed one too.
   const disputed = steps.find((step) => (unsure ? step === unsure && step.disputed === phaseOf(step) : step.disputed));
   if (disputed) {
-    withdrawRequest(draft);
-    if (task.stage === 'ended') reopen(draft);
-    draft.set({ undoUntil: null });
+    withdrawRequest(revision);
+    if (task.stage === 'ended') reopen(revision);
+    revision.set({ undoUntil: null });
     // A follow-up that was taken for made may not have been. It runs on, so that its failure is put to a person.
     if (task.follows && task.ending?.reason === 'completed' && task.cancel === null)
-      draft.set({ stage: 'running', ending: null });
-    return reopenDisputed(draft, disputed);
+      revision.set({ stage: 'running', ending: null });
+    return reopenDisputed(revision, disputed);
   }
-  if (unsure) return !request && needsPerson(unsure, now) ? openRequest(draft, 'unknown_outcome', [unsure]) : undefined;
-  if (moveOnDoubt(draft)) return;
+  if (unsure)
+    return !request && needsPerson(unsure, now) ? openRequest(revision, 'unknown_outcome', [unsure]) : undefined;
+  if (moveOnDoubt(revision)) return;
 
-  if (request) return now >= (request.expiresAt ?? Infinity) ? refuseRequest(draft, 'expired') : undefined;
-  if (task.stage === 'review') return openRequest(draft, 'plan', currentSteps(task));
-  if (task.stage === 'scheduled' && now >= (task.startAt ?? 0)) return draft.set({ stage: 'running' });
-  if (task.stage === 'running') return runOn(draft);
-  if (task.stage === 'ending' && task.ending) return windUp(draft, task.ending);
+  if (request) return now >= (request.expiresAt ?? Infinity) ? refuseRequest(revision, 'expired') : undefined;
+  if (task.stage === 'review') return openRequest(revision, 'plan', currentSteps(task));
+  if (task.stage === 'scheduled' && now >= (task.startAt ?? 0)) return revision.set({ stage: 'running' });
+  if (task.stage === 'running') return runOn(revision);
+  if (task.stage === 'ending' && task.ending) return windUp(revision, task.ending);
 }
 
 /** Once only a person can say. They are also asked beside the provider, if it could take long to be sure. */
@@ -66,35 +67,35 @@ function isSetback({ state, optional }: Step): boolean {
   return !optional && (state === 'failed' || state === 'denied');
 }
 
-function runOn(draft: Draft): void {
-  const { task } = draft;
+function runOn(revision: Revision): void {
+  const { task } = revision;
   const setback = currentSteps(task).find(isSetback);
-  if (setback && task.onFailure === 'ask') return openRequest(draft, 'failure', [setback]);
+  if (setback && task.onFailure === 'ask') return openRequest(revision, 'failure', [setback]);
   if (setback) {
     const reason = setback.state === 'denied' ? 'denied' : 'failed';
-    return setBack(draft, { reason, step: setback.index, rollback: task.onFailure === 'rollback' });
+    return setBack(revision, { reason, step: setback.index, rollback: task.onFailure === 'rollback' });
   }
   const step = task.steps.find(isOpen);
-  if (!step) return end(draft, { reason: 'completed', rollback: false });
+  if (!step) return end(revision, { reason: 'completed', rollback: false });
   const obstacle = obstacleTo(task, step);
-  if (obstacle?.state === 'failed') failUnmade(draft, step, obstacle.message);
-  else if (obstacle) stopStep(draft, step, 'skipped', obstacle.message);
+  if (obstacle?.state === 'failed') failUnmade(revision, step, obstacle.message);
+  else if (obstacle) stopStep(revision, step, 'skipped', obstacle.message);
 }
 
-function windUp(draft: Draft, ending: Ending): void {
-  const { steps, undoUntil } = draft.task;
-  if (nextInDoubt(draft.task)) return;
+function windUp(revision: Revision, ending: Ending): void {
+  const { steps, undoUntil } = revision.task;
+  if (nextInDoubt(revision.task)) return;
   const stuck = steps.find(({ state, kept }) => state === 'undo_failed' && !kept);
-  if (stuck) return openRequest(draft, 'undo_failed', [stuck]);
-  if (ending.rollback) queueRollback(draft);
-  if (focusOf(draft.task)) return;
-  draft.set({
+  if (stuck) return openRequest(revision, 'undo_failed', [stuck]);
+  if (ending.rollback) queueRollback(revision);
+  if (focusOf(revision.task)) return;
+  revision.set({
     stage: 'ended',
-    ending: truthOf(ending, draft.task),
-    endedAt: draft.now,
-    undoUntil: undoUntil ?? draft.now + draft.situation.policy.undo_period,
+    ending: truthOf(ending, revision.task),
+    endedAt: revision.now,
+    undoUntil: undoUntil ?? revision.now + revision.prefetched.policy.undo_period,
   });
-  draft.emit('task_ended', { action: draft.task.ending?.reason ?? ending.reason });
+  revision.emit('task_ended', { action: revision.task.ending?.reason ?? ending.reason });
 }
 
 /** A cancel that came too late for the last step stopped nothing, and a late result can undo a success. */
@@ -108,12 +109,12 @@ function truthOf(ending: Ending, task: Task): Ending {
 }
 
 /** An undo is held back only after a restore. */
-function breakerOver(draft: Draft): string | null {
-  const { task, situation, events } = draft;
-  if (isHeld(draft) && !task.request && (task.stage === 'running' || task.stage === 'ending'))
+function breakerOver(revision: Revision): string | null {
+  const { task, prefetched, events } = revision;
+  if (isHeld(revision) && !task.request && (task.stage === 'running' || task.stage === 'ending'))
     return RESTORE_BREAKER.id;
-  const tripped = [...situation.tripped, ...events.flatMap(({ breaker }) => breaker ?? [])];
+  const tripped = [...prefetched.tripped, ...events.flatMap(({ breaker }) => breaker ?? [])];
   const step = tripped.length > 0 && task.stage === 'running' && !task.request ? focusOf(task) : undefined;
   if (!step || !isOpen(step)) return null;
-  return situation.policy.breakers.find((each) => tripped.includes(each.id) && selects(each, step.traits))?.id ?? null;
+  return prefetched.policy.breakers.find((each) => tripped.includes(each.id) && selects(each, step.traits))?.id ?? null;
 }

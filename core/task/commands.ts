@@ -1,11 +1,11 @@
-// What goes into `decide`, and what comes out.
+// What goes into `transition`, and what comes out.
 import type { Actor } from '../actor.ts';
 import type { decisionSchema } from '../api/inputs.ts';
 import type { Checked, Problem } from '../errors/problem.ts';
 import type { Refusal } from '../errors/refusal.ts';
 import type { Powers } from '../policy/agents.ts';
 import type { Policy } from '../policy/schema.ts';
-import type { Standing } from '../policy/types.ts';
+import type { PolicyState } from '../policy/types.ts';
 import type { User } from '../policy/user.ts';
 import type { Traits } from '../tool/catalogue.ts';
 import type { Json, JsonObject } from '../values/json.ts';
@@ -14,11 +14,11 @@ import type { NewTask } from './intake/create.ts';
 import type { Spent } from './planning/forecast.ts';
 import type { Seen } from './restore/marks.ts';
 import type { Phase } from './moves.ts';
-import type { ResolvedCall, Request, Stall, Step, Task } from './types.ts';
+import type { StepCall, Request, Stall, Step, Task } from './types.ts';
 
 /** What was found out about a step's call, outside any transaction. */
-export type Examined = { index: number } & (
-  | { outcome: 'described'; traits: Traits; call: ResolvedCall; note?: string }
+export type DryRun = { index: number } & (
+  | { outcome: 'described'; traits: Traits; call: StepCall; note?: string }
   /** Its parameters wait for an earlier step. */
   | { outcome: 'unresolved' }
   | { outcome: 'failed' | 'unclassified'; message: string }
@@ -84,12 +84,12 @@ export type WorkCommand = { dispatch: number } & (
   | { type: 'begin' }
   | ({ type: 'stall' } & Pick<Stall, 'cause' | 'detail'>)
   | { type: 'adopt'; authored: Authored }
-  | { type: 'plan'; examined: Examined[] }
-  | { type: 'prepare'; examined: Examined[] }
-  /** `examined` holds the step as the open request's edit would make it. */
-  | { type: 'check_edit'; examined: Examined[] }
-  /** `examined` is the second check, which an undo and a retry of an unknown try do without. */
-  | { type: 'claim'; phase: Phase; examined: Examined[] }
+  | { type: 'plan'; dryRuns: DryRun[] }
+  | { type: 'prepare'; dryRuns: DryRun[] }
+  /** `dryRuns` holds the step as the open request's edit would make it. */
+  | { type: 'check_edit'; dryRuns: DryRun[] }
+  /** `dryRuns` is the second check, which an undo and a retry of an unknown try do without. */
+  | { type: 'claim'; phase: Phase; dryRuns: DryRun[] }
   | { type: 'save'; data: Json }
   | { type: 'record'; ended: Ended; claim: Claim }
   | { type: 'settle'; askedAt: number; found: Reconciliation }
@@ -97,8 +97,8 @@ export type WorkCommand = { dispatch: number } & (
 
 export type Command = OutsideCommand | WorkCommand;
 
-/** All that `decide` knows beyond the task, fetched beforehand. */
-export interface Situation {
+/** All that `transition` knows beyond the task, fetched beforehand. */
+export interface Prefetched {
   now: number;
   /** Unguessable. New ids are derived from it. */
   entropy: string;
@@ -107,7 +107,7 @@ export interface Situation {
   profile: User;
   agent: Powers | null;
   /** By step position. */
-  standings: ReadonlyMap<number, Omit<Standing, 'held'>>;
+  policyStates: ReadonlyMap<number, Omit<PolicyState, 'held'>>;
   /** By a limit's key, oldest first, for a plan that is about to be built or begun. */
   spent: ReadonlyMap<string, readonly Spent[]>;
   /** When a restore of the ledger was last noticed or declared; 0 if none was. */
@@ -177,7 +177,7 @@ export interface TaskEvent {
   breaker?: string;
 }
 
-export interface Decided {
+export interface Transition {
   /** The same object if nothing changed. */
   task: Task;
   events: TaskEvent[];

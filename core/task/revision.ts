@@ -1,17 +1,17 @@
 import { SYSTEM, type Actor } from '../actor.ts';
 import type { Refusal } from '../errors/refusal.ts';
 import { sha256 } from '../values/hash.ts';
-import type { Decided, EventName, Situation, TaskEvent } from './commands.ts';
+import type { Transition, EventName, Prefetched, TaskEvent } from './commands.ts';
 import { stepAt } from './focus.ts';
 import { canMove, type State } from './moves.ts';
 import { restamped, stampsOf } from './stamps.ts';
 import type { Step, Task } from './types.ts';
 
-type Place = Pick<Step, 'index'>;
+type AtPosition = Pick<Step, 'index'>;
 
 /** The next version of a task while one command works on it. The task that it started from is left as it was. */
-export class Draft {
-  readonly situation: Situation;
+export class Revision {
+  readonly prefetched: Prefetched;
   readonly now: number;
   readonly events: TaskEvent[] = [];
   task: Task;
@@ -23,10 +23,10 @@ export class Draft {
   #revoked = false;
   #ids = 0;
 
-  constructor(task: Task, situation: Situation) {
+  constructor(task: Task, prefetched: Prefetched) {
     this.task = this.#before = task;
-    this.situation = situation;
-    this.now = situation.now;
+    this.prefetched = prefetched;
+    this.now = prefetched.now;
     this.#version = task.version + 1;
   }
 
@@ -64,18 +64,18 @@ export class Draft {
     this.#put(step);
   }
 
-  update({ index }: Place, patch: Partial<Omit<Step, 'state'>>): Step {
+  update({ index }: AtPosition, patch: Partial<Omit<Step, 'state'>>): Step {
     return this.#put({ ...stepAt(this.task, index), ...patch });
   }
 
-  move({ index }: Place, state: State, patch: Partial<Omit<Step, 'state'>> = {}): Step {
+  move({ index }: AtPosition, state: State, patch: Partial<Omit<Step, 'state'>> = {}): Step {
     const from = stepAt(this.task, index).state;
     if (!canMove(from, state)) throw new Error(`A step cannot go from ${from} to ${state}.`);
     return this.force({ index }, state, patch);
   }
 
   /** A move outside the table, for a late result that overturns what was known. */
-  force({ index }: Place, state: State, patch: Partial<Omit<Step, 'state'>>): Step {
+  force({ index }: AtPosition, state: State, patch: Partial<Omit<Step, 'state'>>): Step {
     this.#revoked = true;
     this.unstall();
     return this.#put({ ...stepAt(this.task, index), ...patch, state });
@@ -87,14 +87,14 @@ export class Draft {
 
   newId(): string {
     this.#ids += 1;
-    return sha256(`${this.situation.entropy}/${this.#ids}`).slice(0, 24);
+    return sha256(`${this.prefetched.entropy}/${this.#ids}`).slice(0, 24);
   }
 
-  finish(refusal: Refusal | undefined): Decided {
+  finish(refusal: Refusal | undefined): Transition {
     const { task, events } = this;
     if (task === this.#before) return { task, events, refusal };
     const dispatch = task.dispatch + Number(this.#revoked);
-    const stamps = restamped(stampsOf(this.#before), task.version, this.situation.entropy);
+    const stamps = restamped(stampsOf(this.#before), task.version, this.prefetched.entropy);
     return { task: { ...task, dispatch, stamps, changedAt: this.now }, events, refusal };
   }
 

@@ -6,7 +6,7 @@ import type { Charge } from '../policy/types.ts';
 import type { Traits } from '../tool/catalogue.ts';
 import type { Keyed } from '../values/hash.ts';
 import { isOpen } from './moves.ts';
-import type { ResolvedCall, Step, Task } from './types.ts';
+import type { StepCall, Step, Task } from './types.ts';
 
 export interface Tally {
   key: string;
@@ -25,17 +25,17 @@ export function recipientKey(keyed: Keyed, user: string, recipient: string): str
   return `recipient/${keyed([user, normalRecipient(recipient)])}`;
 }
 
-export function repeatKey(keyed: Keyed, user: string, traits: Traits, call: ResolvedCall): string {
+export function repeatKey(keyed: Keyed, user: string, traits: Traits, call: StepCall): string {
   return `repeat/${keyed([user, traits.name, call.hash])}`;
 }
 
 /** For the same call while it waits for a person or in its window. */
-export function twinKey(keyed: Keyed, user: string, traits: Traits, call: ResolvedCall): string {
+export function twinKey(keyed: Keyed, user: string, traits: Traits, call: StepCall): string {
   return `${repeatKey(keyed, user, traits, call)}/waiting`;
 }
 
 /** Refunds are compared with refunds, for the call's subject if it has one. */
-export function amountKey(keyed: Keyed, user: string, traits: Traits, { facts }: ResolvedCall): string {
+export function amountKey(keyed: Keyed, user: string, traits: Traits, { facts }: StepCall): string {
   const whose = facts.subject === undefined ? ['user', user] : ['subject', facts.subject];
   return `amount/${keyed([whose, traits.category ?? traits.name, facts.amount?.currency])}`;
 }

@@ -14,7 +14,7 @@ import type { Json, JsonObject } from '../values/json.ts';
 import type { Phase, State } from './moves.ts';
 
 /** A call with its real values. */
-export interface ResolvedCall extends Described {
+export interface StepCall extends Described {
   /** For the audit and the digest. Sensitive values went into it as keyed hashes. */
   hash: string;
   /** Sensitive values, its own and those that references brought in, to be masked wherever they turn up. */
@@ -80,7 +80,7 @@ export interface Step extends CheckedStep {
   typed: string[];
   /** Sensitive values of the call that `literal` was made from, by an edit or as a follow-up. */
   secrets?: string[];
-  call: ResolvedCall | null;
+  call: StepCall | null;
   verdict: Verdict;
   /** No grant or rule may stand in for a person: it was edited, retried, or changed after its confirmation. */
   mustAsk: boolean;

@@ -78,11 +78,11 @@ function read<Schema extends z.ZodType>(schema: Schema, value: unknown, name: st
   throw new Error(checked.problems.map(formatProblem).join(' '));
 }
 
-/** `dryRun` gives the preview its context, and bounds and retries it. */
+/** `runPreview` gives the preview its context, and bounds and retries it. */
 export async function describeCall(
   tool: Tool,
   parameters: Json,
-  dryRun: <T>(run: (context: ToolContext) => T | Promise<T>) => Promise<T>,
+  runPreview: <T>(run: (context: ToolContext) => T | Promise<T>) => Promise<T>,
 ): Promise<Description> {
   const checked = await checkParameters(tool, parameters);
   if (!checked.ok) return { outcome: 'invalid', problems: checked.problems };
@@ -107,7 +107,7 @@ export async function describeCall(
     if (!tool.preview) return { outcome: 'described', call, secrets: [] };
     let preview: z.output<typeof previewSchema>;
     try {
-      preview = read(previewSchema, await dryRun((context) => tool.preview?.(input, context)), 'preview');
+      preview = read(previewSchema, await runPreview((context) => tool.preview?.(input, context)), 'preview');
     } catch (error) {
       return { outcome: 'unpreviewed', call, error };
     }

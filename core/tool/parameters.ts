@@ -51,7 +51,7 @@ async function storable(tool: Taker, raw: JsonObject, input: unknown): Promise<J
 export async function checkPartly(
   tool: Taker,
   value: JsonObject,
-  expressions: readonly { path: Path }[],
+  expressions: readonly { at: Path }[],
   base: Path,
 ): Promise<Problem[]> {
   const issues = await parse(tool, value).then(

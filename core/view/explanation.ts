@@ -6,7 +6,7 @@ import { unknownRecipientFlag, unusualAmountFlag } from '../policy/flags.ts';
 import { normalRecipient } from '../policy/match.ts';
 import type { Verdict } from '../policy/types.ts';
 import { levelFor, type Level } from '../policy/user.ts';
-import { assess, NO_STANDING, unclassified } from '../policy/verdict.ts';
+import { judge, BLANK_STATE, unclassified } from '../policy/verdict.ts';
 import { highestTier, traitsOf, unknownTool } from '../tool/catalogue.ts';
 import { describeCall, messageOf } from '../tool/describe.ts';
 import type { Flag, Tier, ToolContext } from '../tool/types.ts';
@@ -80,7 +80,7 @@ export async function explainCall(settings: Settings, call: CallToExplain): Prom
     agent,
   };
   const flags = [...unknownRecipientFlag(strangers, user, true), ...unusualAmountFlag(policy, facts, [])];
-  return explained(assess(policy, proposal, { ...NO_STANDING, flags }), notes);
+  return explained(judge(policy, proposal, { ...BLANK_STATE, flags }), notes);
 }
 
 function explained(verdict: Verdict, notes: string[]): Checked<Explanation> {

@@ -98,7 +98,7 @@ export function GrantsPage(): VNode {
     loading.reload();
   };
   return (
-    <Page title="Grants" lead="Standing approvals. Each stands in for a tier-3 confirmation, on calls with no flag.">
+    <Page title="Grants" lead="PolicyState approvals. Each stands in for a tier-3 confirmation, on calls with no flag.">
       <div class="row">
         <button type="button" class="button" aria-expanded={isAdding} onClick={() => setAdding(!isAdding)}>
           New grant

@@ -29,7 +29,7 @@ export function connectionOf(url: string): pg.PoolConfig {
 }
 
 /** Host, port and database, with no password. */
-export function placeOf(url: string): string {
+export function addressOf(url: string): string {
   try {
     const { host, port, database } = new pg.Client(url);
     return `${host}:${port}/${database}`;
@@ -99,5 +99,5 @@ export function refuseStart(url: string, error: unknown): never {
     refuse('cannot_start', `DATABASE_URL names the file ${path}, which cannot be read (${code}).`, remedy);
   }
   const remedy = REMEDIES[codeOf(error) ?? ''] ?? 'Check that it is running, and check DATABASE_URL.';
-  return refuse('cannot_start', `PostgreSQL at ${placeOf(url)} cannot be used (${causeOf(error)}).`, remedy);
+  return refuse('cannot_start', `PostgreSQL at ${addressOf(url)} cannot be used (${causeOf(error)}).`, remedy);
 }

@@ -8,7 +8,7 @@ import { counterOf } from '../../core/policy/counters.ts';
 import { selects } from '../../core/policy/match.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
 import type { Breaker } from '../../core/policy/schema.ts';
-import type { Situation, TaskEvent } from '../../core/task/commands.ts';
+import type { Prefetched, TaskEvent } from '../../core/task/commands.ts';
 import { breakerKey } from '../../core/task/tallies.ts';
 import { traitsOf } from '../../core/tool/catalogue.ts';
 import { formatDuration } from '../../core/values/duration.ts';
@@ -53,7 +53,7 @@ const selectStates = prepared((db) => db.selectFrom('breakers').select(['id', 't
 export async function readBreakers(
   db: Db,
   breakers: readonly Breaker[] = [],
-): Promise<Pick<Situation, 'tripped' | 'restoredAt'>> {
+): Promise<Pick<Prefetched, 'tripped' | 'restoredAt'>> {
   const states = await selectStates(db);
   const counters = new Set(states.filter(({ tripped_at }) => tripped_at !== null).map(({ id }) => id));
   return {

@@ -29,8 +29,8 @@ export async function lookUpMakers({ settings, log }: Ledger, grants: readonly G
 
 /** For the grants that might cover the calls which a command brings. */
 export async function lookUpMakersFor(ledger: Ledger, task: string, command: Command): Promise<LookedUp> {
-  const examined = 'examined' in command && !ledger.settings.users ? command.examined : [];
-  const tools = new Set(examined.flatMap((found) => (found.outcome === 'described' ? [found.traits.name] : [])));
+  const dryRuns = 'dryRuns' in command && !ledger.settings.users ? command.dryRuns : [];
+  const tools = new Set(dryRuns.flatMap((found) => (found.outcome === 'described' ? [found.traits.name] : [])));
   if (tools.size === 0) return new Map();
   const grants = await ledger.database.read(async (snapshot) => {
     const [{ db }, now] = [snapshot, await snapshot.now()];

@@ -4,11 +4,11 @@ import { hasSameMasked, withoutMasked } from '../../core/policy/grant-masks.ts';
 import { grantKey, type Grant } from '../../core/policy/grants.ts';
 import { demandsOf, roomAt, type Demand } from '../../core/policy/limits.ts';
 import { normalRecipient } from '../../core/policy/match.ts';
-import { classify } from '../../core/policy/risk.ts';
-import type { ProposedCall, Standing, Usage } from '../../core/policy/types.ts';
+import { riskOf } from '../../core/policy/risk.ts';
+import type { ProposedCall, PolicyState, Usage } from '../../core/policy/types.ts';
 import type { Spent } from '../../core/task/planning/forecast.ts';
 import { amountKey, recipientKey, repeatKey, RESERVED, twinKey } from '../../core/task/tallies.ts';
-import type { ResolvedCall, Step, Task } from '../../core/task/types.ts';
+import type { StepCall, Step, Task } from '../../core/task/types.ts';
 import type { Flag } from '../../core/tool/types.ts';
 import { leavesOf } from '../../core/values/json.ts';
 import type { Db } from '../drivers/database.ts';
@@ -27,11 +27,11 @@ interface Inquiry {
   step: Step;
   own: Own;
   proposal: ProposedCall;
-  call: ResolvedCall | null;
+  call: StepCall | null;
   lookedUp: LookedUp;
 }
 
-export async function standingOf(inquiry: Inquiry): Promise<Omit<Standing, 'held'>> {
+export async function policyStateFor(inquiry: Inquiry): Promise<Omit<PolicyState, 'held'>> {
   const { ledger, db, now, own, proposal, call } = inquiry;
   const { policy } = ledger.settings;
   const usage = new Map<string, Usage>();
@@ -43,7 +43,7 @@ export async function standingOf(inquiry: Inquiry): Promise<Omit<Standing, 'held
     const isShared = await isSharedUse(db, limit, proposal);
     usage.set(key, { used, isShared, roomAt: isFull ? roomAt(demand, used, await spentSince(db, key, since)) : null });
   }
-  const { tier } = classify(policy, proposal);
+  const { tier } = riskOf(policy, proposal);
   if (!call || tier === 1) return { now, usage, grants: [], flags: [] };
 
   const grants = tier === 3 ? await grantsFor(inquiry) : [];
@@ -83,7 +83,7 @@ async function grantsFor({ ledger, db, now, proposal, lookedUp }: Inquiry): Prom
   return grants;
 }
 
-async function unknownRecipients({ ledger, db, own, proposal }: Inquiry, { facts }: ResolvedCall): Promise<Flag[]> {
+async function unknownRecipients({ ledger, db, own, proposal }: Inquiry, { facts }: StepCall): Promise<Flag[]> {
   const { user, profile } = proposal;
   const contacts = profile.contacts && new Set(profile.contacts.map(normalRecipient));
   const strangers: string[] = [];
@@ -95,7 +95,7 @@ async function unknownRecipients({ ledger, db, own, proposal }: Inquiry, { facts
   return flags.unknownRecipientFlag(strangers, user, contacts !== undefined);
 }
 
-async function unusualAmount({ ledger, db, own, proposal }: Inquiry, call: ResolvedCall): Promise<Flag[]> {
+async function unusualAmount({ ledger, db, own, proposal }: Inquiry, call: StepCall): Promise<Flag[]> {
   if (!call.facts.amount) return [];
   const earlier = await latest(
     db,
@@ -110,7 +110,7 @@ async function unusualAmount({ ledger, db, own, proposal }: Inquiry, call: Resol
   );
 }
 
-async function repeat({ ledger, db, step, own, now, proposal }: Inquiry, call: ResolvedCall): Promise<Flag[]> {
+async function repeat({ ledger, db, step, own, now, proposal }: Inquiry, call: StepCall): Promise<Flag[]> {
   const [last] = await latest(db, repeatKey(ledger.keyed, proposal.user, proposal.tool, call), 1, own);
   if (last && now - last.at <= ledger.settings.policy.repeat_window) return flags.repeatFlag(last.at, now);
   // Of two calls that wait, only the later is flagged, so that the earlier one is not asked about again at its claim.
@@ -119,7 +119,7 @@ async function repeat({ ledger, db, step, own, now, proposal }: Inquiry, call: R
   return twin ? flags.twinFlag('another step or task') : [];
 }
 
-async function untrustedSource({ ledger, db, task }: Inquiry, call: ResolvedCall): Promise<Flag[]> {
+async function untrustedSource({ ledger, db, task }: Inquiry, call: StepCall): Promise<Flag[]> {
   const suspects = flags.suspectsOf(call.facts, call);
   if (suspects.length === 0) return [];
   const rows = await db

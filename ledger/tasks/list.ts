@@ -1,6 +1,6 @@
 import type { EventFilter } from '../../core/api/inputs.ts';
 import type { Page, TaskStatus, TaskView } from '../../core/api/views.ts';
-import { placeOf } from '../../core/errors/trace.ts';
+import { traceOf } from '../../core/errors/trace.ts';
 import { createTask } from '../../core/task/intake/create.ts';
 import type { Task } from '../../core/task/types.ts';
 import { taskView } from '../../core/view/task.ts';
@@ -42,7 +42,7 @@ export async function listTasks(ledger: Ledger, filter: EventFilter & Paging & V
     try {
       return each ? taskView(each, now) : standIn(row, now);
     } catch (error) {
-      ledger.log.error({ task: row.id, ...placeOf(error) }, 'A task cannot be shown.');
+      ledger.log.error({ task: row.id, ...traceOf(error) }, 'A task cannot be shown.');
       return standIn(row, now);
     }
   });

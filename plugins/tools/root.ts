@@ -38,7 +38,7 @@ export const pathsSchema = z.union([pathSchema, z.array(pathSchema).min(1).max(1
   error: 'A path is needed here.\nGive one relative to the root, or a list of 1 to 1,000.',
 });
 
-export interface Place {
+export interface FileInRoot {
   /** Relative to the root, with links resolved and forward slashes: what policy sees. */
   path: string;
   file: string;
@@ -48,7 +48,7 @@ export interface Root {
   folder(): string;
   denies(path: string): boolean;
   /** Throws `NotApplied` for a path that is denied or leads outside. It need not exist. */
-  locate(path: string, options?: { followLastLink: boolean }): Place;
+  locate(path: string, options?: { followLastLink: boolean }): FileInRoot;
 }
 
 /** Like `realpath`, but the end may be missing, and a link to a missing file is still followed. */
@@ -94,7 +94,7 @@ export function rootOf({ root, deny = [], allow = [] }: RootOptions): Root {
     }
   }
 
-  function locate(typed: string, { followLastLink } = { followLastLink: true }): Place {
+  function locate(typed: string, { followLastLink } = { followLastLink: true }): FileInRoot {
     const top = folder();
     const named = resolve(top, typed);
     const within = (file: string): string => relative(top, file).split(sep).join('/') || '.';

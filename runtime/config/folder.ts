@@ -6,7 +6,7 @@ import { readState, writeState } from '../process/state-file.ts';
 import { sqliteFile } from '../storage/location.ts';
 import { findConfig } from './load.ts';
 
-export interface ConfigPlace {
+export interface ConfigLocation {
   /** Null if there is no config file. */
   file: string | null;
   /** The working folder, from which the config's relative paths, such as a pack's `root`, are read. */
@@ -16,24 +16,24 @@ export interface ConfigPlace {
 const MEMORY_FILE = 'config-place.json';
 
 /** Paths are stored relative to the data folder, so a project that is moved or copied whole uses its own config. */
-export function rememberConfig(data: string, { file, folder }: ConfigPlace): void {
+export function rememberConfig(data: string, { file, folder }: ConfigLocation): void {
   const from = (path: string): string => relative(realpathSync(data), path);
-  writeState(join(data, MEMORY_FILE), { file: file && from(file), folder: from(folder) } satisfies ConfigPlace);
+  writeState(join(data, MEMORY_FILE), { file: file && from(file), folder: from(folder) } satisfies ConfigLocation);
 }
 
-export function rememberedConfig(data: string): ConfigPlace | undefined {
-  const stored = readState<ConfigPlace>(join(data, MEMORY_FILE));
+export function rememberedConfig(data: string): ConfigLocation | undefined {
+  const stored = readState<ConfigLocation>(join(data, MEMORY_FILE));
   const at = (path: string): string => resolve(realpathSync(data), path);
   return stored && { file: stored.file && at(stored.file), folder: at(stored.folder) };
 }
 
-function foundIn(folder: string): ConfigPlace {
+function foundIn(folder: string): ConfigLocation {
   const name = findConfig(folder);
   return { file: name === undefined ? null : join(folder, name), folder };
 }
 
 /** The config to run the data folder with: the one that is `given`, or else its own. */
-export function configFor(data: string, given?: string): ConfigPlace {
+export function configFor(data: string, given?: string): ConfigLocation {
   const here = foundIn(process.cwd());
   const kept = rememberedConfig(data);
   const named = given === undefined ? kept?.file : resolve(given);
@@ -59,7 +59,7 @@ export function configFor(data: string, given?: string): ConfigPlace {
 }
 
 /** Makes the config's folder the working folder, until the function that it returns is called. */
-export function enter({ folder }: ConfigPlace): () => void {
+export function enter({ folder }: ConfigLocation): () => void {
   const before = process.cwd();
   if (folder === before) return () => {};
   process.chdir(folder);
@@ -67,7 +67,7 @@ export function enter({ folder }: ConfigPlace): () => void {
 }
 
 /** The file as a person would name it from the working folder, which is how messages show it. */
-export function pathOf({ file }: ConfigPlace): string | undefined {
+export function pathOf({ file }: ConfigLocation): string | undefined {
   if (file === null) return undefined;
   const near = relative('', file);
   return near.startsWith('..') ? file : near;

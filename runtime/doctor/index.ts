@@ -8,7 +8,7 @@ import { loadSettings } from '../config/settings.ts';
 import { joinDev, loadDevConfig } from '../dev/config.ts';
 import { findDev } from '../dev/file.ts';
 import { databaseUrl } from '../storage/location.ts';
-import type { TemporalPlace } from '../temporal/connect.ts';
+import type { TemporalLocation } from '../temporal/connect.ts';
 import { attempt, ok, warning, type Finding } from './finding.ts';
 import { checkLedger } from './ledger.ts';
 import { checkEmbeddedTemporal, checkSignals, checkTemporal } from './temporal.ts';
@@ -18,10 +18,10 @@ export type { Finding };
 const PATIENCE_MS = 10_000;
 
 /** It looks at what `belayer worker` would join: a running dev, or else what the environment names, or a dev to come. */
-export async function examine(options: {
+export async function diagnose(options: {
   data: string;
   config?: string | undefined;
-  temporal: TemporalPlace;
+  temporal: TemporalLocation;
 }): Promise<Finding[]> {
   const { data, temporal } = options;
   const dev = temporal.address === undefined ? await findDev(data) : undefined;

@@ -4,16 +4,16 @@ import { getMeta } from '../../ledger/administration/meta.ts';
 import { FORMAT_VERSION, formatOf } from '../../ledger/administration/migrate.ts';
 import { keysInUse, unlock } from '../../ledger/crypto/keys.ts';
 import type { Database } from '../../ledger/drivers/database.ts';
-import { placeOf } from '../../ledger/drivers/postgres-url.ts';
-import { databaseUrl, keysFor, openExisting, sqliteFile, type LedgerPlace } from '../storage/location.ts';
+import { addressOf } from '../../ledger/drivers/postgres-url.ts';
+import { databaseUrl, keysFor, openExisting, sqliteFile, type LedgerLocation } from '../storage/location.ts';
 import { attempt, ok, warning, type Finding } from './finding.ts';
 
 /** Workers time a call by their own clock and the ledger by its own, and a worker gets two seconds to record. */
 const MOST_SKEW_MS = 2000;
 
-export async function checkLedger(place: LedgerPlace): Promise<Finding[]> {
+export async function checkLedger(place: LedgerLocation): Promise<Finding[]> {
   const url = databaseUrl(place);
-  const name = url === undefined ? `SQLite in ${sqliteFile(place)}` : `PostgreSQL at ${placeOf(url)}`;
+  const name = url === undefined ? `SQLite in ${sqliteFile(place)}` : `PostgreSQL at ${addressOf(url)}`;
   const database = await openExisting(place);
   try {
     const format = database ? await formatOf(database) : 0;
@@ -57,7 +57,7 @@ function checkServer(database: Database): Promise<Finding[]> {
   });
 }
 
-async function checkKey(place: LedgerPlace, database: Database | undefined): Promise<Finding[]> {
+async function checkKey(place: LedgerLocation, database: Database | undefined): Promise<Finding[]> {
   const keys = keysFor(place);
   const [current, ...older] = (await database?.read(({ db }) => keysInUse(db))) ?? [];
   if (!database || current === undefined) return [ok('Key', `The first start will use ${keys.source}.`)];

@@ -5,7 +5,7 @@ import { formatDuration } from '../../core/values/duration.ts';
 import { count } from '../../core/values/prose.ts';
 import { hasSearchAttributes } from '../../worker/search-attributes.ts';
 import { presentTemporal } from '../temporal/binary.ts';
-import { connectTemporal, routeTo, type Temporal, type TemporalPlace } from '../temporal/connect.ts';
+import { connectTemporal, routeTo, type Temporal, type TemporalLocation } from '../temporal/connect.ts';
 import { trustIn } from '../temporal/trust.ts';
 import { attempt, ok, warning, type Finding } from './finding.ts';
 
@@ -20,7 +20,7 @@ export async function checkEmbeddedTemporal(): Promise<Finding[]> {
   return [warning('Temporal', 'No address is set, and the Temporal CLI is not here yet.', remedy)];
 }
 
-export async function checkTemporal(place: TemporalPlace): Promise<Finding[]> {
+export async function checkTemporal(place: TemporalLocation): Promise<Finding[]> {
   const temporal = await connectTemporal(place);
   const { connection, options } = temporal;
   try {
@@ -34,7 +34,7 @@ export async function checkTemporal(place: TemporalPlace): Promise<Finding[]> {
   }
 }
 
-export async function checkSignals(place: TemporalPlace, policy: Policy): Promise<Finding[]> {
+export async function checkSignals(place: TemporalLocation, policy: Policy): Promise<Finding[]> {
   const { isTrusted, because } = trustIn(routeTo(place), policy);
   const said = isTrusted
     ? `Temporal is trusted, because ${because}. Whoever reaches it can approve, and can start a task as any user.`

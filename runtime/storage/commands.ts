@@ -7,12 +7,12 @@ import { requireFormat } from '../../ledger/administration/migrate.ts';
 import { moveLedger } from '../../ledger/administration/move.ts';
 import { rekey, type Rekeyed } from '../../ledger/administration/rekey.ts';
 import type { Database } from '../../ledger/drivers/database.ts';
-import { placeOf } from '../../ledger/drivers/postgres-url.ts';
+import { addressOf } from '../../ledger/drivers/postgres-url.ts';
 import { attach } from '../../ledger/open.ts';
 import { switchBreaker } from '../../ledger/policy/breakers.ts';
 import { findDev } from '../dev/file.ts';
 import { createLog } from '../monitoring/log.ts';
-import { databaseUrl, keysFor, openDatabase, openExisting, sqliteFile, type LedgerPlace } from './location.ts';
+import { databaseUrl, keysFor, openDatabase, openExisting, sqliteFile, type LedgerLocation } from './location.ts';
 
 async function using<T>(database: Database, work: (database: Database) => Promise<T>): Promise<T> {
   try {
@@ -22,18 +22,18 @@ async function using<T>(database: Database, work: (database: Database) => Promis
   }
 }
 
-async function existing(place: LedgerPlace): Promise<Database> {
+async function existing(place: LedgerLocation): Promise<Database> {
   const message = `There is no ledger in ${sqliteFile(place)}.`;
   return (await openExisting(place)) ?? refuse('cannot_start', message, 'Name its folder with --data.');
 }
 
-export async function rekeyLedger(place: LedgerPlace): Promise<Rekeyed> {
+export async function rekeyLedger(place: LedgerLocation): Promise<Rekeyed> {
   const keys = keysFor(place);
   return using(await existing(place), (database) => rekey(database, keys));
 }
 
 /** Says that the ledger has lost commits, which holds every call until an operator resets the breaker. */
-export async function declareRestore(place: LedgerPlace): Promise<BreakerView> {
+export async function declareRestore(place: LedgerLocation): Promise<BreakerView> {
   const keys = keysFor(place);
   return using(await existing(place), async (database) => {
     await requireFormat(database);
@@ -50,12 +50,12 @@ interface Moved {
   rows: Record<string, number>;
 }
 
-export async function moveToPostgres(place: LedgerPlace & { data: string }): Promise<Moved> {
+export async function moveToPostgres(place: LedgerLocation & { data: string }): Promise<Moved> {
   const url =
     databaseUrl(place) ?? refuse('cannot_start', 'DATABASE_URL is not set.', 'Set it to the PostgreSQL to move into.');
   if (await findDev(place.data)) refuse('cannot_start', `A dev is running with ${place.data}.`, 'Stop it first.');
   const from = { ...place, database: false as const };
-  const [keys, to] = [keysFor(from), placeOf(url)];
+  const [keys, to] = [keysFor(from), addressOf(url)];
   const rows = await using(await existing(from), async (source) =>
     using(await openDatabase(place), (target) => moveLedger(source, target, to, keys)),
   );

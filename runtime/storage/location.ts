@@ -6,7 +6,7 @@ import { refuse } from '../../core/errors/refusal.ts';
 import type { Keys } from '../../ledger/crypto/keys.ts';
 import type { Database } from '../../ledger/drivers/database.ts';
 
-export interface LedgerPlace {
+export interface LedgerLocation {
   /** The folder of the SQLite ledger. Default `.belayer`. */
   data?: string | undefined;
   /** A PostgreSQL URL, or false for SQLite whatever the environment says. Default: `DATABASE_URL`, or SQLite. */
@@ -18,27 +18,27 @@ export interface LedgerPlace {
 const SHORTEST_KEY = 32;
 const MAKE_ONE = 'Make one with "openssl rand -base64 32", and give the same to every worker and server.';
 
-export const sqliteFile = ({ data = '.belayer' }: LedgerPlace): string => join(data, 'ledger.db');
-export const keyFile = ({ data = '.belayer' }: LedgerPlace): string => join(data, 'ledger.key');
+export const sqliteFile = ({ data = '.belayer' }: LedgerLocation): string => join(data, 'ledger.db');
+export const keyFile = ({ data = '.belayer' }: LedgerLocation): string => join(data, 'ledger.key');
 
-export function databaseUrl({ database }: LedgerPlace): string | undefined {
+export function databaseUrl({ database }: LedgerLocation): string | undefined {
   return (database ?? process.env.DATABASE_URL?.trim()) || undefined;
 }
 
-export async function openDatabase(place: LedgerPlace): Promise<Database> {
+export async function openDatabase(place: LedgerLocation): Promise<Database> {
   const url = databaseUrl(place);
   if (url !== undefined) return (await import('../../ledger/drivers/postgres.ts')).openPostgres(url);
   return (await import('../../ledger/drivers/sqlite.ts')).openSqlite(sqliteFile(place));
 }
 
 /** Leaves nothing behind where there is no ledger. */
-export async function openExisting(place: LedgerPlace): Promise<Database | undefined> {
+export async function openExisting(place: LedgerLocation): Promise<Database | undefined> {
   const url = databaseUrl(place);
   if (url !== undefined) return (await import('../../ledger/drivers/postgres.ts')).openPostgres(url, { create: false });
   return existsSync(sqliteFile(place)) ? openDatabase(place) : undefined;
 }
 
-export function keysFor(place: LedgerPlace): Keys {
+export function keysFor(place: LedgerLocation): Keys {
   const given = (place.key ?? process.env.BELAYER_KEY)?.trim();
   if (given) {
     const secrets = secretsIn(given, 'BELAYER_KEY');

@@ -3,7 +3,7 @@ import { refuse } from '../../core/errors/refusal.ts';
 import { TASK_QUEUE } from '../../core/protocol.ts';
 import { securityFromEnvironment, type Security } from './tls.ts';
 
-export interface TemporalPlace {
+export interface TemporalLocation {
   /** `host:port`. Default: `TEMPORAL_ADDRESS`, or `localhost:7233`. */
   address?: string | undefined;
   /** Default: `TEMPORAL_NAMESPACE`, or `default`. */
@@ -29,14 +29,14 @@ const DEADLINE_MS = 5000;
 const [NOT_FOUND, PERMISSION_DENIED, UNAUTHENTICATED] = [5, 7, 16];
 
 /** The address and the credentials, with the environment's defaults. */
-export function routeTo(place: TemporalPlace): Security & { address: string } {
+export function routeTo(place: TemporalLocation): Security & { address: string } {
   const address = place.address ?? (process.env.TEMPORAL_ADDRESS?.trim() || 'localhost:7233');
   if (address.includes('/'))
     refuse('cannot_start', `${address} is not an address of Temporal.`, 'Write it as host:port.');
   return { address, ...(place.security ?? securityFromEnvironment()) };
 }
 
-export async function connectTemporal(place: TemporalPlace = {}): Promise<Temporal> {
+export async function connectTemporal(place: TemporalLocation = {}): Promise<Temporal> {
   const { env } = process;
   const { address, ...security } = routeTo(place);
   const namespace = place.namespace ?? (env.TEMPORAL_NAMESPACE?.trim() || 'default');

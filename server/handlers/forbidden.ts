@@ -1,4 +1,4 @@
-// Grants, breakers and manifests belong to no task, so `decide` does not record who was refused a change to them.
+// Grants, breakers and manifests belong to no task, so `transition` does not record who was refused a change to them.
 import { entry } from '../../core/audit/records.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
 import { appendToPolicyChain } from '../../ledger/audit/chain.ts';

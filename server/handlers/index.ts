@@ -6,6 +6,6 @@ import { oversightRoutes } from './oversight.ts';
 import { requestRoutes } from './requests.ts';
 import { taskRoutes } from './tasks.ts';
 
-export function directRoutes(caller: Caller): ServedRoutes {
+export function handlersFor(caller: Caller): ServedRoutes {
   return { ...taskRoutes(caller), ...requestRoutes(caller), ...grantRoutes(caller), ...oversightRoutes(caller) };
 }

@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { Logger } from 'pino';
 import type { ProblemDocument } from '../../client/wire.ts';
 import { BelayerError, refusal, STATUS_OF, type Code, type Refusal } from '../../core/errors/refusal.ts';
-import { placeOf } from '../../core/errors/trace.ts';
+import { traceOf } from '../../core/errors/trace.ts';
 
 const HEADERS: Partial<Record<Code, Record<string, string>>> = {
   unauthenticated: { 'www-authenticate': 'Bearer' },
@@ -24,6 +24,6 @@ export function problemResponse(refused: Refusal, headers: Record<string, string
 export function refusalFor(error: unknown, route: string, log: Logger): Refusal {
   if (error instanceof BelayerError) return error.refusal;
   const incident = crypto.randomUUID();
-  log.error({ incident, route, ...placeOf(error) }, 'request failed');
+  log.error({ incident, route, ...traceOf(error) }, 'request failed');
   return refusal('internal', 'The server met an unexpected error.', `Look for ${incident} in its log.`);
 }

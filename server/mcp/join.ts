@@ -27,7 +27,7 @@ export function createAnswers(): Answers {
   return { last: new LRUCache({ max: 10_000 }), placing: new Map() };
 }
 
-export interface Place {
+export interface PlacedCall {
   task: TaskView;
   /** Whether an earlier call made the task. */
   joined: boolean;
@@ -40,13 +40,13 @@ export function placeCall(
   { last, placing }: Answers,
   [tool, input]: [string, JsonObject],
   submit: (id: string) => Promise<TaskView>,
-): Promise<Place> {
+): Promise<PlacedCall> {
   // Keyed, since a task's id is in Temporal's history and the logs, and must not let its content be guessed.
   const content = canonicalJson([tool, input, caller.terms]);
   const key = createHmac('sha256', caller.secret).update(content).digest('hex').slice(0, 24);
   const idOf = (number: number): string => `mcp-${key}-${number}`;
 
-  async function place(): Promise<Place> {
+  async function place(): Promise<PlacedCall> {
     const known = last.get(key);
     const { number, task } = await latest((each) => find(caller, idOf(each)), known?.number ?? 1);
     const joined = task !== undefined && isRepeatOf(task, known?.number === number ? known.collected : undefined);
@@ -56,7 +56,7 @@ export function placeCall(
     return { task: joined ? task : await submit(idOf(own)), joined, answered };
   }
 
-  const placed: Promise<Place> = Promise.resolve(placing.get(key))
+  const placed: Promise<PlacedCall> = Promise.resolve(placing.get(key))
     .then(place, place)
     .finally(() => placing.get(key) === placed && placing.delete(key));
   placing.set(key, placed);

@@ -6,7 +6,7 @@ import { BelayerError, type Refusal } from '../../core/errors/refusal.ts';
 import { asText, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
 import { linkTo } from '../../core/view/link.ts';
 import type { Caller } from './caller.ts';
-import type { Place } from './join.ts';
+import type { PlacedCall } from './join.ts';
 
 const text = (value: string): ContentBlock => ({ type: 'text', text: value });
 
@@ -27,7 +27,7 @@ function blocksOf(result: Json): ContentBlock[] {
 }
 
 /** Without this, a model would take the outcome of its earlier call for a second effect. */
-function repeatNote({ joined }: Place, task: TaskView): string | null {
+function repeatNote({ joined }: PlacedCall, task: TaskView): string | null {
   if (!joined) return null;
   return hasEnded(task)
     ? `This is the outcome of your earlier, equal call, which ended at ${task.ended_at}. Nothing new was done.${task.report?.reason === 'completed' ? ' Call again only if you want it done once more.' : ''}`
@@ -38,7 +38,7 @@ function markFailure(task: TaskView, result: CallToolResult): CallToolResult {
   return task.report?.reason === 'failed' ? { ...result, isError: true } : result;
 }
 
-export function callResult(caller: Caller, called: CallResult, place: Place): CallToolResult {
+export function callResult(caller: Caller, called: CallResult, place: PlacedCall): CallToolResult {
   const { status, task, result } = called;
   const link = linkTo(caller.url, 'tasks', task.id);
   const instead =
@@ -52,7 +52,7 @@ export function callResult(caller: Caller, called: CallResult, place: Place): Ca
   return { content: [...blocksOf(result), ...notes.map(text)], structuredContent: data };
 }
 
-export function planResult(caller: Caller, task: TaskView, place: Place): CallToolResult {
+export function planResult(caller: Caller, task: TaskView, place: PlacedCall): CallToolResult {
   return markFailure(task, taskResult(caller, task, { repeat: place.joined, message: repeatNote(place, task) }));
 }
 

@@ -10,7 +10,7 @@ import { taskIdSchema } from '../../core/values/ids.ts';
 import type { JsonObject } from '../../core/values/json.ts';
 import { callResult as outcomeOf } from '../../core/view/task.ts';
 import { waitUntil, type Caller, type Exchange } from './caller.ts';
-import { placeCall, type Answers, type Place } from './join.ts';
+import { placeCall, type Answers, type PlacedCall } from './join.ts';
 import { callResult, planResult, taskResult } from './results.ts';
 
 export interface Offer extends Definition {
@@ -22,7 +22,7 @@ function isNews(before: TaskView | undefined): (task: TaskView) => boolean {
   return (task) => hasEnded(task) || (task.request !== null && task.request.id !== before?.request?.id);
 }
 
-async function follow(caller: Caller, place: Place, exchange: Exchange): Promise<TaskView> {
+async function follow(caller: Caller, place: PlacedCall, exchange: Exchange): Promise<TaskView> {
   const task = await waitUntil(caller, place.task, isNews(place.joined ? place.task : undefined), exchange);
   place.answered(hasEnded(task) && !exchange.signal.aborted);
   return task;

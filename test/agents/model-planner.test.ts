@@ -3,7 +3,7 @@ import type { Planning } from 'belayer';
 import { modelPlanner } from 'belayer/planners/model';
 import { expect, test, vi } from 'vitest';
 import type { CheckedPlan } from '../../core/plan/check.ts';
-import { draftPlan } from '../../core/planner/write.ts';
+import { writePlan } from '../../core/planner/write.ts';
 import { startModel } from '../support/model.ts';
 
 const PLAN = { steps: [{ tool: 'notes.add', parameters: { text: '{a}' } }] };
@@ -64,8 +64,8 @@ test('a number that would be rounded goes back to the model, which may then quot
   const written = (id: string) => `{"steps": [{"tool": "notes.remove", "parameters": {"id": ${id}}}]}`;
   const { url, asked } = await startModel(written('9007199254740993'), written('"9007199254740993"'));
   const planner = modelPlanner({ url, model: 'm' });
-  const judge = vi.fn<Parameters<typeof draftPlan>[1]>(async () => ({ ok: true, value: {} as CheckedPlan }));
-  await draftPlan((mistakes) => planner.plan({ ...planning(), mistakes }), judge, 1);
+  const judge = vi.fn<Parameters<typeof writePlan>[1]>(async () => ({ ok: true, value: {} as CheckedPlan }));
+  await writePlan((mistakes) => planner.plan({ ...planning(), mistakes }), judge, 1);
   expect(asked[1]?.text).toMatch(/9007199254740993.*cannot be held exactly/);
   expect(judge.mock.calls).toEqual([[JSON.parse(written('"9007199254740993"'))]]);
 });

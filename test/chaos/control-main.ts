@@ -3,13 +3,13 @@ import { fileURLToPath } from 'node:url';
 import { cancellationSignal } from '@temporalio/activity';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { serve } from './child.ts';
-import type { Place } from './member-main.ts';
+import type { MemberSetup } from './member-main.ts';
 import { send } from './tools.ts';
 import { arm } from './traps.ts';
 
 const commands = {
   arm,
-  async work(place: Place) {
+  async work(place: MemberSetup) {
     const pay = (task: string) =>
       send(place, 'apply', { task, step: 'b', idempotencyKey: task, signal: cancellationSignal() });
     const worker = await Worker.create({

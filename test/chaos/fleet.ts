@@ -10,7 +10,7 @@ import { endOrphan } from '../../runtime/temporal/process.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { KEY } from '../support/principals.ts';
 import { launch, type Child, type Sighting } from './child.ts';
-import type { MemberCommands, Place } from './member-main.ts';
+import type { MemberCommands, MemberSetup } from './member-main.ts';
 import type { ProviderCommands } from './provider-main.ts';
 import { providerAt } from './provider.ts';
 
@@ -45,7 +45,14 @@ export async function startFleet(ledger: LedgerKind, data: string, timeoutMs: nu
   };
 
   const provider = await spawn<ProviderCommands>('provider-main.ts').ask('start');
-  const place: Place = { data, database: postgres?.url ?? false, key: KEY, provider, timeoutMs, temporal: { address } };
+  const place: MemberSetup = {
+    data,
+    database: postgres?.url ?? false,
+    key: KEY,
+    provider,
+    timeoutMs,
+    temporal: { address },
+  };
   const port = await requirePort(0, 'the server');
   const as = (who: string) => connect({ url: `http://127.0.0.1:${port}`, token: `token-of-${who}` });
   const fleet = {

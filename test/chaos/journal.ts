@@ -5,7 +5,7 @@ import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
 import { POLICY_CHAIN } from '../../ledger/audit/chain.ts';
 import type { Db } from '../../ledger/drivers/database.ts';
 import { taskLock } from '../../ledger/run.ts';
-import { openDatabase, type LedgerPlace } from '../../runtime/storage/location.ts';
+import { openDatabase, type LedgerLocation } from '../../runtime/storage/location.ts';
 
 /** Which rows belong to the task `?`. A change writes the task's own row first, so the others are still as they were. */
 const OWNED = Object.entries({
@@ -57,7 +57,7 @@ export interface Journal {
   close(): Promise<void>;
 }
 
-export async function openJournal(place: LedgerPlace): Promise<Journal> {
+export async function openJournal(place: LedgerLocation): Promise<Journal> {
   const database = await openDatabase(place);
   const trigger = TRIGGER[database.dialect];
   const execute = (statements: string[]) =>

@@ -6,7 +6,7 @@ import { run } from '../../ledger/run.ts';
 import { loadSettings } from '../../runtime/config/settings.ts';
 import { createLog } from '../../runtime/monitoring/log.ts';
 import { start } from '../../runtime/start.ts';
-import { keysFor, openDatabase, type LedgerPlace } from '../../runtime/storage/location.ts';
+import { keysFor, openDatabase, type LedgerLocation } from '../../runtime/storage/location.ts';
 import { connectTemporal } from '../../runtime/temporal/connect.ts';
 import { startWorker, type RunningWorker } from '../../worker/index.ts';
 import { NO_WINDOWS, PRINCIPALS } from '../support/principals.ts';
@@ -15,13 +15,13 @@ import { STALL_MS } from './scenario.ts';
 import { chaosTools, underWay, type Bounds } from './tools.ts';
 import { arm, isWriting, open, trapped } from './traps.ts';
 
-export interface Place extends LedgerPlace, Bounds {
+export interface MemberSetup extends LedgerLocation, Bounds {
   temporal: { address: string };
 }
 
 const log = createLog();
 const rules = [{ id: 'long', match: { parameters: { window: 'long' } }, cancel_window: '1h' }];
-const configFor = (place: Place) => ({
+const configFor = (place: MemberSetup) => ({
   tools: chaosTools(place),
   principals: PRINCIPALS,
   policy: { ...NO_WINDOWS, stall_timeout: `${STALL_MS}ms`, rules },
@@ -35,11 +35,11 @@ const commands = {
   isWriting,
   underWay: () => underWay,
   stop: () => worker?.stop(),
-  async serve(place: Place & { port: number }) {
+  async serve(place: MemberSetup & { port: number }) {
     await start(configFor(place), { ...place, log, worker: false, server: { port: place.port } });
   },
   /** What `start` does for a worker, but for the traps around the database. */
-  async work(place: Place) {
+  async work(place: MemberSetup) {
     const settings = await loadSettings(configFor(place));
     const ledger = await openLedger(trapped(await openDatabase(place)), settings, log, keysFor(place));
     const temporal = await connectTemporal(place.temporal);

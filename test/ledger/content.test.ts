@@ -22,7 +22,7 @@ import {
   NEW_KEY,
   rowsOf,
   useLedgers,
-  type Place,
+  type TestLocation,
 } from './ledgers.ts';
 
 const ledgers = useLedgers();
@@ -34,7 +34,7 @@ const policy = {
   limits: [{ id: 'ever', tools: ['send'], per: 'global' as const, max_calls: 1 }],
 };
 
-async function setUp(place: Place, more: Config = {}) {
+async function setUp(place: TestLocation, more: Config = {}) {
   const world = createWorld();
   const config = { tools: world.tools, policy, ...more };
   const stack = await startStack(config, place);

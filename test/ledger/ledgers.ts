@@ -10,7 +10,7 @@ import type { Sealed } from '../../ledger/crypto/codec.ts';
 import type { Database, Snapshot } from '../../ledger/drivers/database.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { openLedger } from '../../ledger/open.ts';
-import { keysFor, openDatabase, type LedgerPlace } from '../../runtime/storage/location.ts';
+import { keysFor, openDatabase, type LedgerLocation } from '../../runtime/storage/location.ts';
 import { behindPgBouncer } from '../support/pgbouncer.ts';
 import { sql, startPostgres, type TestPostgres } from '../support/postgres.ts';
 import { KEY } from '../support/principals.ts';
@@ -19,7 +19,7 @@ export const KINDS = ['sqlite', 'postgres'] as const;
 export const NEW_KEY = 'another-key-that-is-good-for-tests';
 export const DAY = 24 * 3_600_000;
 
-export type Place = LedgerPlace & { data: string; database: string | false };
+export type TestLocation = LedgerLocation & { data: string; database: string | false };
 
 /** One PostgreSQL for the file, and a database or a folder for each ledger. */
 export function useLedgers() {
@@ -33,7 +33,7 @@ export function useLedgers() {
   afterAll(() => postgres.stop());
   return {
     postgres: () => postgres,
-    async place(kind: (typeof KINDS)[number]): Promise<Place> {
+    async place(kind: (typeof KINDS)[number]): Promise<TestLocation> {
       const data = mkdtempSync(join(tmpdir(), 'belayer-'));
       onTestFinished(() => rmSync(data, { recursive: true, force: true }));
       if (kind === 'sqlite') return { data, database: false, key: KEY };
@@ -45,7 +45,7 @@ export function useLedgers() {
 }
 
 /** As another process would have it, with a clock that may run ahead. It is closed when the test ends. */
-export async function databaseAt(place: LedgerPlace, aheadMs = 0): Promise<Database> {
+export async function databaseAt(place: LedgerLocation, aheadMs = 0): Promise<Database> {
   const database = await openDatabase(place);
   onTestFinished(() => database.close());
   const ahead = <View extends Snapshot>(view: View): View => ({
@@ -59,7 +59,7 @@ export async function databaseAt(place: LedgerPlace, aheadMs = 0): Promise<Datab
   };
 }
 
-export async function ledgerAt(place: LedgerPlace, config: Config = {}, aheadMs = 0): Promise<Ledger> {
+export async function ledgerAt(place: LedgerLocation, config: Config = {}, aheadMs = 0): Promise<Ledger> {
   return openLedger(await databaseAt(place, aheadMs), checkConfig(config), pino({ level: 'silent' }), keysFor(place));
 }
 

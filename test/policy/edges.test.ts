@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
 import type { Action } from '../../core/api/inputs.ts';
-import { assess, NO_STANDING } from '../../core/policy/verdict.ts';
-import type { Situation } from '../../core/task/commands.ts';
+import { judge, BLANK_STATE } from '../../core/policy/verdict.ts';
+import type { Prefetched } from '../../core/task/commands.ts';
 import { cancel } from '../../core/task/ending/cancel.ts';
 import { differences } from '../../core/task/execution/changes.ts';
-import { Draft } from '../../core/task/revision.ts';
+import { Revision } from '../../core/task/revision.ts';
 import { ANN, policyOf, proposal, taskFor, toolOf, usd } from './pure.ts';
 
 const policy = { cancel_window: '0s', soft_window: '0s' };
@@ -18,7 +18,7 @@ it('a follow-up does not inherit its way past re-authentication', () => {
 
 it("a rule's approvers answer for a tier-2 step that is asked about again", () => {
   const ruled = policyOf({ rules: [{ id: 'owners', match: { tools: ['write'] }, approvers: { role: 'owner' } }] });
-  expect(assess(ruled, proposal(toolOf('write'), {}, { mustAsk: true }), NO_STANDING)).toMatchObject({
+  expect(judge(ruled, proposal(toolOf('write'), {}, { mustAsk: true }), BLANK_STATE)).toMatchObject({
     outcome: 'confirm',
     approvers: [{ role: 'owner' }],
   });
@@ -48,7 +48,7 @@ it('a cancel promises nothing about an attempt that could still land, even after
 it('a second cancel that asks for rollback is audited', () => {
   const bench = taskFor(toolOf('write'), {}, { policy });
   bench.send({ type: 'cancel' }, ANN);
-  const draft = new Draft(bench.task, { now: 0 } as Situation);
+  const draft = new Revision(bench.task, { now: 0 } as Prefetched);
   cancel(draft, { type: 'cancel', rollback: true });
   expect(draft.task.ending?.rollback).toBe(true);
   expect(draft.events).toMatchObject([{ name: 'task_cancelled', action: 'rollback' }]);
@@ -56,7 +56,7 @@ it('a second cancel that asks for rollback is audited', () => {
 
 it("a rule's reason that ends in a line break, as a YAML block does, still makes one sentence", () => {
   const ruled = policyOf({ rules: [{ id: 'no', match: {}, action: 'deny', reason: 'Not here.\n' }] });
-  expect(assess(ruled, proposal(toolOf('write'), {}), NO_STANDING).why).toEqual([
+  expect(judge(ruled, proposal(toolOf('write'), {}), BLANK_STATE).why).toEqual([
     'The rule no denies this call: Not here.',
   ]);
 });

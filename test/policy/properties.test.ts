@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { Grant } from '../../core/policy/grants.ts';
 import { LEVELS } from '../../core/policy/user.ts';
-import { assess, NO_STANDING } from '../../core/policy/verdict.ts';
+import { judge, BLANK_STATE } from '../../core/policy/verdict.ts';
 import type { Facts, JsonObject, Policy } from '../../index.ts';
 import { ANN, policyOf, proposal, taskFor, TOOLS, usd } from './pure.ts';
 
@@ -48,7 +48,7 @@ it('gives the same verdict in any order of the rules', () => {
   );
   fc.assert(
     fc.property(tools, facts, orders, (tool, given, [written, shuffled]) => {
-      const verdict = (list: typeof written) => assess(policyOf({ rules: list }), proposal(tool, given), NO_STANDING);
+      const verdict = (list: typeof written) => judge(policyOf({ rules: list }), proposal(tool, given), BLANK_STATE);
       expect(verdict(shuffled)).toEqual(verdict(written));
       // Rules are sorted by id when they load, so the outcome must not depend on their names either.
       const { outcome, tier: level, windowMs } = verdict(written);
@@ -73,7 +73,7 @@ it('lets no further rule, grant or level lower a tier, get past a deny or stand 
       fc.array(scope),
       fc.constantFrom(...LEVELS),
       (tool, given, own, more, scopes, level) => {
-        const plain = assess(policyOf({ rules: own }), proposal(tool, given), NO_STANDING);
+        const plain = judge(policyOf({ rules: own }), proposal(tool, given), BLANK_STATE);
         const grants = scopes.map((each, i): Grant => ({
           id: `g${i}`,
           tool: tool.name,
@@ -86,7 +86,7 @@ it('lets no further rule, grant or level lower a tier, get past a deny or stand 
           revokedBy: null,
         }));
         const policy = policyOf({ rules: [...own, ...more.map((rule) => ({ ...rule, id: `more-${rule.id}` }))] });
-        const helped = assess(policy, proposal(tool, given, { level }), { ...NO_STANDING, grants });
+        const helped = judge(policy, proposal(tool, given, { level }), { ...BLANK_STATE, grants });
         seen.add(`${plain.outcome} ${helped.outcome}`);
         expect(helped.tier).toBeGreaterThanOrEqual(plain.tier);
         expect(plain.outcome !== 'deny' || helped.outcome === 'deny').toBe(true);
@@ -113,7 +113,7 @@ it('lets no field of a plan or a submission lower a tier, skip a confirmation or
   });
   fc.assert(
     fc.property(tools, facts, rules, step, task, (tool, given, list, stepFields, taskFields) => {
-      const plain = assess(policyOf({ rules: list }), proposal(tool, given), NO_STANDING);
+      const plain = judge(policyOf({ rules: list }), proposal(tool, given), BLANK_STATE);
       const bench = taskFor(tool, given, { policy: { rules: list }, step: stepFields, task: taskFields });
       expect(bench.task.steps[0]?.verdict.tier).toBeGreaterThanOrEqual(plain.tier);
       expect({ deny: 'denied', confirm: 'awaiting_confirmation', allow: bench.state() }[plain.outcome]).toBe(
@@ -136,7 +136,7 @@ it('judges an edited call as it would a new one, and always asks about it', () =
         bench.send({ type: 'decide', request: bench.task.request.id, decision: { action: 'edit' }, edit }, ANN),
       ).toBeUndefined();
       bench.drive();
-      const fresh = assess(bench.policy, proposal(tool, edited), NO_STANDING);
+      const fresh = judge(bench.policy, proposal(tool, edited), BLANK_STATE);
       const { verdict, literal } = bench.task.steps[0]!;
       expect([verdict.tier, literal, bench.state()]).toEqual(
         fresh.outcome === 'deny' ? [tier, {}, 'awaiting_confirmation'] : [fresh.tier, edited, 'awaiting_confirmation'],

@@ -4,11 +4,11 @@ import { SYSTEM, type Actor } from '../../core/actor.ts';
 import { checkConfig } from '../../core/config/settings.ts';
 import type { ProposedCall } from '../../core/policy/types.ts';
 import { userSchema } from '../../core/policy/user.ts';
-import { NO_STANDING } from '../../core/policy/verdict.ts';
-import type { Command, Examined, Situation } from '../../core/task/commands.ts';
+import { BLANK_STATE } from '../../core/policy/verdict.ts';
+import type { Command, DryRun, Prefetched } from '../../core/task/commands.ts';
 import { createTask, loneStep, type NewStep, type NewTask } from '../../core/task/intake/create.ts';
 import { next } from '../../core/task/next.ts';
-import { decide } from '../../core/task/transition.ts';
+import { transition } from '../../core/task/transition.ts';
 import { traitsOf } from '../../core/tool/catalogue.ts';
 import { hashJson } from '../../core/values/hash.ts';
 import { defineTool, type Effect, type Facts, type JsonObject, type Policy, type Tool } from '../../index.ts';
@@ -73,14 +73,14 @@ export function taskFor(
     task: createTask({ ...owners, ...content, ...given.task }, 'uuid', 0),
     send(command: Command, actor = SYSTEM) {
       const { now, policy, task } = bench;
-      const standings = new Map([[0, { ...NO_STANDING, now }]]);
-      const situation: Situation = {
+      const policyStates = new Map([[0, { ...BLANK_STATE, now }]]);
+      const prefetched: Prefetched = {
         now,
         entropy: String(task.version),
         policy,
         profile: userSchema.parse({}),
         agent: null,
-        standings,
+        policyStates,
         spent: new Map(),
         restoredAt: 0,
         seen: undefined,
@@ -89,7 +89,7 @@ export function taskFor(
         settled: undefined,
         putTo: [],
       };
-      const decided = decide(task, command, actor, situation);
+      const decided = transition(task, command, actor, prefetched);
       bench.task = decided.task;
       return decided.refusal?.code;
     },
@@ -114,7 +114,7 @@ export function taskFor(
         picked: [],
         tainted: [],
       };
-      const examined: Examined[] = [
+      const dryRuns: DryRun[] = [
         {
           index: 0,
           outcome: 'described',
@@ -122,9 +122,9 @@ export function taskFor(
           call: { ...words, parameters, facts: parameters, floor: 1, hash: hashJson(parameters) },
         },
       ];
-      if (edit) bench.send({ type: 'check_edit', dispatch, examined });
-      else if (kind === 'plan' || kind === 'prepare') bench.send({ type: kind, dispatch, examined });
-      else if (kind === 'apply') bench.send({ type: 'claim', phase: kind, dispatch, examined });
+      if (edit) bench.send({ type: 'check_edit', dispatch, dryRuns });
+      else if (kind === 'plan' || kind === 'prepare') bench.send({ type: kind, dispatch, dryRuns });
+      else if (kind === 'apply') bench.send({ type: 'claim', phase: kind, dispatch, dryRuns });
       else return kind;
       return bench.drive();
     },

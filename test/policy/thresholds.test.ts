@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { unusualAmountFlag } from '../../core/policy/flags.ts';
 import { checkTerms } from '../../core/policy/grants.ts';
 import { demandsOf } from '../../core/policy/limits.ts';
-import { assess, NO_STANDING } from '../../core/policy/verdict.ts';
+import { judge, BLANK_STATE } from '../../core/policy/verdict.ts';
 import { RECORDING_MS } from '../../core/task/focus.ts';
 import { gateHealthOf } from '../../core/view/gate-health.ts';
 import type { Facts, Policy } from '../../index.ts';
@@ -14,7 +14,7 @@ const around = <T>(value: number, test: (value: number) => T) => [value - 1, val
 const write = toolOf('write');
 const send = toolOf('irreversible');
 const verdict = (facts: Facts, policy?: Policy, tool = write) =>
-  assess(policyOf(policy), proposal(tool, facts), NO_STANDING);
+  judge(policyOf(policy), proposal(tool, facts), BLANK_STATE);
 
 describe('amounts', () => {
   it('are typed from 50.00 USD', () => {
@@ -103,7 +103,7 @@ describe('counts', () => {
     const call = proposal(toolOf('write', { category }), {});
     const outcome = (used: number) => {
       const usage = new Map(demandsOf(policyOf(), call).map(({ key }) => [key, { used, roomAt: null }]));
-      return assess(policyOf(), call, { ...NO_STANDING, usage }).outcome;
+      return judge(policyOf(), call, { ...BLANK_STATE, usage }).outcome;
     };
     expect(around(max, outcome)).toEqual(['allow', 'deny', 'deny']);
   });

@@ -16,7 +16,7 @@ import { carry, configFor, SCENES, submissionOf } from './scenes.ts';
 const offsets = vi.hoisted(() => new Map<string | undefined, number>());
 vi.mock('../../runtime/storage/location.ts', async (original) => {
   const real = await original<typeof places>();
-  async function openDatabase(place: places.LedgerPlace): Promise<Database> {
+  async function openDatabase(place: places.LedgerLocation): Promise<Database> {
     const database = await real.openDatabase(place);
     const shifted = <T extends Pick<Transaction, 'now'>>(given: T): T => ({
       ...given,

@@ -72,12 +72,7 @@ function handleOn(ledger: Ledger, id: string, clock: { aheadMs: number }) {
     claimUnchecked: async () => {
       clock.aheadMs += 60_000;
       await sync(await context());
-      return run(
-        ledger,
-        id,
-        { type: 'claim', phase: 'apply', dispatch: (await task()).dispatch, examined: [] },
-        SYSTEM,
-      );
+      return run(ledger, id, { type: 'claim', phase: 'apply', dispatch: (await task()).dispatch, dryRuns: [] }, SYSTEM);
     },
     /** A minute later, does whatever is due. */
     goOn: async () => {

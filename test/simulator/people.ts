@@ -5,7 +5,7 @@ import { BelayerError } from '../../core/errors/refusal.ts';
 import type { Task } from '../../core/task/types.ts';
 import { unavailable } from '../../ledger/drivers/database.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { directRoutes } from '../../server/handlers/index.ts';
+import { handlersFor } from '../../server/handlers/index.ts';
 import { submissionOf } from './config.ts';
 import type { Driver } from './driver.ts';
 import { MINUTE, PEOPLE, type Roll } from './history.ts';
@@ -13,7 +13,7 @@ import { machine } from './machine.ts';
 import type { Answer, Sent } from './model/decisions.ts';
 import type { Model } from './model/index.ts';
 
-type Routes = ReturnType<typeof directRoutes>;
+type Routes = ReturnType<typeof handlersFor>;
 
 const EVERYONE = Object.keys(PEOPLE);
 const LIKELY: Record<string, string[]> = {
@@ -58,7 +58,7 @@ export class People {
     const wakeSoon = (task: Task) => this.#drivers.get(task.id)?.wake(task);
     const workflows = { wakeSoon, startSoon: wakeSoon } as never;
     const actor = { id, ...PEOPLE[id]!, via: 'direct', verified: true, authenticatedAt };
-    return directRoutes({ ledger: this.#ledger, workflows, actor, stopping });
+    return handlersFor({ ledger: this.#ledger, workflows, actor, stopping });
   }
 
   async submit(id: string): Promise<void> {

@@ -3,7 +3,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import type * as oidc from '../../core/config/oidc.ts';
 import type { Progress } from '../../core/protocol.ts';
 import type { Policy } from '../../index.ts';
-import { examine } from '../../runtime/doctor/index.ts';
+import { diagnose } from '../../runtime/doctor/index.ts';
 import { folderWith } from '../support/folder.ts';
 import { startStack } from '../support/stack.ts';
 import { createWorld, step } from '../support/world.ts';
@@ -115,7 +115,7 @@ test.each([
   ['{ direct_signals: true }', /^Temporal is trusted, because the policy sets/],
 ])('under the policy %s, doctor says which holds', async (policy, message) => {
   const data = folderWith({ 'belayer.config.mjs': `export default { policy: ${policy} };` });
-  const found = await examine({
+  const found = await diagnose({
     data,
     config: `${data}/belayer.config.mjs`,
     temporal: { address: stack.temporalAddress },

@@ -62,7 +62,7 @@ function resultLines({ name, mismatches, verdict }: TestResult, file: DataFile):
     para(bold(visibleLine(name)), `${red('✗')} `),
     ...mismatches.map(({ path, field, expected, actual }) =>
       para(
-        visibleLine(`${file.placeOf(path)}: Expected ${field} ${asText(expected)}, but got ${asText(actual)}.`),
+        visibleLine(`${file.addressOf(path)}: Expected ${field} ${asText(expected)}, but got ${asText(actual)}.`),
         '  ',
       ),
     ),
@@ -89,7 +89,7 @@ const test = command('test', {
       const passed = results.length - failed;
       const tests = results.map((result) => ({
         ...result,
-        mismatches: result.mismatches.map((each) => ({ ...each, place: file.placeOf(each.path) })),
+        mismatches: result.mismatches.map((each) => ({ ...each, place: file.addressOf(each.path) })),
       }));
       show(options, { passed, failed, tests }, () =>
         blocks(

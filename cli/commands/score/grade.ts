@@ -4,7 +4,7 @@ import { check, problem, quote, strictObject, suggest, type Checked } from '../.
 import { checkPlan, type CheckedPlan } from '../../../core/plan/check.ts';
 import { boundsOf } from '../../../core/planner/define.ts';
 import type { Planner, Setback } from '../../../core/planner/types.ts';
-import { draftPlan, type Drafted } from '../../../core/planner/write.ts';
+import { writePlan, type Written } from '../../../core/planner/write.ts';
 import { ASK } from '../../../core/tool/ask.ts';
 import type { Catalogue } from '../../../core/tool/catalogue.ts';
 import { jsonObjectSchema } from '../../../core/values/json-schema.ts';
@@ -26,7 +26,7 @@ export interface Score {
   passed: boolean;
   /** What was wrong. */
   fault: string | null;
-  outcome: Drafted['outcome'];
+  outcome: Written['outcome'];
   repairs: number;
   ms: number;
   plan: CheckedPlan | null;
@@ -57,12 +57,12 @@ function fits(expected: Json, actual: Json | undefined): boolean {
 }
 
 /** The expected calls must come in order. Further reads and questions are free; a further effect is not. */
-function faultOf({ calls }: Goal, draft: Drafted, catalogue: Catalogue): string | null {
-  if (draft.outcome === 'cannot') return calls.length === 0 ? null : `It gave up: ${draft.message}`;
-  if (draft.outcome !== 'planned') return `It gave no valid plan: ${draft.message}`;
+function faultOf({ calls }: Goal, written: Written, catalogue: Catalogue): string | null {
+  if (written.outcome === 'cannot') return calls.length === 0 ? null : `It gave up: ${written.message}`;
+  if (written.outcome !== 'planned') return `It gave no valid plan: ${written.message}`;
   if (calls.length === 0) return 'It made a plan for a goal that the tools cannot serve.';
   const missing = [...calls];
-  for (const { tool, parameters } of draft.plan.steps) {
+  for (const { tool, parameters } of written.plan.steps) {
     const [next] = missing;
     if (next?.tool === tool && fits(next.parameters, parameters)) missing.shift();
     else if ((catalogue.get(tool)?.effect ?? 'read') !== 'read') {
@@ -87,19 +87,19 @@ export async function scoreGoal(planner: Planner, catalogue: Catalogue, goal: Go
   };
   const done = (goal.setback?.steps ?? []).filter(({ status }) => status === 'done');
   const began = performance.now();
-  const draft = await draftPlan(
+  const written = await writePlan(
     (mistakes) => planner.plan({ ...planning, mistakes }),
     (plan) => checkPlan(plan, catalogue, done),
     repairs,
   );
-  const fault = faultOf(goal, draft, catalogue);
+  const fault = faultOf(goal, written, catalogue);
   return {
     goal: goal.goal,
     passed: fault === null,
     fault,
-    outcome: draft.outcome,
-    repairs: draft.repairs,
+    outcome: written.outcome,
+    repairs: written.repairs,
     ms: Math.round(performance.now() - began),
-    plan: draft.outcome === 'planned' ? draft.plan : null,
+    plan: written.outcome === 'planned' ? written.plan : null,
   };
 }

@@ -14,97 +14,113 @@ import { end, refuseRequest, stopRollback } from '../ending/end.ts';
 import { queueUndo } from '../ending/undo.ts';
 import { settleAs } from '../execution/outcome.ts';
 import { stepAt } from '../focus.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Request, Step } from '../types.ts';
 
-type Handler = (draft: Draft, request: Request, command: DecideCommand) => Refusal | undefined;
+type Handler = (revision: Revision, request: Request, command: DecideCommand) => Refusal | undefined;
 
 /** For an action that cannot be refused any more, on a request about one step. */
 const settling =
-  (then: (draft: Draft, step: Step) => unknown): Handler =>
-  (draft, _, { decision }) => {
-    for (const step of closeRequest(draft, 'decided', decision.action)) then(draft, step);
+  (then: (revision: Revision, step: Step) => unknown): Handler =>
+  (revision, _, { decision }) => {
+    for (const step of closeRequest(revision, 'decided', decision.action)) then(revision, step);
     return undefined;
   };
 
 /** For an action that a `stalled` request takes too. That one has no step if it is about building the plan. */
 const orIfStalled =
-  (usual: Handler, then: (draft: Draft, step: Step | undefined) => void): Handler =>
-  (draft, request, command) => {
-    if (request.kind !== 'stalled') return usual(draft, request, command);
-    then(draft, closeRequest(draft, 'decided', command.decision.action)[0]);
+  (usual: Handler, then: (revision: Revision, step: Step | undefined) => void): Handler =>
+  (revision, request, command) => {
+    if (request.kind !== 'stalled') return usual(revision, request, command);
+    then(revision, closeRequest(revision, 'decided', command.decision.action)[0]);
     return undefined;
   };
 
-const approve: Handler = (draft, request) => {
-  const { id, roles, verified } = draft.actor;
-  const reauthenticated = hasJustAuthenticated(draft.actor, draft.now, draft.situation.policy);
+const approve: Handler = (revision, request) => {
+  const { id, roles, verified } = revision.actor;
+  const reauthenticated = hasJustAuthenticated(revision.actor, revision.now, revision.prefetched.policy);
   const { shown, kind } = request;
   const voted = { ...request, votes: [...request.votes, { id, roles: [...roles], verified, reauthenticated }] };
-  draft.set({ request: voted });
-  if (kind === 'confirm' && !isSatisfied(voted.votes, shown.approvers, draft.task)) {
-    draft.emit('vote_cast', { request: voted, step: stepAt(draft.task, request.steps[0] ?? 0), action: 'approve' });
+  revision.set({ request: voted });
+  if (kind === 'confirm' && !isSatisfied(voted.votes, shown.approvers, revision.task)) {
+    revision.emit('vote_cast', {
+      request: voted,
+      step: stepAt(revision.task, request.steps[0] ?? 0),
+      action: 'approve',
+    });
     return undefined;
   }
-  const steps = closeRequest(draft, 'decided', 'approve');
-  const approval = { votes: voted.votes, tier: shown.tier, at: draft.now, request: request.id, digest: shown.digest };
-  const { authoring } = draft.task;
-  if (kind === 'plan') draft.set({ stage: 'scheduled', authoring: authoring && { ...authoring, setback: null } });
-  else authorise(draft, steps, approval);
+  const steps = closeRequest(revision, 'decided', 'approve');
+  const approval = {
+    votes: voted.votes,
+    tier: shown.tier,
+    at: revision.now,
+    request: request.id,
+    digest: shown.digest,
+  };
+  const { authoring } = revision.task;
+  if (kind === 'plan') revision.set({ stage: 'scheduled', authoring: authoring && { ...authoring, setback: null } });
+  else authorise(revision, steps, approval);
   return undefined;
 };
 
-const edit: Handler = (draft, request, { edit: edited, decision }) => {
+const edit: Handler = (revision, request, { edit: edited, decision }) => {
   if (!edited?.ok) return invalid('invalid_parameters', 'The edit', edited?.problems ?? []);
-  const proposed = { ...request, edit: { ...edited.value, typed: leavesOf(decision.parameters), by: draft.actor } };
-  draft.set({ request: proposed });
-  draft.revoke();
-  draft.emit('edit_proposed', { request: proposed, step: stepAt(draft.task, edited.value.index) });
+  const proposed = { ...request, edit: { ...edited.value, typed: leavesOf(decision.parameters), by: revision.actor } };
+  revision.set({ request: proposed });
+  revision.revoke();
+  revision.emit('edit_proposed', { request: proposed, step: stepAt(revision.task, edited.value.index) });
   return undefined;
 };
 
-const answer: Handler = (draft, { shown, steps }, { decision }) => {
-  const step = stepAt(draft.task, steps[0] ?? 0);
+const answer: Handler = (revision, { shown, steps }, { decision }) => {
+  const step = stepAt(revision.task, steps[0] ?? 0);
   const position = indexOfChoice(shown.options ?? [], shown.labels ?? [], decision.choice);
   const options = step.call?.parameters.options;
   const choice = Array.isArray(options) ? options[position] : undefined;
   if (choice === undefined) {
     return refusal('invalid_decision', 'The choice is not one of the options.', 'Give an option, or its label.');
   }
-  closeRequest(draft, 'decided', 'answer');
-  draft.move(step, 'done', { result: { choice } });
+  closeRequest(revision, 'decided', 'answer');
+  revision.move(step, 'done', { result: { choice } });
   return undefined;
 };
 
-const applied: Handler = (draft, request, command) => {
+const applied: Handler = (revision, request, command) => {
   const { result } = command.decision;
-  const problems = [...maskProblems(result ?? null, ['result']), ...(draft.task.ending ? [] : (command.misfits ?? []))];
+  const problems = [
+    ...maskProblems(result ?? null, ['result']),
+    ...(revision.task.ending ? [] : (command.misfits ?? [])),
+  ];
   if (problems.length > 0) return invalid('invalid_decision', 'The result', problems);
   const isGiven = result !== undefined && request.phase === 'apply';
-  return settling((_, step) => settleAs(draft, isGiven ? draft.update(step, { result }) : step, 'done', 'person'))(
-    draft,
-    request,
-    command,
-  );
+  return settling((_, step) =>
+    settleAs(revision, isGiven ? revision.update(step, { result }) : step, 'done', 'person'),
+  )(revision, request, command);
 };
 
-function retry(draft: Draft, step: Step): void {
-  if (step.state === 'undo_failed') return queueUndo(draft, step);
+function retry(revision: Revision, step: Step): void {
+  if (step.state === 'undo_failed') return queueUndo(revision, step);
   const generation = { ...step.generation, apply: step.generation.apply + 1 };
   // The approval that a follow-up inherits is still unused if its call never went out.
-  const isUnused = draft.task.follows !== null && step.attempts.length === 0;
+  const isUnused = revision.task.follows !== null && step.attempts.length === 0;
   const mustAsk = isUnused ? step.mustAsk : step.verdict.tier >= 3;
-  draft.move(step, 'pending', { generation, approval: null, mustAsk, runsAt: 0 });
+  revision.move(step, 'pending', { generation, approval: null, mustAsk, runsAt: 0 });
 }
 
-function giveUp(draft: Draft, step: Step, rollback: boolean): void {
-  end(draft, { reason: step.state === 'denied' ? 'denied' : 'failed', step: step.index, by: draft.actor.id, rollback });
+function giveUp(revision: Revision, step: Step, rollback: boolean): void {
+  end(revision, {
+    reason: step.state === 'denied' ? 'denied' : 'failed',
+    step: step.index,
+    by: revision.actor.id,
+    rollback,
+  });
 }
 
-function keep(draft: Draft, step: Step): void {
-  if (step.state !== 'undo_failed') return giveUp(draft, step, false);
-  draft.update(step, { kept: true });
-  stopRollback(draft);
+function keep(revision: Revision, step: Step): void {
+  if (step.state !== 'undo_failed') return giveUp(revision, step, false);
+  revision.update(step, { kept: true });
+  stopRollback(revision);
 }
 
 export const ACTIONS: Record<Action, Handler> = {
@@ -112,18 +128,18 @@ export const ACTIONS: Record<Action, Handler> = {
   edit,
   answer,
   applied,
-  reject(draft, _, { decision }) {
-    refuseRequest(draft, 'rejected', { note: decision.reason?.trim() || null, rollback: decision.rollback });
+  reject(revision, _, { decision }) {
+    refuseRequest(revision, 'rejected', { note: decision.reason?.trim() || null, rollback: decision.rollback });
     return undefined;
   },
-  retry: orIfStalled(settling(retry), (draft) => draft.unstall()),
+  retry: orIfStalled(settling(retry), (revision) => revision.unstall()),
   rollback: orIfStalled(
-    settling((draft, step) => giveUp(draft, step, true)),
-    (draft, step) => abandon(draft, step, true),
+    settling((revision, step) => giveUp(revision, step, true)),
+    (revision, step) => abandon(revision, step, true),
   ),
-  keep: orIfStalled(settling(keep), (draft, step) => abandon(draft, step, false)),
-  not_applied: settling((draft, step) => settleAs(draft, step, 'failed', 'person')),
-  fixed: settling((draft, step) =>
-    draft.move(step, 'undone', { message: `Put right by ${draft.actor.id}.`, instead: null }),
+  keep: orIfStalled(settling(keep), (revision, step) => abandon(revision, step, false)),
+  not_applied: settling((revision, step) => settleAs(revision, step, 'failed', 'person')),
+  fixed: settling((revision, step) =>
+    revision.move(step, 'undone', { message: `Put right by ${revision.actor.id}.`, instead: null }),
   ),
 };

@@ -5,23 +5,23 @@ import { formatDuration } from '../../values/duration.ts';
 import { isPhrase } from '../../values/phrase.ts';
 import { hasJustAuthenticated, mayDecide, mustBePerson } from '../approval/authority.ts';
 import type { DecideCommand } from '../commands.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Request } from '../types.ts';
 import { ACTIONS } from './actions.ts';
 
 export const NO_REQUEST = refusal('not_found', 'There is no such request.', 'Look up the open request of the task.');
 
-export function requestNamed({ task, events, situation }: Draft, id: string): Request | undefined {
+export function requestNamed({ task, events, prefetched }: Revision, id: string): Request | undefined {
   const justClosed = events.findLast(({ request }) => request?.id === id)?.request;
-  return [task.request, justClosed, situation.settled].find((request) => request?.id === id) ?? undefined;
+  return [task.request, justClosed, prefetched.settled].find((request) => request?.id === id) ?? undefined;
 }
 
-export function takeDecision(draft: Draft, command: DecideCommand): Refusal | undefined {
-  const { actor, task, situation } = draft;
+export function takeDecision(revision: Revision, command: DecideCommand): Refusal | undefined {
+  const { actor, task, prefetched } = revision;
   const { action, digest } = command.decision;
-  const request = requestNamed(draft, command.request);
+  const request = requestNamed(revision, command.request);
   if (!request) return NO_REQUEST;
-  const refused = mayDecide(actor, task, request, action, situation.policy) ?? whyClosed(request);
+  const refused = mayDecide(actor, task, request, action, prefetched.policy) ?? whyClosed(request);
   if (refused) return refused;
   const { kind, shown } = request;
   if (!shown.actions.includes(action)) {
@@ -38,20 +38,20 @@ export function takeDecision(draft: Draft, command: DecideCommand): Refusal | un
     const message = `${request.edit.by.id} has edited the step, and a worker has yet to check that edit.`;
     return refusal('stale', message, "Read the task's request again in a moment, and decide on that.");
   }
-  const unproven = kind === 'confirm' && action === 'approve' ? whyUnproven(draft, request, command) : undefined;
-  return unproven ?? ACTIONS[action](draft, request, command);
+  const unproven = kind === 'confirm' && action === 'approve' ? whyUnproven(revision, request, command) : undefined;
+  return unproven ?? ACTIONS[action](revision, request, command);
 }
 
 /** Changes nothing. The audit record is what lets the person be shown what the request masks. */
-export function reveal(draft: Draft, id: string): Refusal | undefined {
-  const { actor, task, situation } = draft;
-  const request = requestNamed(draft, id);
+export function reveal(revision: Revision, id: string): Refusal | undefined {
+  const { actor, task, prefetched } = revision;
+  const request = requestNamed(revision, id);
   if (!request) return NO_REQUEST;
   // Its first action is the one that lets things go on, which fewer people may take than a rejection.
   const action = request.shown.actions[0] as Action;
   const refused =
-    mustBePerson(actor) ?? mayDecide(actor, task, request, action, situation.policy) ?? whyClosed(request);
-  if (!refused) draft.emit('masks_revealed', { request });
+    mustBePerson(actor) ?? mayDecide(actor, task, request, action, prefetched.policy) ?? whyClosed(request);
+  if (!refused) revision.emit('masks_revealed', { request });
   return refused;
 }
 
@@ -72,8 +72,8 @@ function whyClosed({ status, decision }: Request): Refusal | undefined {
   return { ...settled, decided_by: by, action };
 }
 
-function whyUnproven(draft: Draft, { shown, votes }: Request, { decision }: DecideCommand): Refusal | undefined {
-  const { actor, now, situation } = draft;
+function whyUnproven(revision: Revision, { shown, votes }: Request, { decision }: DecideCommand): Refusal | undefined {
+  const { actor, now, prefetched } = revision;
   if (votes.some(({ id }) => id === actor.id)) {
     const refused = refusal(
       'already_decided',
@@ -86,8 +86,8 @@ function whyUnproven(draft: Draft, { shown, votes }: Request, { decision }: Deci
     const message = decision.phrase ? 'That is not the phrase.' : 'This approval needs a typed phrase.';
     return refusal('wrong_phrase', message, 'Type the phrase that the request shows.');
   }
-  if (shown.reauth_required && !hasJustAuthenticated(actor, now, situation.policy)) {
-    const message = `This needs an approver who authenticated in the last ${formatDuration(situation.policy.reauth_within)}.`;
+  if (shown.reauth_required && !hasJustAuthenticated(actor, now, prefetched.policy)) {
+    const message = `This needs an approver who authenticated in the last ${formatDuration(prefetched.policy.reauth_within)}.`;
     return refusal('reauth_required', message, 'Send a one-time code with the approval, or sign in again.');
   }
   return undefined;

@@ -1,12 +1,12 @@
 // An edit replaces its request only if the new call could be made. Only a worker can tell, since that takes a dry run.
 import { refusal } from '../../errors/refusal.ts';
-import type { Examined } from '../commands.ts';
+import type { DryRun } from '../commands.ts';
 import { secretsOf } from '../content/secrets.ts';
 import { stepAt } from '../focus.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Edit, Step, Task } from '../types.ts';
 import { withdrawRequest } from './requests.ts';
-import { Judge } from './verdicts.ts';
+import { VerdictSeries } from './verdicts.ts';
 
 export const EDIT_REFUSED = refusal(
   'invalid_parameters',
@@ -33,28 +33,28 @@ export function editedStep(task: Task, edit: Edit): Step {
   return { ...step, ...changesOf(step, edit) };
 }
 
-export function checkEdit(draft: Draft, found: Examined | undefined): void {
-  const edit = draft.task.request?.edit;
-  if (!edit || found?.index !== edit.index) return draft.revoke();
-  if (found.outcome !== 'described') return refuseEdit(draft, 'message' in found ? found.message : '');
-  const verdict = new Judge(draft).verdict({ ...found, step: editedStep(draft.task, edit) });
-  if (verdict.outcome === 'deny') return refuseEdit(draft, [...verdict.why, verdict.instead ?? ''].join(' ').trim());
-  const step = stepAt(draft.task, edit.index);
-  draft.actor = edit.by;
-  withdrawRequest(draft, 'edit');
-  draft.update(step, changesOf(step, edit));
+export function checkEdit(revision: Revision, found: DryRun | undefined): void {
+  const edit = revision.task.request?.edit;
+  if (!edit || found?.index !== edit.index) return revision.revoke();
+  if (found.outcome !== 'described') return refuseEdit(revision, 'message' in found ? found.message : '');
+  const verdict = new VerdictSeries(revision).verdict({ ...found, step: editedStep(revision.task, edit) });
+  if (verdict.outcome === 'deny') return refuseEdit(revision, [...verdict.why, verdict.instead ?? ''].join(' ').trim());
+  const step = stepAt(revision.task, edit.index);
+  revision.actor = edit.by;
+  withdrawRequest(revision, 'edit');
+  revision.update(step, changesOf(step, edit));
 }
 
 /** The cause is content, so it is kept with the step. */
-export function refuseEdit(draft: Draft, cause: string): void {
-  const { request, signal } = draft.task;
+export function refuseEdit(revision: Revision, cause: string): void {
+  const { request, signal } = revision.task;
   if (!request?.edit) return;
   const { edit, ...open } = request;
   const { code, message, remedy } = EDIT_REFUSED;
   const refused = { signal: 'decide', code, message, remedy };
-  draft.set({ request: open, ...(signal && edit.by.via === 'signal' && { signal: { ...signal, refused } }) });
-  draft.update(edit, { message: `The edit by ${edit.by.id} was refused: ${cause}` });
-  draft.revoke();
-  draft.actor = edit.by;
-  draft.emit('command_refused', { request: open, action: 'edit', refusal: EDIT_REFUSED });
+  revision.set({ request: open, ...(signal && edit.by.via === 'signal' && { signal: { ...signal, refused } }) });
+  revision.update(edit, { message: `The edit by ${edit.by.id} was refused: ${cause}` });
+  revision.revoke();
+  revision.actor = edit.by;
+  revision.emit('command_refused', { request: open, action: 'edit', refusal: EDIT_REFUSED });
 }

@@ -1,11 +1,11 @@
 import { refusal, type Refusal } from '../../errors/refusal.ts';
 import { stepNamed } from '../focus.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import { mayApprove } from './authority.ts';
 
 /** Ends a cancel window early, for the whole batch that shares it. Cooling-off stays. */
-export function release(draft: Draft, id: string): Refusal | undefined {
-  const { task, actor, now } = draft;
+export function release(revision: Revision, id: string): Refusal | undefined {
+  const { task, actor, now } = revision;
   const named = stepNamed(task, id);
   if (!named) return refusal('not_found', `The task has no step ${id}.`, 'Name its staged step.');
   const sharing = task.steps.filter((step) => step === named || (named.batch !== null && step.batch === named.batch));
@@ -24,7 +24,7 @@ export function release(draft: Draft, id: string): Refusal | undefined {
   }
   for (const step of sharing.filter(({ state }) => state === 'staged')) {
     const runsAt = Math.min(step.runsAt, Math.max(now, step.coolsAt));
-    draft.emit('step_released', { step: draft.update(step, { runsAt }) });
+    revision.emit('step_released', { step: revision.update(step, { runsAt }) });
   }
   return undefined;
 }

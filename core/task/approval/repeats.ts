@@ -5,7 +5,7 @@ import { ASK } from '../../tool/ask.ts';
 import { hashJson } from '../../values/hash.ts';
 import { sameJson } from '../../values/json.ts';
 import { currentSteps, stepNamed } from '../focus.ts';
-import type { ResolvedCall, Step, Task } from '../types.ts';
+import type { StepCall, Step, Task } from '../types.ts';
 
 const RULE = 'refused_before';
 const INSTEAD = 'Propose something else, or give up.';
@@ -40,7 +40,7 @@ function repeatsBatch(task: Task, { batch }: Step): boolean {
 }
 
 /** A planner may not put to a person again what they rejected, or what they edited into something else. */
-export function refusedBefore(task: Task, step: Step, call: ResolvedCall | null): Denial | undefined {
+export function refusedBefore(task: Task, step: Step, call: StepCall | null): Denial | undefined {
   const first = task.authoring?.first ?? 0;
   if (first === 0 || step.editedFrom !== null) return undefined;
   for (const past of task.steps.slice(0, first).filter(({ tool }) => tool === step.tool)) {

@@ -3,19 +3,19 @@ import type { Action } from '../../api/inputs.ts';
 import type { RequestKind } from '../../api/views.ts';
 import { stepAt } from '../focus.ts';
 import { phaseOf } from '../moves.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Request, Step } from '../types.ts';
 import { show } from './shown.ts';
 
-export function openRequest(draft: Draft, kind: RequestKind, steps: readonly Step[]): void {
-  const { task, now } = draft;
+export function openRequest(revision: Revision, kind: RequestKind, steps: readonly Step[]): void {
+  const { task, now } = revision;
   if (task.request) throw new Error('A request is open already.');
   const [first] = steps;
   const isOfAttempt = kind === 'unknown_outcome' || kind === 'undo_failed';
   // An expiry would drop a follow-up, which only a person may.
   const isLasting = isOfAttempt || kind === 'stalled' || task.follows !== null;
   const request: Request = {
-    id: draft.newId(),
+    id: revision.newId(),
     kind,
     status: 'open',
     steps: kind === 'plan' ? [] : steps.map(({ index }) => index),
@@ -23,33 +23,33 @@ export function openRequest(draft: Draft, kind: RequestKind, steps: readonly Ste
     shown: show(task, kind, steps),
     votes: [],
     createdAt: now,
-    expiresAt: isLasting ? null : now + draft.situation.policy.requests_expire,
+    expiresAt: isLasting ? null : now + revision.prefetched.policy.requests_expire,
     decision: null,
   };
-  draft.set({ request });
-  draft.emit('request_opened', { request, ...(kind !== 'plan' && first && { step: first }) });
+  revision.set({ request });
+  revision.emit('request_opened', { request, ...(kind !== 'plan' && first && { step: first }) });
 }
 
 const EVENTS = { decided: 'request_decided', stale: 'request_withdrawn', expired: 'request_expired' } as const;
 
 /** Gives the steps that it was about. */
-export function closeRequest(draft: Draft, status: keyof typeof EVENTS, action?: Action): Step[] {
-  const { task, actor, now } = draft;
+export function closeRequest(revision: Revision, status: keyof typeof EVENTS, action?: Action): Step[] {
+  const { task, actor, now } = revision;
   if (!task.request) return [];
   const decision = action ? { action, by: actor.id, via: actor.via, at: now } : null;
   const request = { ...task.request, status, decision, edit: undefined };
   const steps = request.steps.map((index) => stepAt(task, index));
-  draft.set({ request: null, ...(action && { lateMs: undefined }) });
+  revision.set({ request: null, ...(action && { lateMs: undefined }) });
   const name = action ? 'request_decided' : EVENTS[status];
   for (const about of steps.length > 0 ? steps.map((step) => ({ step })) : [{}]) {
-    draft.emit(name, { request, ...about, ...(action && { action }) });
+    revision.emit(name, { request, ...about, ...(action && { action }) });
   }
   return steps;
 }
 
 /** Takes back the open request. The steps that waited on it will be prepared afresh. */
-export function withdrawRequest(draft: Draft, action?: Action): void {
-  for (const step of closeRequest(draft, 'stale', action)) {
-    if (step.state === 'awaiting_confirmation') draft.move(step, 'pending');
+export function withdrawRequest(revision: Revision, action?: Action): void {
+  for (const step of closeRequest(revision, 'stale', action)) {
+    if (step.state === 'awaiting_confirmation') revision.move(step, 'pending');
   }
 }

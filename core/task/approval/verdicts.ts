@@ -4,19 +4,19 @@ import { demandsOf } from '../../policy/limits.ts';
 import type { Policy } from '../../policy/schema.ts';
 import type { Charge, ProposedCall, Verdict } from '../../policy/types.ts';
 import { levelFor, type Level, type User } from '../../policy/user.ts';
-import { assess, denied, NO_STANDING, plainVerdict } from '../../policy/verdict.ts';
+import { judge, denied, BLANK_STATE, plainVerdict } from '../../policy/verdict.ts';
 import { ASK } from '../../tool/ask.ts';
 import { highestTier, type Traits } from '../../tool/catalogue.ts';
-import type { Situation } from '../commands.ts';
-import type { Draft } from '../revision.ts';
-import type { ResolvedCall, Step, Task } from '../types.ts';
+import type { Prefetched } from '../commands.ts';
+import type { Revision } from '../revision.ts';
+import type { StepCall, Step, Task } from '../types.ts';
 import { refusedBefore } from './repeats.ts';
 
-/** A step's call as it was just examined. With no `call`, its parameters wait for an earlier step. */
+/** A step's call as its dry run has just described it. With no `call`, its parameters wait for an earlier step. */
 export interface Candidate {
   step: Step;
   traits: Traits;
-  call: ResolvedCall | null;
+  call: StepCall | null;
 }
 
 export function levelOf({ level, agent }: Task, profile: User): Level {
@@ -26,7 +26,7 @@ export function levelOf({ level, agent }: Task, profile: User): Level {
 export function proposalOf(
   task: Task,
   { step, traits, call }: Candidate,
-  { profile, agent }: Pick<Situation, 'profile' | 'agent'>,
+  { profile, agent }: Pick<Prefetched, 'profile' | 'agent'>,
 ): ProposedCall {
   return {
     tool: traits,
@@ -57,37 +57,37 @@ function roomInTime(policy: Policy, call: ProposedCall): Charge[] {
 }
 
 /** Judges steps in order, each as if those that were `counted` before it had been made. */
-export class Judge {
-  readonly #draft: Draft;
+export class VerdictSeries {
+  readonly #revision: Revision;
   /** The steps are judged for a plan, before their turn. */
   readonly #isEarly: boolean;
   readonly #counted = new Map<string, number>();
   /** The ids of the counted steps of tier 3 and 4, by their calls. */
   readonly #calls = new Map<string, string>();
 
-  constructor(draft: Draft, { isEarly = false }: { isEarly?: boolean } = {}) {
-    this.#draft = draft;
+  constructor(revision: Revision, { isEarly = false }: { isEarly?: boolean } = {}) {
+    this.#revision = revision;
     this.#isEarly = isEarly;
   }
 
   verdict(candidate: Candidate): Verdict {
-    const { task, situation } = this.#draft;
+    const { task, prefetched } = this.#revision;
     const { step } = candidate;
     const refused = refusedBefore(task, step, candidate.call);
     if (refused) return denied(step.verdict.tier, [refused]);
     if (step.tool === ASK) return plainVerdict(1);
-    const standing = situation.standings.get(step.index) ?? NO_STANDING;
-    const usage = new Map(standing.usage);
+    const state = prefetched.policyStates.get(step.index) ?? BLANK_STATE;
+    const usage = new Map(state.usage);
     for (const [key, amount] of this.#counted) {
       usage.set(key, { roomAt: null, ...usage.get(key), used: (usage.get(key)?.used ?? 0) + amount });
     }
-    const proposal = proposalOf(task, candidate, situation);
+    const proposal = proposalOf(task, candidate, prefetched);
     const reserved = step.state === 'pending' ? [] : step.verdict.charges;
-    const held = this.#isEarly ? roomInTime(situation.policy, proposal) : reserved;
+    const held = this.#isEarly ? roomInTime(prefetched.policy, proposal) : reserved;
     const twin = candidate.call && this.#calls.get(`${step.tool}/${candidate.call.hash}`);
-    const isFlagged = standing.flags.some(({ code }) => code === 'repeat');
-    const flags = [...standing.flags, ...(twin && !isFlagged ? twinFlag(`the step ${twin}`) : [])];
-    return assess(situation.policy, proposal, { ...standing, usage, held, flags });
+    const isFlagged = state.flags.some(({ code }) => code === 'repeat');
+    const flags = [...state.flags, ...(twin && !isFlagged ? twinFlag(`the step ${twin}`) : [])];
+    return judge(prefetched.policy, proposal, { ...state, usage, held, flags });
   }
 
   count({ id, tool, call, verdict }: Step): void {

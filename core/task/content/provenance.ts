@@ -2,9 +2,9 @@
 import { mask } from '../../mask/mask.ts';
 import { ASK, shownOf } from '../../tool/ask.ts';
 import { leavesOf, valueAt, type Json } from '../../values/json.ts';
-import type { ResolvedCall, Step } from '../types.ts';
+import type { StepCall, Step } from '../types.ts';
 
-type Provenance = Pick<ResolvedCall, 'picked' | 'tainted'>;
+type Provenance = Pick<StepCall, 'picked' | 'tainted'>;
 
 /** A longer value is no recipient, path or amount. */
 const LONGEST_VALUE = 1000;

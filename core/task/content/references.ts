@@ -5,16 +5,16 @@ import { findExpressions, formatReference, parseReference, substitute } from '..
 import { isJsonObject, sameJson, valueAt, type JsonObject } from '../../values/json.ts';
 import { dependenciesOf, stepNamed } from '../focus.ts';
 import { isBusy, isOpen } from '../moves.ts';
-import type { ResolvedCall, Step, Task } from '../types.ts';
+import type { StepCall, Step, Task } from '../types.ts';
 import { provenanceOf } from './provenance.ts';
 import { secretsOf } from './secrets.ts';
 
 type Resolved =
-  | ({ outcome: 'resolved'; parameters: JsonObject } & Pick<ResolvedCall, 'secrets' | 'picked' | 'tainted'>)
+  | ({ outcome: 'resolved'; parameters: JsonObject } & Pick<StepCall, 'secrets' | 'picked' | 'tainted'>)
   | { outcome: 'unresolved' }
   | { outcome: 'failed'; message: string };
 
-export function resolve(task: Task, step: Step): Resolved {
+export function fillIn(task: Task, step: Step): Resolved {
   if (knownAfter(task, step).length > 0) return { outcome: 'unresolved' };
   const references = findExpressions(step.parameters).expressions.flatMap((each) => each.references);
   const [secrets, picked, tainted] = [new Set(step.secrets), new Set(step.typed), new Map<string, string>()];

@@ -5,45 +5,45 @@ import { refusal, type Refusal } from '../../errors/refusal.ts';
 import { listed } from '../../values/prose.ts';
 import { mayUndo } from '../approval/authority.ts';
 import { closeRequest } from '../approval/requests.ts';
-import type { CancelCommand, Decided } from '../commands.ts';
+import type { CancelCommand, Transition } from '../commands.ts';
 import { isInDoubt, rollsBackOnStop, stepNamed, triesOf } from '../focus.ts';
 import { isBusy, isUnsure, phaseOf } from '../moves.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Ending, Step, Task } from '../types.ts';
 import { end, stopRollback } from './end.ts';
 
-export function cancel(draft: Draft, { rollback, step: named }: CancelCommand): Refusal | undefined {
-  const { task } = draft;
+export function cancel(revision: Revision, { rollback, step: named }: CancelCommand): Refusal | undefined {
+  const { task } = revision;
   if (named !== undefined && !stepNamed(task, named)) {
     return refusal('not_found', `The task has no step ${named}, and was not cancelled.`, 'Name one of its steps.');
   }
   if (task.stage === 'ended') return undefined;
-  if (task.ending) cancelEnding(draft, task.ending, rollback);
+  if (task.ending) cancelEnding(revision, task.ending, rollback);
   else {
     const outcome = task.steps.some((step) => mayHaveEffect(task, step)) ? 'too_late' : 'cancelled';
-    draft.set({ cancel: outcome });
-    draft.emit('task_cancelled', { action: outcome });
-    stop(draft, 'cancelled', rollback ?? rollsBackOnStop(task));
+    revision.set({ cancel: outcome });
+    revision.emit('task_cancelled', { action: outcome });
+    stop(revision, 'cancelled', rollback ?? rollsBackOnStop(task));
   }
   return undefined;
 }
 
 /** No step is left to stop, but a rollback can be asked for, and undos that a person asked for can be stopped. */
-function cancelEnding(draft: Draft, ending: Ending, rollback: boolean | undefined): void {
-  const { task, actor } = draft;
+function cancelEnding(revision: Revision, ending: Ending, rollback: boolean | undefined): void {
+  const { task, actor } = revision;
   if (rollback && !isUndoing(task)) {
     if (ending.rollback || ending.reason === 'completed') return;
-    draft.set({ ending: { ...ending, rollback } });
-    return draft.emit('task_cancelled', { action: 'rollback' });
+    revision.set({ ending: { ...ending, rollback } });
+    return revision.emit('task_cancelled', { action: 'rollback' });
   }
   // A rollback is stopped only in so many words, or the repeat of a cancel would stop the rollback that it began.
   const isAsked = isUndoing(task) ? !rollback : rollback === false && ending.rollback && ending.by !== null;
   const hasQueued = task.steps.some(({ state }) => state === 'undo_due');
   if (!isAsked || !hasQueued || actor === SYSTEM || mayUndo(actor, task)) return;
-  stopRollback(draft);
-  const outcome = draft.task.steps.some((step) => mayHaveEffect(draft.task, step)) ? 'too_late' : 'cancelled';
-  draft.set({ cancel: task.cancel ?? outcome });
-  draft.emit('task_cancelled', { action: 'undo' });
+  stopRollback(revision);
+  const outcome = revision.task.steps.some((step) => mayHaveEffect(revision.task, step)) ? 'too_late' : 'cancelled';
+  revision.set({ cancel: task.cancel ?? outcome });
+  revision.emit('task_cancelled', { action: 'undo' });
 }
 
 /** It had ended, and was reopened for an undo. */
@@ -52,18 +52,18 @@ function isUndoing({ stage, undoUntil }: Task): boolean {
 }
 
 /** Its workflow was terminated, which asks for nothing more to be done: not even a rollback. */
-export function terminate(draft: Draft, heard: number): void {
-  const { ending, stage, openedIn = 0 } = draft.task;
+export function terminate(revision: Revision, heard: number): void {
+  const { ending, stage, openedIn = 0 } = revision.task;
   if (stage === 'ended' || heard < openedIn) return;
-  draft.emit('task_cancelled', { action: 'terminated' });
-  if (ending) stopRollback(draft);
-  else stop(draft, 'terminated', false);
-  draft.set({ openedIn: draft.task.version });
+  revision.emit('task_cancelled', { action: 'terminated' });
+  if (ending) stopRollback(revision);
+  else stop(revision, 'terminated', false);
+  revision.set({ openedIn: revision.task.version });
 }
 
-function stop(draft: Draft, reason: 'cancelled' | 'terminated', rollback: boolean): void {
-  if (draft.task.request?.kind !== 'unknown_outcome') closeRequest(draft, 'stale');
-  end(draft, { reason, by: reason === 'cancelled' ? draft.actor.id : null, rollback });
+function stop(revision: Revision, reason: 'cancelled' | 'terminated', rollback: boolean): void {
+  if (revision.task.request?.kind !== 'unknown_outcome') closeRequest(revision, 'stale');
+  end(revision, { reason, by: reason === 'cancelled' ? revision.actor.id : null, rollback });
 }
 
 /** Whether its call may have happened, or may yet, although the step is not known to be done. */
@@ -82,7 +82,7 @@ function mayHaveEffect(task: Task, step: Step): boolean {
 type Answer = Omit<CancelResult, 'task'>;
 
 /** The answer to a cancel that has been carried out. It holds ids and fixed words only. */
-export function answerToCancel({ task, events }: Decided, named: string | undefined): Answer {
+export function answerToCancel({ task, events }: Transition, named: string | undefined): Answer {
   const stopped = events.flatMap(({ name, step }) => (name === 'undo_stopped' && step ? [step.id] : []));
   const step = named === undefined ? undefined : stepNamed(task, named);
   const undos = undoNews(task, stopped);

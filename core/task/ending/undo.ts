@@ -2,7 +2,7 @@
 import { refusal, type Refusal } from '../../errors/refusal.ts';
 import { mayUndo } from '../approval/authority.ts';
 import { dependenciesOf, stepNamed } from '../focus.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Step, Task } from '../types.ts';
 
 export function isUndoable({ state, traits }: Step): boolean {
@@ -20,22 +20,22 @@ export function pinnedSteps({ steps }: Task): Set<string> {
   return pinned;
 }
 
-export function queueRollback(draft: Draft): void {
-  const pinned = pinnedSteps(draft.task);
-  for (const step of draft.task.steps) {
-    if (step.state === 'done' && isUndoable(step) && !pinned.has(step.id)) queueUndo(draft, step);
+export function queueRollback(revision: Revision): void {
+  const pinned = pinnedSteps(revision.task);
+  for (const step of revision.task.steps) {
+    if (step.state === 'done' && isUndoable(step) && !pinned.has(step.id)) queueUndo(revision, step);
   }
 }
 
-export function queueUndo(draft: Draft, step: Step): void {
+export function queueUndo(revision: Revision, step: Step): void {
   const { apply, undo } = step.generation;
   const generation = { apply, undo: step.state === 'undo_failed' ? undo + 1 : undo };
-  draft.move(step, 'undo_due', { generation, kept: false, runsAt: 0, message: null, instead: null });
+  revision.move(step, 'undo_due', { generation, kept: false, runsAt: 0, message: null, instead: null });
 }
 
 /** Undo after the end, which reopens the task. */
-export function requestUndo(draft: Draft, ids: readonly string[] | undefined): Refusal | undefined {
-  const { task, now, actor } = draft;
+export function requestUndo(revision: Revision, ids: readonly string[] | undefined): Refusal | undefined {
+  const { task, now, actor } = revision;
   const refused = mayUndo(actor, task);
   if (refused) return refused;
   if (task.stage !== 'ended') {
@@ -52,17 +52,17 @@ export function requestUndo(draft: Draft, ids: readonly string[] | undefined): R
     const remedy = offered.length > 0 ? `Choose from ${offered.slice(0, 20).join(', ')}.` : "See the task's report.";
     return refusal('not_undoable', message, remedy);
   }
-  reopen(draft);
-  draft.set({ cancel: null });
+  reopen(revision);
+  revision.set({ cancel: null });
   for (const step of [...new Set(ids ?? offered)].flatMap((id) => stepNamed(task, id) ?? [])) {
-    queueUndo(draft, step);
-    draft.emit('undo_requested', { step });
+    queueUndo(revision, step);
+    revision.emit('undo_requested', { step });
   }
   return undefined;
 }
 
-export function reopen(draft: Draft): void {
-  draft.set({ stage: 'ending', endedAt: null });
-  draft.set({ openedIn: draft.task.version });
-  draft.emit('task_reopened');
+export function reopen(revision: Revision): void {
+  revision.set({ stage: 'ending', endedAt: null });
+  revision.set({ openedIn: revision.task.version });
+  revision.emit('task_reopened');
 }

@@ -3,10 +3,10 @@ import { mask } from '../../mask/mask.ts';
 import { asText, sameJson, toJson, type Json } from '../../values/json.ts';
 import { formatMoney } from '../../values/money.ts';
 import { shortened } from '../../values/prose.ts';
-import type { ResolvedCall, Step } from '../types.ts';
+import type { StepCall, Step } from '../types.ts';
 
 /** `usualAmount` drifts with every other call, and says nothing about this one. */
-const factsOf = ({ facts }: ResolvedCall): Json => toJson({ ...facts, usualAmount: undefined });
+const factsOf = ({ facts }: StepCall): Json => toJson({ ...facts, usualAmount: undefined });
 
 /** Empty if it is the same call. The preview's wording alone may change: it can hold the time of day. */
 export function differences(was: Step, now: Step): string[] {
@@ -16,7 +16,7 @@ export function differences(was: Step, now: Step): string[] {
   const cut = (value: Json): string => shortened(asText(mask(value, secrets)), 200);
   const change = (what: string, from: Json = null, to: Json = null): string[] =>
     sameJson(from, to) ? [] : [`${what} changed from ${cut(from)} to ${cut(to)}`];
-  const follows = ({ followUp: later }: ResolvedCall): Json => later && [later.after, later.tool, later.parameters];
+  const follows = ({ followUp: later }: StepCall): Json => later && [later.after, later.tool, later.parameters];
   const decisive = [
     ...(was.traits.definition === now.traits.definition ? [] : [`The definition of ${now.tool} changed.`]),
     ...change('The parameters', before.parameters, after.parameters),

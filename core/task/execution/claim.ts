@@ -4,11 +4,11 @@ import { selects } from '../../policy/match.ts';
 import { sameJson, type Json } from '../../values/json.ts';
 import { isApproved } from '../approval/authority.ts';
 import { admit } from '../approval/gate.ts';
-import { Judge } from '../approval/verdicts.ts';
-import type { Examined } from '../commands.ts';
+import { VerdictSeries } from '../approval/verdicts.ts';
+import type { DryRun } from '../commands.ts';
 import { authorisedAt, claimedBy, stepAt, triesOf } from '../focus.ts';
 import { phaseOf, PHASES } from '../moves.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Attempt, Step } from '../types.ts';
 import { differences } from './changes.ts';
 
@@ -17,21 +17,21 @@ export function needsSecondCheck(step: Step): boolean {
   return phaseOf(step) === 'apply' && triesOf(step).every(({ notApplied }) => notApplied);
 }
 
-export function checkAndClaim(draft: Draft, step: Step, dispatch: number, found: Examined | undefined): void {
-  if (!needsSecondCheck(step)) return claim(draft, step, dispatch);
+export function checkAndClaim(revision: Revision, step: Step, dispatch: number, found: DryRun | undefined): void {
+  if (!needsSecondCheck(step)) return claim(revision, step, dispatch);
   // The worker did without the check, and an earlier try has since turned out not to have been made.
-  if (found?.index !== step.index) return draft.revoke();
-  const fresh = admit(draft, new Judge(draft), found);
+  if (found?.index !== step.index) return revision.revoke();
+  const fresh = admit(revision, new VerdictSeries(revision), found);
   if (!fresh) return;
-  const changes = [...differences(step, fresh), ...lapses(draft, step, fresh)];
-  if (changes.length === 0) return claim(draft, fresh, dispatch);
+  const changes = [...differences(step, fresh), ...lapses(revision, step, fresh)];
+  if (changes.length === 0) return claim(revision, fresh, dispatch);
   // What the person confirms may differ from what was tried, so it must not share that key.
   const generation = { ...step.generation, apply: step.generation.apply + Math.min(triesOf(step).length, 1) };
-  draft.move(step, 'pending', { generation, changes, mustAsk: true, approval: null, batch: null });
+  revision.move(step, 'pending', { generation, changes, mustAsk: true, approval: null, batch: null });
 }
 
 /** Why its authorisation no longer holds, although the call may be the same. */
-function lapses({ task, now, situation }: Draft, was: Step, { verdict, approval, runsAt }: Step): string[] {
+function lapses({ task, now, prefetched }: Revision, was: Step, { verdict, approval, runsAt }: Step): string[] {
   const isStricter =
     verdict.tier > was.verdict.tier ||
     (verdict.reauth && !was.verdict.reauth) ||
@@ -39,19 +39,19 @@ function lapses({ task, now, situation }: Draft, was: Step, { verdict, approval,
   if (isStricter) return ['Policy has become stricter about it.'];
   if (!approval) return verdict.outcome === 'confirm' ? ['What allowed it with nobody asked no longer does.'] : [];
   if (!isApproved(task, approval, verdict)) return ['Policy now demands other approvers.'];
-  const isOld = now > Math.max(approval.at, runsAt) + situation.policy.requests_expire;
+  const isOld = now > Math.max(approval.at, runsAt) + prefetched.policy.requests_expire;
   return isOld ? ['Its approval could not be acted on in time.'] : [];
 }
 
-function claim(draft: Draft, step: Step, dispatch: number): void {
-  const { now, situation } = draft;
+function claim(revision: Revision, step: Step, dispatch: number): void {
+  const { now, prefetched } = revision;
   const phase = phaseOf(step);
-  const spiking = situation.policy.breakers.find(
-    (breaker) => situation.spiking.includes(breaker.id) && selects(breaker, step.traits),
+  const spiking = prefetched.policy.breakers.find(
+    (breaker) => prefetched.spiking.includes(breaker.id) && selects(breaker, step.traits),
   );
   if (phase === 'apply' && spiking) {
-    draft.emit('breaker_tripped', { step, breaker: spiking.id });
-    return draft.set({ haltedBy: spiking.id });
+    revision.emit('breaker_tripped', { step, breaker: spiking.id });
+    return revision.set({ haltedBy: spiking.id });
   }
   const attempt: Attempt = {
     phase,
@@ -66,24 +66,24 @@ function claim(draft: Draft, step: Step, dispatch: number): void {
     notApplied: false,
     retryable: false,
     error: null,
-    authorisedAt: authorisedAt(draft.task, step, now),
+    authorisedAt: authorisedAt(revision.task, step, now),
   };
   const saved = needsSecondCheck(step) ? undefined : step.saved;
-  const claimed = draft.move(step, PHASES[phase].busy, { attempts: [...step.attempts, attempt], saved });
-  draft.emit(phase === 'apply' ? 'call_claimed' : 'undo_claimed', { step: claimed });
+  const claimed = revision.move(step, PHASES[phase].busy, { attempts: [...step.attempts, attempt], saved });
+  revision.emit(phase === 'apply' ? 'call_claimed' : 'undo_claimed', { step: claimed });
 }
 
 /** Tier 1 and 2 with no window: the activity that prepared the step goes straight on to make the call. */
-export function claimAtOnce(draft: Draft, index: number, dispatch: number): void {
-  const step = stepAt(draft.task, index);
-  if (step.state === 'cleared' && step.verdict.tier <= 2) claim(draft, step, dispatch);
+export function claimAtOnce(revision: Revision, index: number, dispatch: number): void {
+  const step = stepAt(revision.task, index);
+  if (step.state === 'cleared' && step.verdict.tier <= 2) claim(revision, step, dispatch);
 }
 
-export function save(draft: Draft, dispatch: number, data: Json): Refusal | undefined {
-  const { step, attempt } = claimedBy(draft.task, dispatch) ?? {};
+export function save(revision: Revision, dispatch: number, data: Json): Refusal | undefined {
+  const { step, attempt } = claimedBy(revision.task, dispatch) ?? {};
   if (!step || !attempt || attempt.outcome === 'failed' || step.attempts.at(-1) !== attempt) {
     return refusal('stale', 'This attempt has been given up.', 'Do not make the effect.');
   }
-  if (!sameJson(step.saved, data)) draft.update(step, { saved: data });
+  if (!sameJson(step.saved, data)) revision.update(step, { saved: data });
   return undefined;
 }

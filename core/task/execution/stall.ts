@@ -5,7 +5,7 @@ import { openRequest } from '../approval/requests.ts';
 import { focusOf, triesOf } from '../focus.ts';
 import { isUnsure } from '../moves.ts';
 import { readyAt } from '../next.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Stall, Task } from '../types.ts';
 import { conclude } from './outcome.ts';
 
@@ -19,39 +19,39 @@ export function mayHaveBrokenOff(task: Task, now: number): boolean {
   return task.starts !== undefined || now - (readyAt(task) ?? now) > LATE_MS;
 }
 
-export function begin(draft: Draft): void {
-  const { task, now } = draft;
+export function begin(revision: Revision): void {
+  const { task, now } = revision;
   const { starts = 0, lateMs = 0 } = task;
-  if (starts < MOST_STARTS) return draft.set({ starts: starts + 1, lateMs: lateMs + now - (readyAt(task) ?? now) });
+  if (starts < MOST_STARTS) return revision.set({ starts: starts + 1, lateMs: lateMs + now - (readyAt(task) ?? now) });
   const detail = `It was begun ${starts} times, and each time its worker died or broke off. See the workers' logs.`;
-  park(draft, { cause: 'crashes', detail, since: now, retryAt: now, askAt: now });
+  park(revision, { cause: 'crashes', detail, since: now, retryAt: now, askAt: now });
 }
 
-export function stall(draft: Draft, cause: Stall['cause'], detail: string): void {
-  const { task, now, situation } = draft;
+export function stall(revision: Revision, cause: Stall['cause'], detail: string): void {
+  const { task, now, prefetched } = revision;
   const since = task.stall?.cause === cause ? task.stall.since : now;
   // A busy worker wakes the task itself, as soon as it has room.
   if (cause === 'busy')
-    return draft.set({ starts: undefined, stall: { cause, detail, since, retryAt: now, askAt: null } });
-  const askAt = since + situation.policy.stall_timeout;
+    return revision.set({ starts: undefined, stall: { cause, detail, since, retryAt: now, askAt: null } });
+  const askAt = since + prefetched.policy.stall_timeout;
   const pauseMs = Math.min(Math.max(Math.round((now - since) / 4), SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
   const stalled = { cause, detail, since, retryAt: Math.min(now + pauseMs, askAt), askAt };
-  if (now >= askAt) park(draft, stalled);
-  else draft.set({ starts: undefined, stall: stalled });
+  if (now >= askAt) park(revision, stalled);
+  else revision.set({ starts: undefined, stall: stalled });
 }
 
 /** Hands the work to a person, by the request that fits it. */
-function park(draft: Draft, stalled: Stall): void {
-  const step = focusOf(draft.task);
-  draft.unstall();
-  draft.revoke();
-  if (draft.task.request?.edit) return refuseEdit(draft, stalled.detail);
-  if (step && isUnsure(step)) return void draft.update(step, { settleAt: null });
+function park(revision: Revision, stalled: Stall): void {
+  const step = focusOf(revision.task);
+  revision.unstall();
+  revision.revoke();
+  if (revision.task.request?.edit) return refuseEdit(revision, stalled.detail);
+  if (step && isUnsure(step)) return void revision.update(step, { settleAt: null });
   if (step?.state !== 'undo_due') {
-    draft.set({ stall: stalled });
-    return openRequest(draft, 'stalled', step ? [step] : []);
+    revision.set({ stall: stalled });
+    return openRequest(revision, 'stalled', step ? [step] : []);
   }
-  if (triesOf(step).length > 0) return conclude(draft, step, false);
-  const failed = draft.move(step, 'undo_failed', { message: stalled.detail, instead: null });
-  draft.emit('undo_stopped', { step: failed, result: 'failure', error: 'unprepared' });
+  if (triesOf(step).length > 0) return conclude(revision, step, false);
+  const failed = revision.move(step, 'undo_failed', { message: stalled.detail, instead: null });
+  revision.emit('undo_stopped', { step: failed, result: 'failure', error: 'unprepared' });
 }

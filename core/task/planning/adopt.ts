@@ -5,14 +5,14 @@ import { signatureOf } from '../approval/repeats.ts';
 import type { Authored } from '../commands.ts';
 import { end } from '../ending/end.ts';
 import { createStep } from '../intake/create.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Step } from '../types.ts';
 
-export function adopt(draft: Draft, authored: Authored): void {
-  const { authoring, steps: earlier } = draft.task;
+export function adopt(revision: Revision, authored: Authored): void {
+  const { authoring, steps: earlier } = revision.task;
   if (!authoring?.isOwed) return;
   if ('unplanned' in authored) {
-    return end(draft, {
+    return end(revision, {
       reason: 'failed',
       rollback: false,
       ...authoring.setback?.ending,
@@ -24,15 +24,15 @@ export function adopt(draft: Draft, authored: Authored): void {
     const signature = signatureOf(given, signatures);
     signatures.set(given.id, signature);
     const flags = [...given.flags, ...repeatFlags(earlier, signature)];
-    draft.append({ ...createStep({ ...given, flags }, draft.task.steps.length), signature });
+    revision.append({ ...createStep({ ...given, flags }, revision.task.steps.length), signature });
   }
   const { description, onFailure, onStop } = authored;
   // A later plan cannot change what becomes of the steps that were done under the first.
-  if (earlier.length === 0) draft.set({ onFailure, onStop });
+  if (earlier.length === 0) revision.set({ onFailure, onStop });
   // A goal is shown in the requester's words, never in the planner's.
-  if ('recipe' in authoring.source && description !== '') draft.set({ description });
-  draft.set({ stage: 'planning', authoring: { ...authoring, isOwed: false, first: earlier.length } });
-  draft.emit('plan_written');
+  if ('recipe' in authoring.source && description !== '') revision.set({ description });
+  revision.set({ stage: 'planning', authoring: { ...authoring, isOwed: false, first: earlier.length } });
+  revision.emit('plan_written');
 }
 
 /** With a flag, no grant or rule can stand in for the person. */

@@ -6,9 +6,9 @@ import { denied } from '../../policy/verdict.ts';
 import { ASK } from '../../tool/ask.ts';
 import { count, listed } from '../../values/prose.ts';
 import { proposalOf } from '../approval/verdicts.ts';
-import type { Situation } from '../commands.ts';
+import type { Prefetched } from '../commands.ts';
 import { currentSteps, dependenciesOf } from '../focus.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Step, Task } from '../types.ts';
 
 export interface Spent {
@@ -19,7 +19,7 @@ export interface Spent {
 /** Under a shorter window, whether a plan fits depends on how long its calls take, which is not known. */
 const SHORTEST_SURE_MS = 5000;
 
-type Known = Pick<Situation, 'profile' | 'agent'> & { policy: Policy };
+type Known = Pick<Prefetched, 'profile' | 'agent'> & { policy: Policy };
 
 /** What a step asks of the limits that count across calls. */
 export function demandsOfStep(task: Task, step: Step, known: Known): Demand[] {
@@ -62,11 +62,11 @@ class Use {
  * The steps that would exceed a limit. To be `sure`, it leaves out steps that may not run, and lets a person take any
  * time to answer. Otherwise every step runs, and people answer at once.
  */
-function* excesses(draft: Draft, spent: Situation['spent'], sure: boolean): Generator<[Step, Limit]> {
-  const { task, situation } = draft;
+function* excesses(revision: Revision, spent: Prefetched['spent'], sure: boolean): Generator<[Step, Limit]> {
+  const { task, prefetched } = revision;
   const [lasting, rolling] = [new Map<string, Use>(), new Map<string, Use>()];
   const doubtful = new Set<string>();
-  let [at, isUnhurried] = [draft.now, false];
+  let [at, isUnhurried] = [revision.now, false];
   const useOf = ({ key, limit }: Demand): Use => {
     const uses = limit.window === undefined ? lasting : rolling;
     const use = uses.get(key) ?? new Use(isUnhurried && uses === rolling ? [] : spent.get(key));
@@ -76,7 +76,7 @@ function* excesses(draft: Draft, spent: Situation['spent'], sure: boolean): Gene
   for (const step of currentSteps(task)) {
     const { verdict, batch } = step;
     if (step.optional || step.when || dependenciesOf(step).some((id) => doubtful.has(id))) doubtful.add(step.id);
-    const demands = sure && doubtful.has(step.id) ? [] : demandsOfStep(task, step, situation);
+    const demands = sure && doubtful.has(step.id) ? [] : demandsOfStep(task, step, prefetched);
     const over = demands.filter(
       (each) => useOf(each).since(at - (each.limit.window ?? Infinity)) + each.amount > each.max,
     );
@@ -95,8 +95,8 @@ function* excesses(draft: Draft, spent: Situation['spent'], sure: boolean): Gene
 }
 
 /** The first step that the plan needs and a limit is sure to deny, with that verdict. */
-export function firstUnfit(draft: Draft, spent: Situation['spent']): Step | undefined {
-  for (const [step, limit] of excesses(draft, spent, true)) {
+export function firstUnfit(revision: Revision, spent: Prefetched['spent']): Step | undefined {
+  for (const [step, limit] of excesses(revision, spent, true)) {
     if (limit.on_exceed !== 'deny' || (limit.window ?? Infinity) < SHORTEST_SURE_MS) continue;
     const why = `At the pace that the plan would run, this call would exceed the limit ${limit.id} (${describeLimit(limit)}), so the plan was not begun.`;
     const instead = limit.instead ?? 'Submit fewer steps at a time, or ask an operator to raise the limit.';
@@ -106,20 +106,20 @@ export function firstUnfit(draft: Draft, spent: Situation['spent']): Step | unde
 }
 
 /** Notes for the review which steps are likely to exceed a limit: a line for each limit, and a message on each step. */
-export function noteForecast(draft: Draft): void {
+export function noteForecast(revision: Revision): void {
   const byLimit = new Map<Limit, string[]>();
-  for (const [step, limit] of excesses(draft, draft.situation.spent, false)) {
+  for (const [step, limit] of excesses(revision, revision.prefetched.spent, false)) {
     // Its own flag says so already.
     if (limit.on_exceed === 'escalate' && step.verdict.rules.includes(limit.id)) continue;
     byLimit.set(limit, byLimit.get(limit) ?? []);
     byLimit.get(limit)?.push(step.id);
-    draft.update(step, { message: step.message ?? `${effectOf(limit)} it${unless(limit)}.` });
+    revision.update(step, { message: step.message ?? `${effectOf(limit)} it${unless(limit)}.` });
   }
-  const total = currentSteps(draft.task).length;
+  const total = currentSteps(revision.task).length;
   const forecast = [...byLimit].map(
     ([limit, ids]) => `${effectOf(limit)} ${ids.length} of ${count(total, 'step')}${unless(limit)}: ${listed(ids, 5)}.`,
   );
-  draft.set({ forecast });
+  revision.set({ forecast });
 }
 
 function effectOf(limit: Limit): string {

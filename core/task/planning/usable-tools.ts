@@ -1,7 +1,7 @@
-import { classify } from '../../policy/risk.ts';
+import { riskOf } from '../../policy/risk.ts';
 import { traitsOf, type Catalogue } from '../../tool/catalogue.ts';
 import { proposalOf } from '../approval/verdicts.ts';
-import type { Situation } from '../commands.ts';
+import type { Prefetched } from '../commands.ts';
 import { createStep, loneStep } from '../intake/create.ts';
 import type { Task } from '../types.ts';
 
@@ -9,12 +9,12 @@ import type { Task } from '../types.ts';
 export function usableTools(
   catalogue: Catalogue,
   task: Task,
-  situation: Pick<Situation, 'policy' | 'profile' | 'agent'>,
+  prefetched: Pick<Prefetched, 'policy' | 'profile' | 'agent'>,
 ): Catalogue {
   const usable = [...catalogue].filter(([, tool]) => {
     const traits = traitsOf(tool);
     const step = createStep(loneStep(traits, {}, null), 0);
-    return classify(situation.policy, proposalOf(task, { step, traits, call: null }, situation)).denials.length === 0;
+    return riskOf(prefetched.policy, proposalOf(task, { step, traits, call: null }, prefetched)).denials.length === 0;
   });
   return new Map(usable);
 }

@@ -2,16 +2,16 @@
 // be one of them. It is never claimed: at its turn it becomes unknown, and `reconcile` or a person says what happened.
 import { RESTORE_BREAKER } from '../../policy/restore.ts';
 import { withdrawRequest } from '../approval/requests.ts';
-import type { Examined } from '../commands.ts';
+import type { DryRun } from '../commands.ts';
 import { isUndoable, queueUndo, reopen } from '../ending/undo.ts';
 import { currentSteps, focusOf, isInDoubt, stepAt } from '../focus.ts';
 import { isOpen, PHASES, type Phase } from '../moves.ts';
-import type { Draft } from '../revision.ts';
+import type { Revision } from '../revision.ts';
 import type { Attempt, Step, Task } from '../types.ts';
 
-export function isHeld({ situation, events }: Draft): boolean {
+export function isHeld({ prefetched, events }: Revision): boolean {
   const { id } = RESTORE_BREAKER;
-  return situation.tripped.includes(id) || events.some(({ breaker }) => breaker === id);
+  return prefetched.tripped.includes(id) || events.some(({ breaker }) => breaker === id);
 }
 
 /** The step in doubt whose turn has come. One that is still pending is left to `prepare`, which fills in its values. */
@@ -42,22 +42,22 @@ function mayHaveBeenRetried(task: Task, step: Step): boolean {
 }
 
 /** One move of `advance`. False if there is none to make. */
-export function moveOnDoubt(draft: Draft): boolean {
-  const { task } = draft;
+export function moveOnDoubt(revision: Revision): boolean {
+  const { task } = revision;
   if (!task.doubt) return false;
   const last = task.steps.findLast(({ attempts }) => attempts.length > 0);
   const wasNotCalled = last?.state === 'failed' && !last.optional && last.attempts.at(-1)?.isPresumed;
   if (wasNotCalled && last.index + 1 < task.doubt.callsBefore) {
     // The plan cannot have got past a step that it needs and that never happened.
-    draft.set({ doubt: { ...task.doubt, callsBefore: last.index + 1 } });
+    revision.set({ doubt: { ...task.doubt, callsBefore: last.index + 1 } });
     return true;
   }
   const found = nextInDoubt(task);
   if (!found) return false;
-  if (task.stage === 'ended') reopen(draft);
-  else if (isHeld(draft)) return false;
-  else if (found.phase === 'undo' && found.step.state !== 'undo_due') queueUndo(draft, found.step);
-  else presume(draft, found.step, found.phase);
+  if (task.stage === 'ended') reopen(revision);
+  else if (isHeld(revision)) return false;
+  else if (found.phase === 'undo' && found.step.state !== 'undo_due') queueUndo(revision, found.step);
+  else presume(revision, found.step, found.phase);
   return true;
 }
 
@@ -65,17 +65,17 @@ export function moveOnDoubt(draft: Draft): boolean {
  * True if the step that was about to be prepared is in doubt, and has become unknown instead. A dry run that fails now,
  * or a denial, would say nothing of a call that may have been made already.
  */
-export function presumeAtTurn(draft: Draft, found: Examined | undefined): boolean {
-  if (!found || !isInDoubt(draft.task, stepAt(draft.task, found.index), 'apply')) return false;
+export function presumeAtTurn(revision: Revision, found: DryRun | undefined): boolean {
+  if (!found || !isInDoubt(revision.task, stepAt(revision.task, found.index), 'apply')) return false;
   const known = found.outcome === 'described' ? { traits: found.traits, call: found.call } : {};
-  presume(draft, draft.update(found, known), 'apply');
+  presume(revision, revision.update(found, known), 'apply');
   return true;
 }
 
 /** Gives the step an attempt whose outcome is unknown, under the idempotency key that the lost one would have had. */
-function presume(draft: Draft, step: Step, phase: Phase): void {
-  const { now } = draft;
-  withdrawRequest(draft);
+function presume(revision: Revision, step: Step, phase: Phase): void {
+  const { now } = revision;
+  withdrawRequest(revision);
   const message = `The ledger was restored, and ${phase === 'undo' ? 'its undo' : 'the call'} may have been made in the part that was lost.`;
   const attempt: Attempt = {
     phase,
@@ -84,7 +84,7 @@ function presume(draft: Draft, step: Step, phase: Phase): void {
     dispatch: -1 - step.attempts.length,
     claimedAt: now,
     // The lost claim was made before the restore came to light, and its call may be under way still.
-    deadline: Math.max(now, (draft.task.doubt?.since ?? 0) + step.traits.timeoutMs),
+    deadline: Math.max(now, (revision.task.doubt?.since ?? 0) + step.traits.timeoutMs),
     endedAt: now,
     charges: phase === 'apply' ? step.verdict.charges : [],
     outcome: 'unknown',
@@ -96,11 +96,15 @@ function presume(draft: Draft, step: Step, phase: Phase): void {
   };
   // A person's retry of a failed step had a key of its own, so the provider cannot be asked about it under this one.
   const canReconcile = phase === 'apply' && step.traits.reconciles && step.call && step.state !== 'failed';
-  const unknown = draft.force(step, PHASES[phase].unsure, {
+  const unknown = revision.force(step, PHASES[phase].unsure, {
     attempts: [...step.attempts, attempt],
     settleAt: canReconcile ? now : null,
     message,
     instead: 'Do not repeat the call: it may have happened. Wait until its outcome is settled.',
   });
-  draft.emit(phase === 'apply' ? 'call_ended' : 'undo_ended', { step: unknown, result: 'unknown', error: 'presumed' });
+  revision.emit(phase === 'apply' ? 'call_ended' : 'undo_ended', {
+    step: unknown,
+    result: 'unknown',
+    error: 'presumed',
+  });
 }

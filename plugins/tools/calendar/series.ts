@@ -29,14 +29,14 @@ function dayOf({ wall, clock }: Written, { home }: Series): number {
 }
 
 /** Where an occurrence has its place in the series: its instant, or its day in a series of whole days. */
-const placeOf = (date: Written, series: Series): number =>
+const addressOf = (date: Written, series: Series): number =>
   series.first.allDay ? dayOf(date, series) : instantOf(date);
 
 /** Tells whether an occurrence is one of `dates`, in whatever zone they are written. A day names all that start on it. */
 function among(dates: Written[], series: Series): (start: Written) => boolean {
   const days = new Set(dates.filter(({ allDay }) => allDay).map(({ wall }) => wall));
-  const places = new Set(dates.filter(({ allDay }) => !allDay).map((date) => placeOf(date, series)));
-  return (start) => days.has(midnightOf(start.wall)) || (places.size > 0 && places.has(placeOf(start, series)));
+  const places = new Set(dates.filter(({ allDay }) => !allDay).map((date) => addressOf(date, series)));
+  return (start) => days.has(midnightOf(start.wall)) || (places.size > 0 && places.has(addressOf(start, series)));
 }
 
 /** A rule is followed on the wall clock, so that 09:00 stays 09:00 when the clocks change. */
@@ -63,7 +63,7 @@ function startsBy(rule: Property, series: Series, [from, to]: Range): Written[] 
   const starts = follow(from, end, ...(left ? [`COUNT=${left}`] : [])).map((wall) => ({ ...first, wall }));
   if (!last) return starts;
   if (last.allDay) return starts.filter(({ wall }) => midnightOf(wall) <= last.wall);
-  return starts.filter((start) => placeOf(start, series) <= placeOf(last, series));
+  return starts.filter((start) => addressOf(start, series) <= addressOf(last, series));
 }
 
 function startsOf(event: Component, series: Series, range: Range): Written[] {
@@ -95,7 +95,7 @@ function expand(file: EventFile, event: Component, zone: string, [from, to]: Ran
     .filter(({ changed }) =>
       /^THISANDFUTURE$/i.test(String(changed.getFirstProperty('recurrence-id')?.getParameter('range'))),
     )
-    .map(({ changed, original }) => ({ changed, place: placeOf(original, series), moved: startOf(changed, zone) }))
+    .map(({ changed, original }) => ({ changed, place: addressOf(original, series), moved: startOf(changed, zone) }))
     .toSorted((a, b) => a.place - b.place);
 
   const lengths = [event, ...onward.map(({ changed }) => changed)]

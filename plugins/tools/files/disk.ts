@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 import { mkdir, open, rename, rm, rmdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Place } from '../root.ts';
+import type { FileInRoot } from '../root.ts';
 import type { Named } from './encoding.ts';
 import { decodeText, type Text } from './text.ts';
 
@@ -19,7 +19,7 @@ function nullIfMissing(error: unknown): null {
   throw error;
 }
 
-export async function readBytes({ path, file }: Place): Promise<Buffer | null> {
+export async function readBytes({ path, file }: FileInRoot): Promise<Buffer | null> {
   // Links were resolved already, so one here is new. Without O_NONBLOCK a named pipe would never open.
   const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK).catch(
     nullIfMissing,
@@ -46,7 +46,7 @@ export function missing(path: string): NotApplied {
 }
 
 /** The folders above a file that do not exist yet, deepest first. */
-export async function missingFolders({ path, file }: Place): Promise<string[]> {
+export async function missingFolders({ path, file }: FileInRoot): Promise<string[]> {
   const parent = { path: dirname(path), file: dirname(file) };
   return (await stat(parent.file).catch(nullIfMissing)) ? [] : [parent.path, ...(await missingFolders(parent))];
 }
@@ -73,7 +73,7 @@ async function writeBeside(file: string, spare: string, bytes: Buffer): Promise<
   }
 }
 
-export interface Swap extends Place {
+export interface Swap extends FileInRoot {
   before: Buffer | null;
   after: Buffer | null;
 }

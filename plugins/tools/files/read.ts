@@ -6,7 +6,7 @@ import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { beforeEffect } from '../precondition.ts';
-import { pathSchema, type Place } from '../root.ts';
+import { pathSchema, type FileInRoot } from '../root.ts';
 import { missing, readBytes, textOf } from './disk.ts';
 import { encodingField } from './encoding.ts';
 import type { Settings } from './settings.ts';
@@ -76,7 +76,7 @@ async function search(
   const fold = (text: string): string => (input.ignore_case ? text.toLowerCase() : text);
   const wanted = fold(input.text);
 
-  async function scan(place: Place): Promise<void> {
+  async function scan(place: FileInRoot): Promise<void> {
     const bytes = await readBytes(place);
     if (!bytes) throw missing(place.path);
     const text = decodeText(bytes, place.path, { call: input.encoding, pack });
@@ -89,7 +89,7 @@ async function search(
     }
   }
 
-  async function walk(place: Place): Promise<void> {
+  async function walk(place: FileInRoot): Promise<void> {
     const entries = await readdir(place.file, { withFileTypes: true }).catch(() => undefined);
     if (!entries) return scan(place);
     for (const entry of entries.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {

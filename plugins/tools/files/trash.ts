@@ -9,7 +9,7 @@ import type { Tool } from '../../../core/tool/types.ts';
 import { hashJson } from '../../../core/values/hash.ts';
 import { listed } from '../listed.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
-import { pathsSchema, TRASH, type Place, type Root } from '../root.ts';
+import { pathsSchema, TRASH, type FileInRoot, type Root } from '../root.ts';
 import { missing } from './disk.ts';
 import type { Settings } from './settings.ts';
 
@@ -53,11 +53,11 @@ async function moveAll(moves: { from: string; to: string }[]): Promise<void> {
 
 export function deleteTool({ name, root }: Settings): Tool {
   // Deleting a link removes the link, and leaves what it points to.
-  const locate = (path: string): Place => root.locate(path, { followLastLink: false });
-  const placesOf = (paths: string | string[]): Place[] => [
+  const locate = (path: string): FileInRoot => root.locate(path, { followLastLink: false });
+  const placesOf = (paths: string | string[]): FileInRoot[] => [
     ...new Map([paths].flat().map((path) => [locate(path).path, locate(path)])).values(),
   ];
-  const versionsOf = (places: Place[]): Record<string, string> =>
+  const versionsOf = (places: FileInRoot[]): Record<string, string> =>
     Object.fromEntries(
       places.map(({ path, file }) => {
         const stats = statsOf(file);

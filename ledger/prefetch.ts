@@ -1,10 +1,10 @@
-// Locks what a command depends on beyond its task, and fetches it for `decide`.
+// Locks what a command depends on beyond its task, and fetches it for `transition`.
 import { randomUUID } from 'node:crypto';
 import { demandsOf } from '../core/policy/limits.ts';
 import { selects } from '../core/policy/match.ts';
 import { userSchema, type User } from '../core/policy/user.ts';
 import { proposalOf, type Candidate } from '../core/task/approval/verdicts.ts';
-import type { Command, Situation } from '../core/task/commands.ts';
+import type { Command, Prefetched } from '../core/task/commands.ts';
 import { authorisedAt, claimedBy, currentSteps, focusOf } from '../core/task/focus.ts';
 import { demandsOfStep, isAtStart } from '../core/task/planning/forecast.ts';
 import type { Task } from '../core/task/types.ts';
@@ -15,20 +15,20 @@ import { powersIn } from './policy/agents.ts';
 import { breakerLock, readBreakers, spikingBreakers } from './policy/breakers.ts';
 import type { LookedUp } from './policy/grant-makers.ts';
 import { grantsLock } from './policy/grants.ts';
-import { spentUnder, standingOf } from './policy/state.ts';
+import { spentUnder, policyStateFor } from './policy/state.ts';
 import { loadRequest } from './tasks/requests.ts';
 
 const NOBODY = userSchema.parse({});
 
 function candidatesOf(task: Task, command: Command): Candidate[] {
-  return ('examined' in command ? command.examined : []).flatMap((found) => {
+  return ('dryRuns' in command ? command.dryRuns : []).flatMap((found) => {
     const step = task.steps[found.index];
     if (!step) return [];
     return [found.outcome === 'described' ? { ...found, step } : { step, traits: step.traits, call: null }];
   });
 }
 
-export async function situationFor(
+export async function prefetch(
   ledger: Ledger,
   transaction: Transaction,
   task: Task,
@@ -37,8 +37,8 @@ export async function situationFor(
     profile = NOBODY,
     seen,
     lookedUp = new Map(),
-  }: { profile?: User | undefined; seen?: Situation['seen']; lookedUp?: LookedUp },
-): Promise<Situation> {
+  }: { profile?: User | undefined; seen?: Prefetched['seen']; lookedUp?: LookedUp },
+): Promise<Prefetched> {
   const { db } = transaction;
   const { policy } = ledger.settings;
   const candidates = candidatesOf(task, command);
@@ -64,10 +64,10 @@ export async function situationFor(
   ]);
   const now = await transaction.now();
 
-  const standings = new Map<number, Awaited<ReturnType<typeof standingOf>>>();
+  const policyStates = new Map<number, Awaited<ReturnType<typeof policyStateFor>>>();
   for (const { step, proposal, call } of judged) {
     const own = { task: task.id, position: step.index };
-    standings.set(step.index, await standingOf({ ledger, db, now, task, step, own, proposal, call, lookedUp }));
+    policyStates.set(step.index, await policyStateFor({ ledger, db, now, task, step, own, proposal, call, lookedUp }));
   }
   const inner = command.type === 'signal' ? command.content : command;
   const named =
@@ -85,7 +85,7 @@ export async function situationFor(
     policy,
     profile,
     agent,
-    standings,
+    policyStates,
     spent: await spentUnder(db, demands, now),
     seen,
     ...(await readBreakers(db, policy.breakers)),
