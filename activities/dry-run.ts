@@ -2,12 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatProblem, type Problem } from '../core/errors/problem.ts';
 import { mask, maskText, secretValues } from '../core/mask/mask.ts';
+import type { Described, StepCall } from '../core/stored/call.ts';
 import type { DryRun } from '../core/task/commands.ts';
 import { maskAhead } from '../core/task/content/item.ts';
 import { fillIn } from '../core/task/content/references.ts';
-import type { StepCall, Step, Task } from '../core/task/types.ts';
+import type { Step, Task } from '../core/task/types.ts';
 import { traitsOf } from '../core/tool/catalogue.ts';
-import { describeCall, messageOf, type Described } from '../core/tool/describe.ts';
+import { describeCall, messageOf } from '../core/tool/describe.ts';
 import { isNotApplied } from '../core/tool/not-applied.ts';
 import { checkParameters } from '../core/tool/parameters.ts';
 import type { ToolContext } from '../core/tool/types.ts';

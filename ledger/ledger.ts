@@ -1,6 +1,6 @@
 import type { LRUCache } from 'lru-cache';
-import type { Entry } from '../core/audit/records.ts';
 import type { Settings } from '../core/config/settings.ts';
+import type { Entry } from '../core/stored/audit.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Log } from '../core/tool/types.ts';
 import type { Keyed } from '../core/values/hash.ts';

@@ -43,7 +43,6 @@ const stepStatusSchema = z.union([
 export type StepStatus = z.output<typeof stepStatusSchema>;
 
 const confirmationSchema = z.enum(['none', 'soft', 'hard', 'multi_step']);
-export type Confirmation = z.output<typeof confirmationSchema>;
 
 const flagSchema = z.object({ code: z.string(), message: z.string() }).meta({ id: 'Flag' });
 const detailsSchema = z.array(z.object({ label: z.string(), value: z.string() }));
@@ -119,7 +118,6 @@ const requestItemSchema = z
 export type RequestItem = z.output<typeof requestItemSchema>;
 
 const approversSchema = z.object({ role: text, quorum: z.int(), not_requester: z.boolean() });
-export type Approvers = z.output<typeof approversSchema>;
 
 const differenceSchema = z
   .object({

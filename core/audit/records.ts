@@ -1,11 +1,8 @@
 // From events to audit records. Only ids, hashes and the fixed words below get through.
 import type { Actor } from '../actor.ts';
-import type { AuditRecord } from '../api/audit.ts';
+import type { Entry } from '../stored/audit.ts';
 import type { ErrorKind, TaskEvent } from '../task/commands.ts';
 import type { Task } from '../task/types.ts';
-
-/** A record before it has its place in a chain. */
-export type Entry = Omit<AuditRecord, 'sequence' | 'hash'>;
 
 const ERRORS: Record<ErrorKind, string> = {
   not_applied: 'The tool said that nothing happened.',

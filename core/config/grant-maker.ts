@@ -1,10 +1,10 @@
 // A grant speaks for its maker, so it counts only while they could still give that approval themselves.
 import { LOCAL } from '../actor.ts';
-import { isSatisfied, type Voter } from '../policy/approvers.ts';
+import { isSatisfied } from '../policy/approvers.ts';
 import { rulesForAll, rulesForSome, type Reach } from '../policy/grant-reach.ts';
-import type { Grant } from '../policy/grants.ts';
 import type { Policy } from '../policy/schema.ts';
 import { approversOf } from '../policy/verdict.ts';
+import type { Grant, Voter } from '../stored/verdict.ts';
 import { rolesByGroup } from './oidc.ts';
 import { isProgram, type Settings } from './settings.ts';
 

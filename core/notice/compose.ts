@@ -4,18 +4,17 @@ import type { Chasing } from '../channel/schema.ts';
 import type { ChannelFilter, Notice } from '../channel/types.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
 import type { Policy } from '../policy/schema.ts';
+import type { Composed } from '../stored/notice.ts';
+import type { Request } from '../stored/request.ts';
 import type { TaskEvent } from '../task/commands.ts';
 import { itemOf } from '../task/content/item.ts';
 import { maskerOf } from '../task/content/secrets.ts';
 import { triesOf } from '../task/focus.ts';
-import type { Request, Step, Task } from '../task/types.ts';
+import type { Step, Task } from '../task/types.ts';
 import { formatDuration } from '../values/duration.ts';
 import { iso } from '../values/time.ts';
 import { visibleLine } from '../values/visible.ts';
 import { REQUEST_TITLES } from '../view/words.ts';
-
-/** A notice without what its sender adds. */
-export type Composed = Omit<Notice, 'id' | 'url' | 'text'>;
 
 export interface Scheduled {
   notice: Composed;

@@ -1,7 +1,7 @@
 import type { Notice } from '../channel/types.ts';
+import type { Composed } from '../stored/notice.ts';
 import { absolute } from '../values/time.ts';
 import { linkTo } from '../view/link.ts';
-import type { Composed } from './compose.ts';
 
 function urlOf({ request, task }: Composed, publicUrl: string): string {
   if (request !== null) return linkTo(publicUrl, 'requests', request);

@@ -1,8 +1,9 @@
 // A built plan holds what Belayer worked out about it, and can be submitted again as it is. In any other plan such a
 // field is an error, because its author expects an effect that it would not have.
 import { z } from 'zod';
-import { stepViewSchema, taskViewSchema, type Confirmation } from '../api/views.ts';
+import { stepViewSchema, taskViewSchema } from '../api/views.ts';
 import { check, problem, quote, type Path, type Problem } from '../errors/problem.ts';
+import type { Confirmation } from '../stored/verdict.ts';
 import { highestTier, toolOf, traitsOf, type Catalogue } from '../tool/catalogue.ts';
 import type { Tier } from '../tool/types.ts';
 import { durationsSchema } from '../values/duration.ts';

@@ -1,8 +1,5 @@
-import { hasRole, isOwner, type Actor, type Owners } from '../actor.ts';
-import type { Approvers } from '../api/views.ts';
-
-/** Someone who approves, or made a grant. */
-export type Voter = Pick<Actor, 'id' | 'roles'>;
+import { hasRole, isOwner, type Owners } from '../actor.ts';
+import type { Approvers, Voter } from '../stored/verdict.ts';
 
 const ANYONE: Approvers = { role: null, quorum: 1, not_requester: false };
 

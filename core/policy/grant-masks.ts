@@ -1,9 +1,9 @@
 // A grant that comes with an approval can name a parameter by the mask under which the request showed it.
 // The grant then keeps the mask, to be shown, and a keyed hash of the real value, to compare calls with.
 import { maskProblems } from '../mask/mask.ts';
+import type { Grant } from '../stored/verdict.ts';
 import type { Keyed } from '../values/hash.ts';
 import { isJsonObject, sameJson, type Json, type JsonObject } from '../values/json.ts';
-import type { Grant } from './grants.ts';
 import { parameterAt } from './match.ts';
 
 const hashOf = (keyed: Keyed, value: Json | undefined): string => keyed(['grant', value ?? null]);

@@ -1,5 +1,5 @@
 // What can be said beforehand of all the calls that a grant's scope lets through.
-import type { Traits } from '../tool/catalogue.ts';
+import type { Traits } from '../stored/call.ts';
 import type { Facts } from '../tool/types.ts';
 import { sameJson, toJson, valueAt } from '../values/json.ts';
 import type { Money } from '../values/money.ts';

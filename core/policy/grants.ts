@@ -1,30 +1,11 @@
-import type { Approvers } from '../api/views.ts';
 import { check, problem, type Checked } from '../errors/problem.ts';
+import type { Approvers, Grant } from '../stored/verdict.ts';
 import { positiveDurationSchema } from '../values/duration.ts';
 import type { JsonObject } from '../values/json.ts';
-import { isSatisfied, type Voter } from './approvers.ts';
+import { isSatisfied } from './approvers.ts';
 import { hasScope, matches } from './match.ts';
 import { matchSchema, type Match } from './schema.ts';
 import type { ProposedCall, PolicyState } from './types.ts';
-
-/** "Always allow". */
-export interface Grant {
-  id: string;
-  tool: string;
-  user: string;
-  /** As it was written. */
-  scope: JsonObject;
-  /** By name, keyed hashes of the real values of those parameters that the scope holds as masks. */
-  masked?: Record<string, string>;
-  maxUses: number | null;
-  /** With the roles that they had then: a grant covers only what its maker could have approved alone. */
-  by: Voter;
-  /** Whether a delegate made it for them. A grant of format 1 does not say. */
-  delegated?: boolean;
-  createdAt: number;
-  expiresAt: number;
-  revokedBy: string | null;
-}
 
 export const LONGEST_GRANT_MS = 30 * 24 * 3_600_000;
 

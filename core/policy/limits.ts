@@ -1,8 +1,9 @@
+import type { Charge } from '../stored/verdict.ts';
 import { formatDuration } from '../values/duration.ts';
 import { formatMoney } from '../values/money.ts';
 import { selects } from './match.ts';
 import type { Limit, Policy } from './schema.ts';
-import type { Charge, ProposedCall, PolicyState } from './types.ts';
+import type { ProposedCall, PolicyState } from './types.ts';
 
 /** What a call asks of one limit. */
 export interface Demand {

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import type { Traits } from '../tool/catalogue.ts';
+import type { Traits } from '../stored/call.ts';
 import { isJsonObject, sameJson, valueAt, type Json, type JsonObject } from '../values/json.ts';
 import type { Money } from '../values/money.ts';
 import type { Match } from './schema.ts';

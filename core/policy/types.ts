@@ -1,9 +1,8 @@
-import type { Approvers, Confirmation } from '../api/views.ts';
-import type { Traits } from '../tool/catalogue.ts';
+import type { Traits } from '../stored/call.ts';
+import type { Charge, Grant } from '../stored/verdict.ts';
 import type { Facts, Flag, Tier } from '../tool/types.ts';
 import type { JsonObject } from '../values/json.ts';
 import type { Powers } from './agents.ts';
-import type { Grant } from './grants.ts';
 import type { Level, User } from './user.ts';
 
 /** A call as policy sees it. */
@@ -29,15 +28,6 @@ export interface ProposedCall {
   mustAsk?: boolean;
 }
 
-/** Room that a call takes in a limit or a grant. */
-export interface Charge {
-  key: string;
-  amount: number;
-  /** The limit as it was then. While it is unchanged, a reservation is honoured whatever others took since. */
-  max: number;
-  exceeded: boolean;
-}
-
 export interface Usage {
   /** Spent within the window, or reserved, by other calls. */
   used: number;
@@ -58,24 +48,4 @@ export interface PolicyState {
   grants: readonly Grant[];
   /** The flags that earlier calls and results give it. */
   flags: readonly Flag[];
-}
-
-export interface Verdict {
-  outcome: 'allow' | 'confirm' | 'deny';
-  tier: Tier;
-  confirmation: Confirmation;
-  /** The ids of the rules, limits and grants behind it. */
-  rules: string[];
-  /** The same in words. */
-  why: string[];
-  /** For a denial, what can be done. */
-  instead: string | null;
-  flags: Flag[];
-  approvers: Approvers[];
-  reauth: boolean;
-  windowMs: number;
-  coolingMs: number;
-  charges: Charge[];
-  /** What is left of each limit, in words. */
-  limits: string[];
 }

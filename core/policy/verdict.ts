@@ -1,7 +1,7 @@
 // The verdict on one call: a pure function of the policy, the call and what was fetched beforehand.
 // A denial wins, then the stricter of any two answers.
 import { TEMPORAL_ID } from '../actor.ts';
-import type { Approvers, Confirmation } from '../api/views.ts';
+import type { Approvers, Charge, Confirmation, Verdict } from '../stored/verdict.ts';
 import { highestTier } from '../tool/catalogue.ts';
 import type { Flag, Tier } from '../tool/types.ts';
 import { exceeds } from './agents.ts';
@@ -12,7 +12,7 @@ import { demandsOf, describeExcess, describeLeft, insteadOfExcess, measure } fro
 import { hasScope, matches } from './match.ts';
 import { riskOf, type Denial } from './risk.ts';
 import type { Match, Policy, Rule } from './schema.ts';
-import type { Charge, ProposedCall, PolicyState, Verdict } from './types.ts';
+import type { ProposedCall, PolicyState } from './types.ts';
 
 const CONFIRMATION_OF: Record<Tier, Confirmation> = { 1: 'none', 2: 'soft', 3: 'hard', 4: 'multi_step' };
 

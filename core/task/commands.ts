@@ -7,14 +7,15 @@ import type { Powers } from '../policy/agents.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { PolicyState } from '../policy/types.ts';
 import type { User } from '../policy/user.ts';
-import type { Traits } from '../tool/catalogue.ts';
+import type { StepCall, Traits } from '../stored/call.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { z } from 'zod';
 import type { NewTask } from './intake/create.ts';
 import type { Spent } from './planning/forecast.ts';
 import type { Seen } from './restore/marks.ts';
 import type { Phase } from './moves.ts';
-import type { StepCall, Request, Stall, Step, Task } from './types.ts';
+import type { Stall, Step, Task } from './types.ts';
+import type { Request } from '../stored/request.ts';
 
 /** What was found out about a step's call, outside any transaction. */
 export type DryRun = { index: number } & (

@@ -2,11 +2,11 @@
 import { counterOf } from '../policy/counters.ts';
 import { normalRecipient, selects } from '../policy/match.ts';
 import type { Breaker, Policy } from '../policy/schema.ts';
-import type { Charge } from '../policy/types.ts';
-import type { Traits } from '../tool/catalogue.ts';
+import type { StepCall, Traits } from '../stored/call.ts';
+import type { Charge } from '../stored/verdict.ts';
 import type { Keyed } from '../values/hash.ts';
 import { isOpen } from './moves.ts';
-import type { StepCall, Step, Task } from './types.ts';
+import type { Step, Task } from './types.ts';
 
 export interface Tally {
   key: string;

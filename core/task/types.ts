@@ -1,30 +1,9 @@
 // A task as the ledger stores it. Times are milliseconds by the ledger's clock. Values are never changed in place.
-import type { Actor } from '../actor.ts';
-import type { Action } from '../api/inputs.ts';
-import type { Report, RequestKind, RequestView } from '../api/views.ts';
-import type { CheckedPlan, CheckedStep } from '../plan/check.ts';
-import type { Voter } from '../policy/approvers.ts';
-import type { Charge, Verdict } from '../policy/types.ts';
-import type { Level } from '../policy/user.ts';
-import type { Progress } from '../protocol.ts';
-import type { Traits } from '../tool/catalogue.ts';
-import type { Described } from '../tool/describe.ts';
-import type { Tier } from '../tool/types.ts';
+import type { StepCall, StoredFlag, StoredTier, Traits } from '../stored/call.ts';
+import type { Request, Vote } from '../stored/request.ts';
+import type { Charge, Verdict } from '../stored/verdict.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Phase, State } from './moves.ts';
-
-/** A call with its real values. */
-export interface StepCall extends Described {
-  /** For the audit and the digest. Sensitive values went into it as keyed hashes. */
-  hash: string;
-  /** Sensitive values, its own and those that references brought in, to be masked wherever they turn up. */
-  secrets: string[];
-  /** Values that a person chose or typed. */
-  picked: string[];
-  /** Values that references brought in from an untrusted tool. */
-  tainted: { tool: string; value: string }[];
-  followUp: { after: number; tool: string; parameters: JsonObject; traits: Traits } | null;
-}
 
 /** One claim: the call may have gone out, once. */
 export interface Attempt {
@@ -50,21 +29,34 @@ export interface Attempt {
   isPresumed?: true;
 }
 
-interface Vote extends Voter {
-  verified: boolean;
-  /** They had just authenticated again, whether or not the request demanded it. */
-  reauthenticated?: boolean;
-}
-
 export interface Approval {
   votes: Vote[];
-  tier: Tier;
+  tier: StoredTier;
   at: number;
   request: string;
   digest: string;
 }
 
-export interface Step extends CheckedStep {
+/** What the plan says of a step. */
+export interface PlannedStep {
+  id: string;
+  tool: string;
+  /** As written, with its references. */
+  parameters: JsonObject;
+  reason?: string | null | undefined;
+  needs: string[];
+  /** The steps whose results its parameters or its `when` read. */
+  refers: string[];
+  optional: boolean;
+  group?: string | null | undefined;
+  min_tier?: StoredTier | null | undefined;
+  /** The window that it showed in the built plan that it came from. */
+  minWindowMs?: number | undefined;
+  flags: StoredFlag[];
+  when?: { ref: string; equals: Json } | null | undefined;
+}
+
+export interface Step extends PlannedStep {
   index: number;
   /** The task's version when this step last changed. */
   version: number;
@@ -79,7 +71,7 @@ export interface Step extends CheckedStep {
   /** What editors typed. */
   typed: string[];
   /** Sensitive values of the call that `literal` was made from, by an edit or as a follow-up. */
-  secrets?: string[];
+  secrets?: string[] | undefined;
   call: StepCall | null;
   verdict: Verdict;
   /** No grant or rule may stand in for a person: it was edited, retried, or changed after its confirmation. */
@@ -102,7 +94,7 @@ export interface Step extends CheckedStep {
   attempts: Attempt[];
   /** While its outcome is unknown: when to ask the tool. Null once only a person can say. */
   settleAt: number | null;
-  /** A late result contradicts how this phase was judged. */
+  /** A late result contradicts how this phase was settled. */
   disputed: Phase | null;
   /** A person chose to leave it standing when its undo failed. */
   kept: boolean;
@@ -114,39 +106,8 @@ export interface Step extends CheckedStep {
   instead: string | null;
 }
 
-/** What a request shows, masked, and fixed when it opens. */
-export type Shown = Omit<
-  RequestView,
-  'id' | 'kind' | 'status' | 'phase' | 'text' | 'votes' | 'created_at' | 'expires_at' | 'decision'
->;
-
-/** New parameters for a step. They replace its request only once a worker has found that they can be used. */
-export interface Edit {
-  index: number;
-  parameters: JsonObject;
-  /** The values that the editor typed. */
-  typed: string[];
-  by: Actor;
-}
-
-export interface Request {
-  id: string;
-  kind: RequestKind;
-  status: RequestView['status'];
-  /** The positions of the steps that it is about. */
-  steps: number[];
-  phase: Phase | null;
-  shown: Shown;
-  votes: Vote[];
-  createdAt: number;
-  expiresAt: number | null;
-  decision: { action: Action; by: string; via: string; at: number } | null;
-  /** While a worker checks it, the request cannot be approved. */
-  edit?: Edit | undefined;
-}
-
 export interface Ending {
-  reason: Report['reason'];
+  reason: 'completed' | 'rejected' | 'expired' | 'cancelled' | 'terminated' | 'failed' | 'denied';
   /** The position of the step that caused it. */
   step: number | null;
   by: string | null;
@@ -221,7 +182,7 @@ export interface Task {
   session: string;
   requestedBy: string;
   agent: string | null;
-  level: Level | null;
+  level: 'cautious' | 'default' | 'streamlined' | null;
   /** The submitter skipped the plan's review. */
   apply: boolean;
   /** A model wrote its plan: it came from a goal, or over MCP. */
@@ -230,8 +191,8 @@ export interface Task {
   /** Only a person can pass its review. */
   needsReviewer: boolean;
   description: string;
-  onFailure: CheckedPlan['on_failure'];
-  onStop: CheckedPlan['on_stop'];
+  onFailure: 'rollback' | 'ask' | 'keep';
+  onStop: 'keep' | 'rollback';
   /** The task whose follow-up this is, and the approval under which that was shown. */
   follows: { task: string; approval: Approval | null } | null;
   createdAt: number;
@@ -258,5 +219,9 @@ export interface Task {
   /** When its content was first erased, and the version that the last erasure made. */
   erasure?: { at: number; version: number };
   /** The last Temporal signal, and why it was refused. */
-  signal: { run: string; number: number; refused: Progress['refused'] } | null;
+  signal: {
+    run: string;
+    number: number;
+    refused: { signal: string; code: string; message: string; remedy: string } | null;
+  } | null;
 }

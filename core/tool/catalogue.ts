@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { problem, quote, suggest, type Path, type Problem } from '../errors/problem.ts';
+import type { Traits } from '../stored/call.ts';
 import { parseDuration } from '../values/duration.ts';
 import { hashJson } from '../values/hash.ts';
 import { isJsonObject, toJson, type JsonObject } from '../values/json.ts';
@@ -10,28 +11,6 @@ import type { Effect, Tier, Tool } from './types.ts';
 export interface Catalogue extends ReadonlyMap<string, Tool> {
   /** The packs whose tools are still to come. When one arrives, its tools are added to this same catalogue. */
   absent?: readonly AbsentPack[];
-}
-
-/** A tool's definition as data, which a step keeps so that deciding never needs the tool's code. */
-export interface Traits {
-  name: string;
-  description: string;
-  effect: Effect;
-  /** The lowest tier that a call can have. */
-  tier: Tier;
-  category: string | null;
-  service: string | null;
-  undoable: boolean;
-  previews: boolean;
-  reconciles: boolean;
-  idempotent: boolean;
-  untrusted: boolean;
-  sensitive: string[];
-  timeoutMs: number;
-  settleMs: number;
-  cancelWindowMs: number | null;
-  /** Changes when the description, the effect, the input's fields or the version does. */
-  definition: string;
 }
 
 const LOWEST_TIER: Record<Effect, Tier> = { read: 1, draft: 2, write: 2, irreversible: 3 };

@@ -2,28 +2,14 @@
 import { z } from 'zod';
 import { check, formatProblem, strictObject, type Problem } from '../errors/problem.ts';
 import { secretValues } from '../mask/mask.ts';
+import type { Described, StoredFacts } from '../stored/call.ts';
 import { durationSchema, formatDuration } from '../values/duration.ts';
 import { jsonObjectSchema } from '../values/json-schema.ts';
-import { asText, toJson, type Json, type JsonObject } from '../values/json.ts';
+import { asText, toJson, type Json } from '../values/json.ts';
 import { moneySchema } from '../values/money.ts';
 import { flagInputSchema, tierSchema } from './define.ts';
 import { checkParameters } from './parameters.ts';
-import type { Facts, Flag, Tier, Tool, ToolContext } from './types.ts';
-
-/** A call with its real values, as the tool describes it. */
-export interface Described {
-  parameters: JsonObject;
-  facts: Facts;
-  floor: Tier;
-  summary: string;
-  consequence: string | null;
-  details: { label: string; value: string }[];
-  diff: string | null;
-  undo: string | null;
-  flags: Flag[];
-  precondition?: Json;
-  followUp: { after: number; tool: string; parameters: JsonObject } | null;
-}
+import type { Facts, Tool, ToolContext } from './types.ts';
 
 type Description =
   /** `secrets` are the sensitive values that the dry run looked up. */
@@ -47,7 +33,7 @@ const factsSchema = strictObject({
   permanent: fact,
   contractual: fact,
   disclosesPii: fact,
-});
+} satisfies Record<keyof StoredFacts, z.ZodType>);
 
 const text = z.string().nullable().default(null);
 const previewSchema = z.object({
@@ -59,7 +45,7 @@ const previewSchema = z.object({
   flags: z.array(flagInputSchema).default([]),
   precondition: z.json().optional(),
   facts: z.json().default({}),
-});
+} satisfies Partial<Record<keyof Described, z.ZodType>>);
 
 const followUpSchema = strictObject({ after: durationSchema, tool: z.string(), parameters: jsonObjectSchema });
 

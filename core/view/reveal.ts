@@ -1,10 +1,11 @@
 // What lies behind a request's masks, for a person who may decide it. Card numbers and `sensitive` fields stay hidden.
 import type { RequestItem, Revealed } from '../api/views.ts';
 import { secretValues } from '../mask/mask.ts';
+import type { Request } from '../stored/request.ts';
 import { itemWith } from '../task/content/item.ts';
 import { secretsOf } from '../task/content/secrets.ts';
 import { stepAt } from '../task/focus.ts';
-import type { Request, Step, Task } from '../task/types.ts';
+import type { Step, Task } from '../task/types.ts';
 import { asText, sameJson, type Json } from '../values/json.ts';
 
 /** The values under a step's secret fields. With `isRevealed`, only under those that a tool lists. */

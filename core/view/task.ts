@@ -1,9 +1,10 @@
 import { hasEnded, type CallResult, type RequestView, type TaskView } from '../api/views.ts';
 import { maskText } from '../mask/mask.ts';
+import type { Request } from '../stored/request.ts';
 import { reportOf } from '../task/ending/report.ts';
 import { isUndoable } from '../task/ending/undo.ts';
 import { isSuperseded, rollsBackOnStop, statusOf } from '../task/focus.ts';
-import type { Request, Task } from '../task/types.ts';
+import type { Task } from '../task/types.ts';
 import { ASK } from '../tool/ask.ts';
 import { asText } from '../values/json.ts';
 import { formatTotal } from '../values/money.ts';

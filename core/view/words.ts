@@ -1,9 +1,10 @@
 // What the terminal and the inbox say in the same words.
 import { SYSTEM } from '../actor.ts';
 import type { BreakerView } from '../api/policy-views.ts';
-import type { Confirmation, RequestItem, RequestKind, RequestView, StepView, TaskView } from '../api/views.ts';
+import type { RequestItem, RequestKind, RequestView, StepView, TaskView } from '../api/views.ts';
 import { readInput } from '../plan/bounds.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
+import type { Confirmation } from '../stored/verdict.ts';
 import { asText, sameJson, type Json } from '../values/json.ts';
 import { visibleLine } from '../values/visible.ts';
 

@@ -1,5 +1,5 @@
 // The roles to which each task has had a request put. That is what lets a role that a rule names see a task.
-import type { Request } from '../../core/task/types.ts';
+import type { Request } from '../../core/stored/request.ts';
 import { getMeta, setMeta } from '../administration/meta.ts';
 import type { Db } from '../drivers/database.ts';
 import { prepared } from '../drivers/queries.ts';

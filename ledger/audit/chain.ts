@@ -3,7 +3,7 @@ import type { Insertable } from 'kysely';
 import type { AuditRecord } from '../../core/api/audit.ts';
 import type { AuditFilter } from '../../core/api/inputs.ts';
 import type { Page } from '../../core/api/views.ts';
-import type { Entry } from '../../core/audit/records.ts';
+import type { Entry } from '../../core/stored/audit.ts';
 import { visibleRows, type Visible } from '../access/visible.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
 import { NEWEST, pageOf, positionOf, type Paging } from '../drivers/page.ts';

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { AuditVerification } from '../../core/api/audit.ts';
-import type { Entry } from '../../core/audit/records.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
+import type { Entry } from '../../core/stored/audit.ts';
 import { NO_TASK } from '../../core/task/transition.ts';
 import type { Db } from '../drivers/database.ts';
 import type { Ledger } from '../ledger.ts';

@@ -1,7 +1,6 @@
 // Fetches what is known today of those who made grants.
 import { makerToday, restsOnUsers } from '../../core/config/grant-maker.ts';
-import type { Voter } from '../../core/policy/approvers.ts';
-import type { Grant } from '../../core/policy/grants.ts';
+import type { Grant, Voter } from '../../core/stored/verdict.ts';
 import type { Command } from '../../core/task/commands.ts';
 import { groupsOf } from '../access/people.ts';
 import type { Db } from '../drivers/database.ts';

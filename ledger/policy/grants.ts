@@ -3,7 +3,7 @@ import { hasRole, type Actor } from '../../core/actor.ts';
 import type { Page } from '../../core/api/views.ts';
 import { entry } from '../../core/audit/records.ts';
 import { refuse } from '../../core/errors/refusal.ts';
-import type { Grant } from '../../core/policy/grants.ts';
+import type { Grant } from '../../core/stored/verdict.ts';
 import { grantIdSchema } from '../../core/values/ids.ts';
 import { sameJson } from '../../core/values/json.ts';
 import type { Visible } from '../access/visible.ts';

@@ -1,14 +1,16 @@
 // Fetches what earlier calls mean for one call: the room in its limits, its grants, and its flags.
 import * as flags from '../../core/policy/flags.ts';
 import { hasSameMasked, withoutMasked } from '../../core/policy/grant-masks.ts';
-import { grantKey, type Grant } from '../../core/policy/grants.ts';
+import { grantKey } from '../../core/policy/grants.ts';
 import { demandsOf, roomAt, type Demand } from '../../core/policy/limits.ts';
 import { normalRecipient } from '../../core/policy/match.ts';
 import { riskOf } from '../../core/policy/risk.ts';
 import type { ProposedCall, PolicyState, Usage } from '../../core/policy/types.ts';
+import type { StepCall } from '../../core/stored/call.ts';
+import type { Grant } from '../../core/stored/verdict.ts';
 import type { Spent } from '../../core/task/planning/forecast.ts';
 import { amountKey, recipientKey, repeatKey, RESERVED, twinKey } from '../../core/task/tallies.ts';
-import type { StepCall, Step, Task } from '../../core/task/types.ts';
+import type { Step, Task } from '../../core/task/types.ts';
 import type { Flag } from '../../core/tool/types.ts';
 import { leavesOf } from '../../core/values/json.ts';
 import type { Db } from '../drivers/database.ts';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { SYSTEM } from '../../core/actor.ts';
 import { entry } from '../../core/audit/records.ts';
+import type { Request } from '../../core/stored/request.ts';
 import { eraseAt, erased, erasedRequest } from '../../core/task/ending/erase.ts';
-import type { Request } from '../../core/task/types.ts';
 import { appendToChain } from '../audit/chain.ts';
 import type { Transaction } from '../drivers/database.ts';
 import type { Ledger } from '../ledger.ts';

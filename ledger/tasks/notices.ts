@@ -1,7 +1,8 @@
 // The outbox. A notice is stored with what it tells of, a row for each channel, and the row goes once it is sent.
 import { randomUUID } from 'node:crypto';
-import { noticesOf, requestTopic, wants, type Composed, type Scheduled } from '../../core/notice/compose.ts';
+import { noticesOf, requestTopic, wants, type Scheduled } from '../../core/notice/compose.ts';
 import { URGENCY } from '../../core/notice/urgency.ts';
+import type { Composed } from '../../core/stored/notice.ts';
 import type { TaskEvent } from '../../core/task/commands.ts';
 import type { Task } from '../../core/task/types.ts';
 import type { Db } from '../drivers/database.ts';

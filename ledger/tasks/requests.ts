@@ -1,8 +1,9 @@
 import { sql, type Insertable } from 'kysely';
 import type { RequestFilter } from '../../core/api/inputs.ts';
 import type { Page, RequestView } from '../../core/api/views.ts';
+import type { Request } from '../../core/stored/request.ts';
 import type { TaskEvent } from '../../core/task/commands.ts';
-import type { Request, Task } from '../../core/task/types.ts';
+import type { Task } from '../../core/task/types.ts';
 import { requestView } from '../../core/view/task.ts';
 import { noteRoles } from '../access/task-roles.ts';
 import { visibleRows, type Visible } from '../access/visible.ts';

@@ -1,8 +1,8 @@
 // Prometheus metrics. Labels hold names from the config and fixed words, never content, users or task ids.
 import { Counter, Gauge, Registry } from 'prom-client';
 import { reportSchema, requestKindSchema } from '../../core/api/views.ts';
-import type { Entry } from '../../core/audit/records.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
+import type { Entry } from '../../core/stored/audit.ts';
 import { LIVE_STATUSES, readGauges, type Gauges } from '../../ledger/administration/gauges.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { logFailures } from './log-guard.ts';

@@ -1,7 +1,7 @@
 // Makes a ledger lose commits. Triggers copy a task's rows before each change, so that they can be put back later.
 import { sql } from 'kysely';
-import type { Entry } from '../../core/audit/records.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
+import type { Entry } from '../../core/stored/audit.ts';
 import { POLICY_CHAIN } from '../../ledger/audit/chain.ts';
 import type { Db } from '../../ledger/drivers/database.ts';
 import { taskLock } from '../../ledger/run.ts';

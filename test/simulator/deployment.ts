@@ -1,6 +1,6 @@
 // All that one history plays on: the ledger, a workflow for each task, the workers' config, and the people.
-import type { Entry } from '../../core/audit/records.ts';
 import type { Settings } from '../../core/config/settings.ts';
+import type { Entry } from '../../core/stored/audit.ts';
 import { listAudit } from '../../ledger/audit/chain.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { takeOverdue } from '../../ledger/tasks/due.ts';

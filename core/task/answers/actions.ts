@@ -1,8 +1,8 @@
 // What each action does to a request that takes it.
-import type { Action } from '../../api/inputs.ts';
 import { invalid, refusal, type Refusal } from '../../errors/refusal.ts';
 import { maskProblems } from '../../mask/mask.ts';
 import { isSatisfied } from '../../policy/approvers.ts';
+import type { Action, Request } from '../../stored/request.ts';
 import { indexOfChoice } from '../../tool/ask.ts';
 import { leavesOf } from '../../values/json.ts';
 import { hasJustAuthenticated } from '../approval/authority.ts';
@@ -15,7 +15,7 @@ import { queueUndo } from '../ending/undo.ts';
 import { settleAs } from '../execution/outcome.ts';
 import { stepAt } from '../focus.ts';
 import type { Revision } from '../revision.ts';
-import type { Request, Step } from '../types.ts';
+import type { Step } from '../types.ts';
 
 type Handler = (revision: Revision, request: Request, command: DecideCommand) => Refusal | undefined;
 

@@ -1,12 +1,11 @@
 // A person's answer to a request. It is checked whole before anything changes, and settles the request once.
-import type { Action } from '../../api/inputs.ts';
 import { refusal, type Refusal } from '../../errors/refusal.ts';
+import type { Request } from '../../stored/request.ts';
 import { formatDuration } from '../../values/duration.ts';
 import { isPhrase } from '../../values/phrase.ts';
 import { hasJustAuthenticated, mayDecide, mustBePerson } from '../approval/authority.ts';
 import type { DecideCommand } from '../commands.ts';
 import type { Revision } from '../revision.ts';
-import type { Request } from '../types.ts';
 import { ACTIONS } from './actions.ts';
 
 export const NO_REQUEST = refusal('not_found', 'There is no such request.', 'Look up the open request of the task.');
@@ -48,7 +47,7 @@ export function reveal(revision: Revision, id: string): Refusal | undefined {
   const request = requestNamed(revision, id);
   if (!request) return NO_REQUEST;
   // Its first action is the one that lets things go on, which fewer people may take than a rejection.
-  const action = request.shown.actions[0] as Action;
+  const [action = 'approve'] = request.shown.actions;
   const refused =
     mustBePerson(actor) ?? mayDecide(actor, task, request, action, prefetched.policy) ?? whyClosed(request);
   if (!refused) revision.emit('masks_revealed', { request });

@@ -1,6 +1,7 @@
 // Checks a decision against the tools' schemas, whose code must not run inside a transaction.
 import { problem, type Path, type Problem } from '../../errors/problem.ts';
 import { findExpressions, formatReference, substitute, type Expression } from '../../plan/references.ts';
+import type { Request } from '../../stored/request.ts';
 import { toolOf, whyAbsent, type Catalogue } from '../../tool/catalogue.ts';
 import { checkParameters, checkPartly } from '../../tool/parameters.ts';
 import { isJsonObject, mergePatch, valueAt, type Json } from '../../values/json.ts';
@@ -9,7 +10,7 @@ import type { DecideCommand } from '../commands.ts';
 import { conditionOf } from '../content/references.ts';
 import { dependenciesOf, stepAt, stepNamed } from '../focus.ts';
 import { isOpen } from '../moves.ts';
-import type { Request, Step, Task } from '../types.ts';
+import type { Step, Task } from '../types.ts';
 
 const MOST_PROBLEMS = 20;
 

@@ -1,12 +1,11 @@
 // Who may do what to a task. Each check gives a refusal, or nothing.
 import { hasRole, isOwner, type Actor } from '../../actor.ts';
-import type { Action } from '../../api/inputs.ts';
-import type { Approvers } from '../../api/views.ts';
 import { refusal, type Refusal } from '../../errors/refusal.ts';
 import { isOpenToSignals, isSatisfied, objectionTo } from '../../policy/approvers.ts';
 import type { Policy } from '../../policy/schema.ts';
-import type { Verdict } from '../../policy/types.ts';
-import type { Approval, Request, Task } from '../types.ts';
+import type { Action, Request } from '../../stored/request.ts';
+import type { Approvers, Verdict } from '../../stored/verdict.ts';
+import type { Approval, Task } from '../types.ts';
 
 const forbidden = (message: string, remedy: string = 'Pass it on to someone who may.'): Refusal =>
   refusal('forbidden', message, remedy);

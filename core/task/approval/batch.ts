@@ -1,5 +1,5 @@
 // Which steps share one confirmation.
-import type { Verdict } from '../../policy/types.ts';
+import type { Verdict } from '../../stored/verdict.ts';
 import { ASK } from '../../tool/ask.ts';
 import type { Step, Task } from '../types.ts';
 

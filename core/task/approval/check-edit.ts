@@ -1,10 +1,11 @@
 // An edit replaces its request only if the new call could be made. Only a worker can tell, since that takes a dry run.
 import { refusal } from '../../errors/refusal.ts';
+import type { Edit } from '../../stored/request.ts';
 import type { DryRun } from '../commands.ts';
 import { secretsOf } from '../content/secrets.ts';
 import { stepAt } from '../focus.ts';
 import type { Revision } from '../revision.ts';
-import type { Edit, Step, Task } from '../types.ts';
+import type { Step, Task } from '../types.ts';
 import { withdrawRequest } from './requests.ts';
 import { VerdictSeries } from './verdicts.ts';
 

@@ -1,5 +1,5 @@
 // A new plan beside the one that it replaces.
-import type { Difference } from '../../api/views.ts';
+import type { ShownDifference } from '../../stored/request.ts';
 import { asText, sameJson, valueAt, type Json } from '../../values/json.ts';
 import { shortened } from '../../values/prose.ts';
 import { itemOf } from '../content/item.ts';
@@ -7,9 +7,9 @@ import { explain } from '../explain.ts';
 import { currentSteps, isSuperseded } from '../focus.ts';
 import type { Step, Task } from '../types.ts';
 
-type Entry = Difference['steps'][number];
+type Entry = ShownDifference['steps'][number];
 
-export function differenceOf(task: Task): Difference | null {
+export function differenceOf(task: Task): ShownDifference | null {
   const setback = task.authoring?.setback;
   if (!setback) return null;
   const left = new Set(task.steps.slice(setback.from, setback.to).filter((step) => isSuperseded(task, step)));

@@ -1,6 +1,6 @@
 // A step's turn has come: it is denied, put to a person, or authorised and staged.
-import type { Verdict } from '../../policy/types.ts';
 import { unclassified } from '../../policy/verdict.ts';
+import type { Verdict } from '../../stored/verdict.ts';
 import { ASK } from '../../tool/ask.ts';
 import type { DryRun } from '../commands.ts';
 import { conditionOf, knownAfter } from '../content/references.ts';

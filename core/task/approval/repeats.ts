@@ -1,11 +1,12 @@
 // What a new plan has in common with those before it.
 import { redirect } from '../../plan/references.ts';
 import type { Denial } from '../../policy/risk.ts';
+import type { StepCall } from '../../stored/call.ts';
 import { ASK } from '../../tool/ask.ts';
 import { hashJson } from '../../values/hash.ts';
 import { sameJson } from '../../values/json.ts';
 import { currentSteps, stepNamed } from '../focus.ts';
-import type { StepCall, Step, Task } from '../types.ts';
+import type { Step, Task } from '../types.ts';
 
 const RULE = 'refused_before';
 const INSTEAD = 'Propose something else, or give up.';

@@ -1,10 +1,9 @@
 // Opening and closing requests. A task has one open at most.
-import type { Action } from '../../api/inputs.ts';
-import type { RequestKind } from '../../api/views.ts';
+import type { Action, Request, RequestKind } from '../../stored/request.ts';
 import { stepAt } from '../focus.ts';
 import { phaseOf } from '../moves.ts';
 import type { Revision } from '../revision.ts';
-import type { Request, Step } from '../types.ts';
+import type { Step } from '../types.ts';
 import { show } from './shown.ts';
 
 export function openRequest(revision: Revision, kind: RequestKind, steps: readonly Step[]): void {

@@ -1,8 +1,8 @@
 // What a request shows. It is put together once, when the request opens, and never changes.
-import type { RequestKind } from '../../api/views.ts';
 import { quote } from '../../errors/problem.ts';
 import { hiddenFields, maskText } from '../../mask/mask.ts';
 import { orDefault } from '../../policy/approvers.ts';
+import type { Action, RequestKind, Shown } from '../../stored/request.ts';
 import { askSchema, indexOfChoice, labelOf } from '../../tool/ask.ts';
 import { highestTier } from '../../tool/catalogue.ts';
 import { formatDuration } from '../../values/duration.ts';
@@ -15,11 +15,11 @@ import { itemOf } from '../content/item.ts';
 import { maskerOf } from '../content/secrets.ts';
 import { settlesBy } from '../focus.ts';
 import { phaseOf } from '../moves.ts';
-import type { Shown, Step, Task } from '../types.ts';
+import type { Step, Task } from '../types.ts';
 import { whyAlone } from './batch.ts';
 import { differenceOf } from './difference.ts';
 
-const ACTIONS: Record<RequestKind, string[]> = {
+const ACTIONS: Record<RequestKind, Action[]> = {
   plan: ['approve', 'reject'],
   confirm: ['approve', 'reject', 'edit'],
   question: ['answer', 'reject'],

@@ -2,14 +2,16 @@
 import { twinFlag } from '../../policy/flags.ts';
 import { demandsOf } from '../../policy/limits.ts';
 import type { Policy } from '../../policy/schema.ts';
-import type { Charge, ProposedCall, Verdict } from '../../policy/types.ts';
+import type { ProposedCall } from '../../policy/types.ts';
 import { levelFor, type Level, type User } from '../../policy/user.ts';
 import { judge, denied, BLANK_STATE, plainVerdict } from '../../policy/verdict.ts';
+import type { StepCall, Traits } from '../../stored/call.ts';
+import type { Charge, Verdict } from '../../stored/verdict.ts';
 import { ASK } from '../../tool/ask.ts';
-import { highestTier, type Traits } from '../../tool/catalogue.ts';
+import { highestTier } from '../../tool/catalogue.ts';
 import type { Prefetched } from '../commands.ts';
 import type { Revision } from '../revision.ts';
-import type { StepCall, Step, Task } from '../types.ts';
+import type { Step, Task } from '../types.ts';
 import { refusedBefore } from './repeats.ts';
 
 /** A step's call as its dry run has just described it. With no `call`, its parameters wait for an earlier step. */

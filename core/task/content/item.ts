@@ -1,13 +1,13 @@
 // A step's call as a request shows it.
-import type { RequestItem } from '../../api/views.ts';
 import { isSecretField, mask, maskText, type Secrets } from '../../mask/mask.ts';
 import { SECRET } from '../../mask/spans.ts';
+import type { ShownItem } from '../../stored/request.ts';
 import { ASK } from '../../tool/ask.ts';
 import { formatMoney } from '../../values/money.ts';
 import type { Step } from '../types.ts';
 import { givenSecrets } from './secrets.ts';
 
-type Content = Pick<RequestItem, 'summary' | 'parameters' | 'details' | 'diff' | 'consequence' | 'undo'>;
+type Content = Pick<ShownItem, 'summary' | 'parameters' | 'details' | 'diff' | 'consequence' | 'undo'>;
 
 function contentOf(step: Step, secrets: Secrets): Content {
   const { call, traits } = step;
@@ -37,15 +37,15 @@ export function maskAhead(step: Step): Content {
   return content;
 }
 
-export function itemOf(step: Step): RequestItem {
+export function itemOf(step: Step): ShownItem {
   return itemFrom(step, maskAhead(step));
 }
 
-export function itemWith(step: Step, secrets: Secrets): RequestItem {
+export function itemWith(step: Step, secrets: Secrets): ShownItem {
   return itemFrom(step, contentOf(step, secrets));
 }
 
-function itemFrom(step: Step, content: Content): RequestItem {
+function itemFrom(step: Step, content: Content): ShownItem {
   const { id, index, tool, verdict, traits } = step;
   return {
     step: id,

@@ -1,8 +1,9 @@
 // Who stands behind the values that a reference brings into a step: a person, an outsider, or neither.
 import { mask } from '../../mask/mask.ts';
+import type { StepCall } from '../../stored/call.ts';
 import { ASK, shownOf } from '../../tool/ask.ts';
 import { leavesOf, valueAt, type Json } from '../../values/json.ts';
-import type { StepCall, Step } from '../types.ts';
+import type { Step } from '../types.ts';
 
 type Provenance = Pick<StepCall, 'picked' | 'tainted'>;
 

@@ -2,10 +2,11 @@
 import { secretValues } from '../../mask/mask.ts';
 import { isTooDeep, isTooLong, MAX_BYTES } from '../../plan/bounds.ts';
 import { findExpressions, formatReference, parseReference, substitute } from '../../plan/references.ts';
+import type { StepCall } from '../../stored/call.ts';
 import { isJsonObject, sameJson, valueAt, type JsonObject } from '../../values/json.ts';
 import { dependenciesOf, stepNamed } from '../focus.ts';
 import { isBusy, isOpen } from '../moves.ts';
-import type { StepCall, Step, Task } from '../types.ts';
+import type { Step, Task } from '../types.ts';
 import { provenanceOf } from './provenance.ts';
 import { secretsOf } from './secrets.ts';
 

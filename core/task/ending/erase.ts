@@ -1,9 +1,10 @@
 // What is left of a task once its undo period is over. What stays is listed, so a new field is erased unless added here.
 import { plainVerdict } from '../../policy/verdict.ts';
+import type { Request } from '../../stored/request.ts';
 import type { Flag } from '../../tool/types.ts';
 import { createStep, createTask } from '../intake/create.ts';
 import { restamped, stampsOf } from '../stamps.ts';
-import type { Authoring, Ending, Request, Step, Task } from '../types.ts';
+import type { Authoring, Ending, Step, Task } from '../types.ts';
 
 export const ERASED = 'Erased when the undo period ended.';
 

@@ -1,9 +1,10 @@
 // How a call differs from the one that was authorised, in words.
 import { mask } from '../../mask/mask.ts';
+import type { StepCall } from '../../stored/call.ts';
 import { asText, sameJson, toJson, type Json } from '../../values/json.ts';
 import { formatMoney } from '../../values/money.ts';
 import { shortened } from '../../values/prose.ts';
-import type { StepCall, Step } from '../types.ts';
+import type { Step } from '../types.ts';
 
 /** `usualAmount` drifts with every other call, and says nothing about this one. */
 const factsOf = ({ facts }: StepCall): Json => toJson({ ...facts, usualAmount: undefined });

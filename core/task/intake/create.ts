@@ -1,11 +1,11 @@
-import type { CheckedStep } from '../../plan/check.ts';
 import { plainVerdict } from '../../policy/verdict.ts';
-import { highestTier, type Traits } from '../../tool/catalogue.ts';
+import type { Traits } from '../../stored/call.ts';
+import { highestTier } from '../../tool/catalogue.ts';
 import type { JsonObject } from '../../values/json.ts';
 import { restamped } from '../stamps.ts';
-import type { Step, Task } from '../types.ts';
+import type { PlannedStep, Step, Task } from '../types.ts';
 
-export type NewStep = CheckedStep & Pick<Step, 'traits' | 'literal' | 'secrets'>;
+export type NewStep = PlannedStep & Pick<Step, 'traits' | 'literal' | 'secrets'>;
 
 /** What a submission fixes. */
 export type NewTask = Pick<
@@ -51,8 +51,14 @@ export function createTask(given: NewTask, uuid: string, now: number): Task {
 }
 
 export function createStep(given: NewStep, index: number): Step {
+  // Named one by one, so that a new field of the plan's schema is not stored before `PlannedStep` has it.
+  const { id, tool, parameters, reason, needs, refers, optional, group, min_tier, minWindowMs, flags, when } = given;
+  const planned = { id, tool, parameters, reason, needs, refers, optional, group, min_tier, minWindowMs, flags, when };
   return {
-    ...given,
+    ...planned,
+    traits: given.traits,
+    literal: given.literal,
+    secrets: given.secrets,
     index,
     version: 1,
     state: 'pending',

@@ -2,7 +2,7 @@
 import type { AuditRecord } from '../../../core/api/audit.ts';
 import type { BreakerView, GrantView } from '../../../core/api/policy-views.ts';
 import type { RequestView, TaskView } from '../../../core/api/views.ts';
-import type { Entry } from '../../../core/audit/records.ts';
+import type { Entry } from '../../../core/stored/audit.ts';
 import { PEOPLE, userOf, type History } from '../history.ts';
 import { machine, type When } from '../machine.ts';
 import { judgeCall } from './calls.ts';
