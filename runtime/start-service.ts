@@ -1,7 +1,8 @@
 // Starts `belayer serve` or `belayer worker` from a config file.
 import { resolve } from 'node:path';
 import { configFor, enter, pathOf, rememberConfig, rememberedConfig } from './config/folder.ts';
-import { findConfig, loadConfig } from './config/load.ts';
+import { findConfig } from './config/find.ts';
+import { loadConfig } from './config/load.ts';
 import { joinDev } from './dev/config.ts';
 import type { DevAddresses } from './dev/file.ts';
 import { start, type Belayer, type StartOptions } from './start.ts';

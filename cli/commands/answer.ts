@@ -2,8 +2,7 @@ import type { RequestView } from '../../core/api/views.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import type { Json } from '../../core/values/json.ts';
 import { choiceAt, labelsOf } from '../../core/view/words.ts';
-import { act, wholeNumber } from '../options/command.ts';
-import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';
+import { decide, type DecideOptions } from '../options/decision.ts';
 
 interface Options extends DecideOptions {
   option?: number;
@@ -23,17 +22,9 @@ function choiceOf(request: RequestView, label: string | undefined, number: numbe
   return only === undefined ? (label ?? null) : choiceAt(request, only);
 }
 
-export const answer = decisionCommand('answer', {
-  summary: 'Choose one of the options of a question',
-  examples: ["answer REQUEST 'Trattoria Roma'", 'answer REQUEST --option 2'],
-})
-  .argument('[choice]', "the option's label")
-  .option('--option <number>', 'its number instead, from 1', wholeNumber(1))
-  .action(
-    act(async (options: Options, id: string, label: string | undefined) => {
-      if ((label === undefined) === (options.option === undefined)) {
-        refuse('bad_request', 'Give exactly one choice.', "Write the option's label, or --option NUMBER.");
-      }
-      return decide(options, id, (request) => ({ action: 'answer', choice: choiceOf(request, label, options.option) }));
-    }),
-  );
+export async function answer(options: Options, id: string, label: string | undefined): Promise<number> {
+  if ((label === undefined) === (options.option === undefined)) {
+    refuse('bad_request', 'Give exactly one choice.', "Write the option's label, or --option NUMBER.");
+  }
+  return decide(options, id, (request) => ({ action: 'answer', choice: choiceOf(request, label, options.option) }));
+}

@@ -4,9 +4,8 @@ import type { RequestView } from '../../core/api/views.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { askCode, askPhrase } from '../follow/ask.ts';
 import { prompts } from '../follow/prompts.ts';
-import { act } from '../options/command.ts';
-import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';
-import { hasTerms, termsOf, withTermOptions, type TermOptions } from '../options/grant-terms.ts';
+import { decide, type DecideOptions } from '../options/decision.ts';
+import { hasTerms, termsOf, type TermOptions } from '../options/grant-terms.ts';
 import { isInteractive, print } from '../process/output.ts';
 import { hintFor } from '../render/hint.ts';
 import { requestLines } from '../render/request.ts';
@@ -37,24 +36,9 @@ async function approval(request: RequestView, client: Client, options: Options):
   return given;
 }
 
-export const approve = withTermOptions(
-  decisionCommand('approve', {
-    summary: 'Say yes to a plan or a step',
-    more: 'In a terminal, a phrase or a code that is needed and not given is asked for.',
-    examples: [
-      'approve REQUEST',
-      "approve REQUEST --phrase '640.00 USD' --code 492817",
-      "approve REQUEST --always --up-to '20.00 USD' --expires-in 7d",
-    ],
-  })
-    .option('--phrase <phrase>', 'what a tier-4 request asks you to type')
-    .option('--code <code>', 'a one-time code, where you must authenticate again')
-    .option('--always', 'also make a grant for such calls, with a scope and an expiry'),
-).action(
-  act(async (options: Options, id: string) => {
-    if (hasTerms(options) && !options.always) {
-      refuse('bad_request', "A grant's scope and expiry go only with --always.", 'Add --always, or leave them out.');
-    }
-    return decide(options, id, (request, client) => approval(request, client, options));
-  }),
-);
+export async function approve(options: Options, id: string): Promise<number> {
+  if (hasTerms(options) && !options.always) {
+    refuse('bad_request', "A grant's scope and expiry go only with --always.", 'Add --always, or leave them out.');
+  }
+  return decide(options, id, (request, client) => approval(request, client, options));
+}

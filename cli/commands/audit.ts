@@ -1,18 +1,16 @@
-import { Option } from 'commander';
 import { auditRecordSchema, type AuditRecord } from '../../core/api/audit.ts';
 import { collect, pagesOf } from '../../core/api/pages.ts';
 import type { Page } from '../../core/api/views.ts';
 import { csvRow } from '../../core/values/csv.ts';
 import { count } from '../../core/values/prose.ts';
 import { clientFor } from '../connect/connection.ts';
-import { act, clientCommand, command, wholeNumber, type ClientOptions } from '../options/command.ts';
+import type { ClientOptions } from '../options/command.ts';
 import { EXIT } from '../process/exit.ts';
 import { jsonLine, show, showList, write } from '../process/output.ts';
 import { para, prose } from '../render/layout.ts';
 import { auditLines } from '../render/lists.ts';
 import { green, red } from '../render/paint.ts';
 
-const FORMATS = ['jsonl', 'csv'] as const;
 const COLUMNS = auditRecordSchema.keyof().options;
 
 interface Options extends ClientOptions {
@@ -23,7 +21,7 @@ interface Options extends ClientOptions {
   since?: string;
   onBehalfOf?: string;
   limit?: number;
-  format?: (typeof FORMATS)[number];
+  format?: 'jsonl' | 'csv';
 }
 
 /** A page at a time, so that a long history never sits in memory. */
@@ -36,47 +34,23 @@ async function exportPages(pages: AsyncIterable<Page<AuditRecord>>, format: Opti
   }
 }
 
-const verify = command('verify', {
-  summary: 'Look for records that were changed or removed',
-  more: 'Needs the role auditor or operator. Exits 5 if a chain is broken.',
-  examples: ['audit verify', 'audit verify --task refund-1042'],
-}).action(
-  act(async (options: Options) => {
-    const found = await (await clientFor(options)).verifyAudit({ task: options.task });
-    const size = `${count(found.records, 'record')} in ${count(found.chains, 'chain')}`;
-    show(options, found, () => [
-      ...found.breaks.map(({ task, sequence, message }) =>
-        para(prose(`${task === null ? 'Policy' : `Task ${task}`}, record ${sequence}: ${message}`), `${red('✗')} `),
-      ),
-      para(
-        `${found.intact ? green('The audit trail is intact:') : red('The audit trail is broken:')} ${size} checked.`,
-      ),
-    ]);
-    return found.intact ? EXIT.done : EXIT.failed;
-  }),
-);
+export async function verifyAudit(options: Options): Promise<number> {
+  const found = await (await clientFor(options)).verifyAudit({ task: options.task });
+  const size = `${count(found.records, 'record')} in ${count(found.chains, 'chain')}`;
+  show(options, found, () => [
+    ...found.breaks.map(({ task, sequence, message }) =>
+      para(prose(`${task === null ? 'Policy' : `Task ${task}`}, record ${sequence}: ${message}`), `${red('✗')} `),
+    ),
+    para(`${found.intact ? green('The audit trail is intact:') : red('The audit trail is broken:')} ${size} checked.`),
+  ]);
+  return found.intact ? EXIT.done : EXIT.failed;
+}
 
-export const audit = clientCommand('audit', {
-  summary: 'Read, export or verify the audit trail, oldest first',
-  more: 'You see the history of the tasks that you may see.',
-  examples: ['audit --task refund-1042', 'audit --since 2026-01-01 --format csv > audit.csv'],
-})
-  .option('--task <task>', "only this task's records")
-  .option('--user <user>', "only this user's")
-  .option('--session <session>', "only this session's")
-  .option('--tool <tool>', "only this tool's")
-  .option('--since <time>', 'from this ISO 8601 date or time')
-  .option('--on-behalf-of <user>', 'for a delegate: the user whose history it reads')
-  .option('--limit <count>', 'at most this many (default: all)', wholeNumber(1))
-  .addOption(new Option('--format <format>', 'export every field').choices(FORMATS))
-  .addCommand(verify)
-  .action(
-    act(async (options: Options) => {
-      const { task, user, session, tool, since, onBehalfOf, limit, format } = options;
-      const client = await clientFor(options);
-      const filter = { task, user, session, tool, since, on_behalf_of: onBehalfOf };
-      const fetch = (paging: object): Promise<Page<AuditRecord>> => client.audit({ ...filter, ...paging });
-      if (format === undefined) showList(options, await collect(fetch, limit), 'No records.', auditLines);
-      else await exportPages(pagesOf(fetch, limit), format);
-    }),
-  );
+export async function audit(options: Options): Promise<void> {
+  const { task, user, session, tool, since, onBehalfOf, limit, format } = options;
+  const client = await clientFor(options);
+  const filter = { task, user, session, tool, since, on_behalf_of: onBehalfOf };
+  const fetch = (paging: object): Promise<Page<AuditRecord>> => client.audit({ ...filter, ...paging });
+  if (format === undefined) showList(options, await collect(fetch, limit), 'No records.', auditLines);
+  else await exportPages(pagesOf(fetch, limit), format);
+}

@@ -1,8 +1,7 @@
 import type { RequestItem, RequestView } from '../../core/api/views.ts';
 import { quote, suggest } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
-import { act } from '../options/command.ts';
-import { decide, decisionCommand, type DecideOptions } from '../options/decision.ts';
+import { decide, type DecideOptions } from '../options/decision.ts';
 import { objectOption, withAssignment } from '../options/patch.ts';
 
 interface Options extends DecideOptions {
@@ -23,24 +22,14 @@ function itemToEdit({ items, kind }: RequestView, step: string | undefined): Req
   );
 }
 
-export const edit = decisionCommand('edit', {
-  summary: "Change a step's parameters before it is confirmed",
-  more: 'The step is checked and tiered afresh, and gets a new request. Nothing is approved. If the dry run or policy refuses the edit, the request stays open.',
-  examples: ['edit REQUEST cents=900', `edit REQUEST to='["sam@example.com"]' cc=null`],
-})
-  .argument('[changes...]', 'NAME=VALUE: text stays text, anything else is JSON, and null removes')
-  .option('--patch <json>', 'a JSON merge patch')
-  .option('--step <step>', 'which step of a batch')
-  .action(
-    act(async (options: Options, id: string, changes: string[]) => {
-      if (changes.length === 0 && options.patch === undefined) {
-        refuse('bad_request', 'There is nothing to change.', 'Give NAME=VALUE, such as cents=900, or --patch.');
-      }
-      const patch = objectOption('--patch', options.patch);
-      return decide(options, id, (request) => {
-        const item = itemToEdit(request, options.step);
-        const parameters = changes.reduce((sum, change) => withAssignment(sum, change, item?.parameters ?? {}), patch);
-        return { action: 'edit', step: item?.step, parameters };
-      });
-    }),
-  );
+export async function edit(options: Options, id: string, changes: string[]): Promise<number> {
+  if (changes.length === 0 && options.patch === undefined) {
+    refuse('bad_request', 'There is nothing to change.', 'Give NAME=VALUE, such as cents=900, or --patch.');
+  }
+  const patch = objectOption('--patch', options.patch);
+  return decide(options, id, (request) => {
+    const item = itemToEdit(request, options.step);
+    const parameters = changes.reduce((sum, change) => withAssignment(sum, change, item?.parameters ?? {}), patch);
+    return { action: 'edit', step: item?.step, parameters };
+  });
+}

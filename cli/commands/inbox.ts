@@ -1,10 +1,9 @@
-import { Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { collect } from '../../core/api/pages.ts';
-import { requestKindSchema, requestStatusSchema, type RequestView } from '../../core/api/views.ts';
+import type { RequestView } from '../../core/api/views.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { clientFor } from '../connect/connection.ts';
-import { act, clientCommand, wholeNumber, type ClientOptions } from '../options/command.ts';
+import type { ClientOptions } from '../options/command.ts';
 import { findRequest } from '../options/decision.ts';
 import { print, printJson, show, showList } from '../process/output.ts';
 import { hintFor } from '../render/hint.ts';
@@ -37,29 +36,16 @@ async function showOne(client: Client, options: Options, id: string): Promise<vo
   print(blocks(plan, requestLines(request), next));
 }
 
-export const inbox = clientCommand('inbox', {
-  summary: 'List the requests that wait for a person, or read one',
-  examples: ['inbox', 'inbox REQUEST'],
-})
-  .argument('[request]', 'the request to show in full')
-  .option('--reveal', "show what the request's masks hide, which is audited")
-  .addOption(new Option('--status <status>', 'which to list').choices(requestStatusSchema.options).default('open'))
-  .addOption(new Option('--kind <kind>', 'only those of this kind').choices(requestKindSchema.options))
-  .option('--task <task>', "only this task's")
-  .option('--user <user>', "only this user's")
-  .option('--limit <count>', 'at most this many, oldest first', wholeNumber(1), 50)
-  .action(
-    act(async (options: Options, id: string | undefined) => {
-      const client = await clientFor(options);
-      if (id !== undefined) return showOne(client, options, id);
-      if (options.reveal)
-        refuse('bad_request', '--reveal is for one request.', 'Give its id: belayer inbox REQUEST --reveal');
-      const { status, kind, task, user, limit } = options;
-      const page = await collect((paging) => client.requests({ status, kind, task, user, ...paging }), limit);
-      showList(options, page, `No ${status} requests.`, (requests) => {
-        const named = requests.length === 1 ? requests[0]?.id : undefined;
-        const read = hintFor(options)('inbox', named ?? 'REQUEST');
-        return blocks(inboxLines(requests), commands([[`To read ${named ? 'it' : 'one'} in full`, read]]));
-      });
-    }),
-  );
+export async function inbox(options: Options, id: string | undefined): Promise<void> {
+  const client = await clientFor(options);
+  if (id !== undefined) return showOne(client, options, id);
+  if (options.reveal)
+    refuse('bad_request', '--reveal is for one request.', 'Give its id: belayer inbox REQUEST --reveal');
+  const { status, kind, task, user, limit } = options;
+  const page = await collect((paging) => client.requests({ status, kind, task, user, ...paging }), limit);
+  showList(options, page, `No ${status} requests.`, (requests) => {
+    const named = requests.length === 1 ? requests[0]?.id : undefined;
+    const read = hintFor(options)('inbox', named ?? 'REQUEST');
+    return blocks(inboxLines(requests), commands([[`To read ${named ? 'it' : 'one'} in full`, read]]));
+  });
+}

@@ -2,8 +2,7 @@ import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { withAnyBelayer } from '../connect/embedded.ts';
 import { built } from '../follow/changes.ts';
 import { closingLines } from '../follow/story.ts';
-import { act } from '../options/command.ts';
-import { readSubmission, submitCommand, type SubmitOptions } from '../options/submit.ts';
+import { readSubmission, type SubmitOptions } from '../options/submit.ts';
 import { EXIT, exitCodeOfTask } from '../process/exit.ts';
 import { show } from '../process/output.ts';
 import { hintFor, type Hint } from '../render/hint.ts';
@@ -21,22 +20,12 @@ function lines(task: TaskView, hint: Hint): Line[] {
   return blocks(planLines(task), reviewLines(request), decisionLines(request, hint));
 }
 
-export const plan = submitCommand('plan', {
-  summary: 'Build a plan and show what it would do',
-  more: 'Only previews run. The task then waits for belayer apply.',
-  examples: [
-    'plan plan.yaml',
-    'plan plan.yaml --id refund-1042 --json',
-    `plan --recipe refund --input '{"order": "O1"}'`,
-  ],
-}).action(
-  act(async (options: SubmitOptions, path: string | undefined) => {
-    const submit = await readSubmission(path, options);
-    const task = await withAnyBelayer(options, async (client) => {
-      const shown = await built(client, await submit(client));
-      show(options, shown, () => lines(shown, hintFor(options)));
-      return shown;
-    });
-    return hasEnded(task) || !isBuilt(task) ? exitCodeOfTask(task) : EXIT.done;
-  }),
-);
+export async function plan(options: SubmitOptions, path: string | undefined): Promise<number> {
+  const submit = await readSubmission(path, options);
+  const task = await withAnyBelayer(options, async (client) => {
+    const shown = await built(client, await submit(client));
+    show(options, shown, () => lines(shown, hintFor(options)));
+    return shown;
+  });
+  return hasEnded(task) || !isBuilt(task) ? exitCodeOfTask(task) : EXIT.done;
+}

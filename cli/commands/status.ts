@@ -1,7 +1,7 @@
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { withKeptTask } from '../connect/embedded.ts';
 import { follow } from '../follow/index.ts';
-import { act, clientCommand, type ClientOptions } from '../options/command.ts';
+import type { ClientOptions } from '../options/command.ts';
 import { exitCodeOfTask } from '../process/exit.ts';
 import { show } from '../process/output.ts';
 import { hintFor, type Hint } from '../render/hint.ts';
@@ -30,24 +30,14 @@ function lines(task: TaskView, withPlan: boolean, hint: Hint): Line[] {
   );
 }
 
-export const status = clientCommand('status', {
-  summary: 'Show a task: its steps, what it waits for, its report',
-  more: "The exit code is the task's: 0 completed, 3 not ended, 4 stopped, 5 failed, 6 needs attention.",
-  examples: ['status refund-1042', 'status refund-1042 --follow'],
-})
-  .argument('<task>', "the task's id")
-  .option('-f, --follow', 'follow it to its end, asking at each gate in a terminal')
-  .option('--plan', 'also show its plan in full')
-  .action(
-    act(async (options: Options, id: string) => {
-      const { json, plan = false } = options;
-      const hint = hintFor(options);
-      const task = await withKeptTask(options, { worker: options.follow }, async (client) => {
-        if (options.follow) return follow(client, id, { json, wait: true, showPlan: plan, hint });
-        const found = await client.task(id);
-        show(options, found, () => lines(found, plan, hint));
-        return found;
-      });
-      return exitCodeOfTask(task);
-    }),
-  );
+export async function status(options: Options, id: string): Promise<number> {
+  const { json, plan = false } = options;
+  const hint = hintFor(options);
+  const task = await withKeptTask(options, { worker: options.follow }, async (client) => {
+    if (options.follow) return follow(client, id, { json, wait: true, showPlan: plan, hint });
+    const found = await client.task(id);
+    show(options, found, () => lines(found, plan, hint));
+    return found;
+  });
+  return exitCodeOfTask(task);
+}

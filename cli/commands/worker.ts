@@ -1,6 +1,6 @@
 import { findDev } from '../../runtime/dev/file.ts';
-import { act, wholeNumber } from '../options/command.ts';
-import { runService, processCommand, type Service, type ProcessOptions } from '../options/service.ts';
+import { startBesideDev, startService } from '../../runtime/start-service.ts';
+import { runService, type Service, type ProcessOptions } from '../options/service.ts';
 
 interface Options extends ProcessOptions {
   host: string;
@@ -10,7 +10,6 @@ interface Options extends ProcessOptions {
 
 async function startWorker(options: Options): Promise<Service> {
   const { data, host, port, temporalAddress: address, namespace, taskQueue, publicUrl } = options;
-  const { startBesideDev, startService } = await import('../../runtime/start-service.ts');
   const dev = address === undefined ? await findDev(data) : undefined;
   const parts = {
     data,
@@ -27,16 +26,6 @@ async function startWorker(options: Options): Promise<Service> {
   return { ...started, url: dev?.url ?? null, temporalUi: dev?.temporalUi ?? null };
 }
 
-export const worker = processCommand('worker', {
-  summary: 'Run the workflows and the tools',
-  more: 'If a dev owns the data folder, the worker joins it, with its Temporal, its mail catcher and its config.',
-  examples: ['worker --temporal-address temporal.internal:7233', 'worker --data .belayer'],
-})
-  .option('--port <port>', 'serve /healthz, /readyz and /metrics on this port', wholeNumber(0, 65_535))
-  .option(
-    '--slots <count>',
-    'calls at once, of all tools together; default: BELAYER_SLOTS, else 200',
-    wholeNumber(1, 10_000),
-  )
-  .option('--host <address>', 'the address for --port', '127.0.0.1')
-  .action(act((options: Options) => runService('The worker', options, () => startWorker(options))));
+export function worker(options: Options): Promise<void> {
+  return runService('The worker', options, () => startWorker(options));
+}

@@ -38,6 +38,7 @@ export async function withKeptTask(
 async function withOwnDev(options: ClientOptions, worker: boolean, work: Work): Promise<TaskView> {
   const { config, data } = options;
   print([para(dim(`No dev is running with ${data}, so one runs inside this command.`)), ''], process.stderr);
+  // Loaded here, as it takes longer than all else that a command does when a dev is running.
   const [{ startDev }, { createLog }] = await Promise.all([
     import('../../runtime/dev/start.ts'),
     import('../../runtime/monitoring/log.ts'),

@@ -1,6 +1,7 @@
 // A dev reads its config once, so a tool or a rule that was written since is silently not in force.
 import { statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
+import { findConfig } from '../../runtime/config/find.ts';
 import { devStartedAt, findDev } from '../../runtime/dev/file.ts';
 import type { ClientOptions } from '../options/command.ts';
 import { print } from '../process/output.ts';
@@ -11,7 +12,7 @@ async function staleness({ data, url, config }: ClientOptions): Promise<string |
   const dev = url ? undefined : await findDev(data);
   if (dev === undefined) return undefined;
   const loaded = dev.configFile;
-  const meant = config ?? loaded ?? (await import('../../runtime/config/load.ts')).findConfig();
+  const meant = config ?? loaded ?? findConfig();
   if (meant === undefined) return undefined;
   const name = relative('', meant);
   if (resolve(meant) !== loaded) {

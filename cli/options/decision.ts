@@ -1,5 +1,4 @@
 // What the commands that settle a request share.
-import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Decision } from '../../core/api/inputs.ts';
 import { hasEnded, type RequestView, type TaskView } from '../../core/api/views.ts';
@@ -14,7 +13,7 @@ import { blocks, commands, para, prose, type Line } from '../render/layout.ts';
 import { bold } from '../render/paint.ts';
 import { decisionLines, requestLines } from '../render/request.ts';
 import { heldUpLines } from '../render/task.ts';
-import { delegateCommand, delegation, type About, type DelegateOptions } from './command.ts';
+import { delegation, type DelegateOptions } from './command.ts';
 
 export interface DecideOptions extends DelegateOptions {
   digest?: string;
@@ -27,13 +26,6 @@ const SAID: Partial<Record<Decision['action'], string>> = {
   edit: 'Edited',
   answer: 'Answered',
 };
-
-export function decisionCommand(name: string, about: About): Command {
-  return delegateCommand(name, about)
-    .argument('<request>', 'the id of a request, from belayer inbox')
-    .option('--digest <digest>', 'refuse unless the request has this digest')
-    .option('-f, --follow', 'then follow the task, and exit with its code');
-}
 
 /** A task's id is never taken for its open request, which may have changed since the person looked. */
 export async function findRequest(client: Client, id: string, hint: Hint, user?: string): Promise<RequestView> {

@@ -1,13 +1,13 @@
 // What `dev`, `worker` and `serve` share: the ready line, and stopping in good order.
 import { once } from 'node:events';
-import type { Command } from 'commander';
 import { refuse } from '../../core/errors/refusal.ts';
+import { guardProcess } from '../../runtime/process/guard.ts';
 import { EXIT } from '../process/exit.ts';
 import { print, printJson } from '../process/output.ts';
 import { onStop } from '../process/signals.ts';
 import { blocks, fields, indent, para, type Field, type Line } from '../render/layout.ts';
 import { bold, dim, green } from '../render/paint.ts';
-import { command, type About, type Globals } from './command.ts';
+import type { Globals } from './command.ts';
 
 export interface Service {
   url: string | null;
@@ -29,19 +29,6 @@ export interface TemporalOptions extends Globals {
 
 export interface ProcessOptions extends TemporalOptions {
   publicUrl?: string;
-}
-
-/** A command that connects to a Temporal which runs elsewhere. */
-export function temporalCommand(name: string, about: About): Command {
-  return command(name, about)
-    .option('--temporal-address <host:port>', 'default: TEMPORAL_ADDRESS, else localhost:7233')
-    .option('--namespace <name>', 'default: TEMPORAL_NAMESPACE, else default')
-    .option('--task-queue <name>', 'default: BELAYER_TASK_QUEUE, else belayer');
-}
-
-/** One of the two production processes, both of which write links. */
-export function processCommand(name: string, about: About): Command {
-  return temporalCommand(name, about).option('--public-url <url>', 'where people reach the server, for links');
 }
 
 function announce(title: string, service: Service, { json }: Globals): void {
@@ -69,7 +56,7 @@ function announce(title: string, service: Service, { json }: Globals): void {
 export async function runService(title: string, options: Globals, start: () => Promise<Service>): Promise<void> {
   const stop = onStop();
   const service = await start();
-  (await import('../../runtime/process/guard.ts')).guardProcess();
+  guardProcess();
   if (!stop.signal.aborted) {
     announce(title, service, options);
     await Promise.race([once(stop.signal, 'abort'), ...(service.broken ? [service.broken] : [])]);

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { refuse } from '../../core/errors/refusal.ts';
 import { readState, writeState } from '../process/state-file.ts';
 import { sqliteFile } from '../storage/location.ts';
-import { findConfig } from './load.ts';
+import { findConfig } from './find.ts';
 
 export interface ConfigLocation {
   /** Null if there is no config file. */

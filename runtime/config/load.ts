@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -9,15 +9,10 @@ import { decode } from '../../core/document/decode.ts';
 import { Fault } from '../../core/document/fault.ts';
 import { refuse, type Refusal } from '../../core/errors/refusal.ts';
 import { isObject } from '../../core/values/json.ts';
+import { CONFIG_NAMES, findConfig } from './find.ts';
 
 const SELF = fileURLToPath(import.meta.url);
 const ROOT = resolve(SELF, '../../..');
-const NAMES = ['ts', 'mts', 'js', 'mjs'].map((extension) => `belayer.config.${extension}`);
-
-/** The name of the config file in a folder, if there is one. */
-export function findConfig(folder: string = '.'): string | undefined {
-  return NAMES.find((name) => existsSync(join(folder, name)));
-}
 
 /** Runs the config file and gives its default export, which `start` goes on to check. With no file, `{}`. */
 export async function loadConfig(file: string | undefined = findConfig()): Promise<Config> {
@@ -50,7 +45,7 @@ export async function loadConfig(file: string | undefined = findConfig()): Promi
 
 function readSource(file: string): string {
   if (!/\.[cm]?[jt]s$/.test(file)) {
-    refuse('invalid_config', `${file} is not TypeScript or JavaScript.`, `Name a file such as ${NAMES[0]}.`);
+    refuse('invalid_config', `${file} is not TypeScript or JavaScript.`, `Name a file such as ${CONFIG_NAMES[0]}.`);
   }
   try {
     return decode(readFileSync(file));

@@ -1,12 +1,7 @@
-import { act, command, type Globals } from '../../options/command.ts';
+import type { Command } from 'commander';
+import type { Globals } from '../../options/command.ts';
+import { runDemo } from './run.ts';
 
-export const demo = command('demo', {
-  summary: 'Watch a dinner get booked, and a second one rolled back',
-  more: 'Everything runs on this machine, in a temporary folder unless --data names one. With no terminal, the demo plays the approver itself.',
-  examples: ['demo'],
-}).action(
-  act(async ({ json, data }: Globals): Promise<number> => {
-    const { runDemo } = await import('./run.ts');
-    return runDemo({ json, data: demo.getOptionValueSourceWithGlobals('data') === 'cli' ? data : undefined });
-  }),
-);
+export function demo(this: Command, { json, data }: Globals): Promise<number> {
+  return runDemo({ json, data: this.getOptionValueSourceWithGlobals('data') === 'cli' ? data : undefined });
+}

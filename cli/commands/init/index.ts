@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { refuse } from '../../../core/errors/refusal.ts';
-import { act, command, type Globals } from '../../options/command.ts';
+import { findConfig } from '../../../runtime/config/find.ts';
+import type { Globals } from '../../options/command.ts';
 import { show } from '../../process/output.ts';
 import { hintFor } from '../../render/hint.ts';
 import { blocks, commands, fields } from '../../render/layout.ts';
@@ -19,29 +20,22 @@ function create(file: string, content: string): void {
   }
 }
 
-export const init = command('init', {
-  summary: 'Write a config and a plan to start from',
-  more: 'A file that exists is left as it is.',
-  examples: ['init'],
-}).action(
-  act(async (options: Globals) => {
-    const { findConfig } = await import('../../../runtime/config/load.ts');
-    const files = Object.entries({
-      [options.config ?? findConfig() ?? 'belayer.config.ts']: SCAFFOLD.config,
-      [PLAN]: SCAFFOLD.plan,
-    });
-    const kept = files.map(([file]) => file).filter((file) => existsSync(file));
-    const missing = files.filter(([file]) => !kept.includes(file));
-    for (const [file, content] of missing) create(file, content);
-    const created = missing.map(([file]) => file);
-    show(options, { created, kept }, () =>
-      blocks(
-        fields([
-          ['Created', created.join(', ')],
-          ['Kept', kept.join(', ')],
-        ]),
-        commands([['To run the plan, being asked at each gate', hintFor(options)('run', PLAN)]]),
-      ),
-    );
-  }),
-);
+export async function init(options: Globals): Promise<void> {
+  const files = Object.entries({
+    [options.config ?? findConfig() ?? 'belayer.config.ts']: SCAFFOLD.config,
+    [PLAN]: SCAFFOLD.plan,
+  });
+  const kept = files.map(([file]) => file).filter((file) => existsSync(file));
+  const missing = files.filter(([file]) => !kept.includes(file));
+  for (const [file, content] of missing) create(file, content);
+  const created = missing.map(([file]) => file);
+  show(options, { created, kept }, () =>
+    blocks(
+      fields([
+        ['Created', created.join(', ')],
+        ['Kept', kept.join(', ')],
+      ]),
+      commands([['To run the plan, being asked at each gate', hintFor(options)('run', PLAN)]]),
+    ),
+  );
+}

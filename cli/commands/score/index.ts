@@ -2,13 +2,14 @@ import { orRefuse, refuse } from '../../../core/errors/refusal.ts';
 import { count } from '../../../core/values/prose.ts';
 import { visibleLine } from '../../../core/values/visible.ts';
 import { offlineSettings } from '../../connect/offline.ts';
-import { act, command, wholeNumber, type Globals } from '../../options/command.ts';
+import type { Globals } from '../../options/command.ts';
 import { readDataFile } from '../../options/data-file.ts';
 import { EXIT } from '../../process/exit.ts';
 import { print, show } from '../../process/output.ts';
 import { para, type Line } from '../../render/layout.ts';
 import { dim, green, red } from '../../render/paint.ts';
-import type { Score } from './grade.ts';
+import { checkGoals, scoreGoal, type Score } from './grade.ts';
+import { GOALS, SHOP } from './shop.ts';
 
 interface Options extends Globals {
   runs: number;
@@ -20,38 +21,27 @@ function scoreLines({ goal, fault, repairs, ms }: Score): Line[] {
   return fault === null ? [head] : [head, para(dim(visibleLine(fault)), '  ')];
 }
 
-export const score = command('score', {
-  summary: "Score the config's planner on a set of goals",
-  more: 'Only the planner runs. With no file, it gets built-in goals about a made-up shop; with one, your goals and your tools. Exits 5 if any plan is wrong.',
-  examples: ['score', 'score goals.yaml --runs 5'],
-})
-  .argument('[file]', 'YAML or JSON: a list "goals" of { goal, calls: [{ tool, parameters }] }')
-  .option('--runs <count>', 'how many times each goal is put', wholeNumber(1, 100), 1)
-  .action(
-    act(async (options: Options, path: string | undefined) => {
-      const subject = 'The goals file';
-      const file = path === undefined ? null : await readDataFile(path, { subject, root: '', code: 'bad_request' });
-      const settings = await offlineSettings(options);
-      const planner =
-        settings.planner ??
-        refuse('invalid_config', 'The config has no planner.', 'Add planner: modelPlanner({ url, model }) to it.');
-      const [{ checkGoals, scoreGoal }, shop] = await Promise.all([import('./grade.ts'), import('./shop.ts')]);
-      const catalogue = file ? settings.catalogue : shop.SHOP;
-      const goals =
-        (await file?.use((data) => orRefuse(checkGoals(data, catalogue), 'bad_request', subject))) ?? shop.GOALS;
+export async function score(options: Options, path: string | undefined): Promise<number> {
+  const subject = 'The goals file';
+  const file = path === undefined ? null : await readDataFile(path, { subject, root: '', code: 'bad_request' });
+  const settings = await offlineSettings(options);
+  const planner =
+    settings.planner ??
+    refuse('invalid_config', 'The config has no planner.', 'Add planner: modelPlanner({ url, model }) to it.');
+  const catalogue = file ? settings.catalogue : SHOP;
+  const goals = (await file?.use((data) => orRefuse(checkGoals(data, catalogue), 'bad_request', subject))) ?? GOALS;
 
-      const scores: Score[] = [];
-      for (const goal of goals.flatMap((each) => Array.from({ length: options.runs }, () => each))) {
-        const scored = await scoreGoal(planner, catalogue, goal);
-        scores.push(scored);
-        if (!options.json) print(scoreLines(scored));
-      }
-      const right = scores.filter(({ passed }) => passed);
-      const atOnce = right.filter(({ repairs }) => repairs === 0).length;
-      show(options, { total: scores.length, passed: right.length, passed_without_repair: atOnce, scores }, () => [
-        '',
-        para(`${right.length} of ${scores.length} right, ${atOnce} of them with no repair.`),
-      ]);
-      return right.length < scores.length ? EXIT.failed : EXIT.done;
-    }),
-  );
+  const scores: Score[] = [];
+  for (const goal of goals.flatMap((each) => Array.from({ length: options.runs }, () => each))) {
+    const scored = await scoreGoal(planner, catalogue, goal);
+    scores.push(scored);
+    if (!options.json) print(scoreLines(scored));
+  }
+  const right = scores.filter(({ passed }) => passed);
+  const atOnce = right.filter(({ repairs }) => repairs === 0).length;
+  show(options, { total: scores.length, passed: right.length, passed_without_repair: atOnce, scores }, () => [
+    '',
+    para(`${right.length} of ${scores.length} right, ${atOnce} of them with no repair.`),
+  ]);
+  return right.length < scores.length ? EXIT.failed : EXIT.done;
+}

@@ -1,0 +1,52 @@
+import { Option, type Command } from 'commander';
+import { taskStatusSchema } from '../../core/api/views.ts';
+import { act, clientCommand, delegateCommand, wholeNumber } from './command.ts';
+
+export const tasks: Command = clientCommand('tasks', {
+  summary: 'List tasks, newest first',
+  examples: ['tasks', 'tasks --status needs_attention'],
+})
+  .addOption(new Option('--status <status>', 'only those with this status').choices(taskStatusSchema.options))
+  .option('--user <user>', "only this user's")
+  .option('--session <session>', "only this session's")
+  .option('--limit <count>', 'at most this many', wholeNumber(1), 20)
+  .action(act(() => import('../commands/tasks.ts'), 'tasks'));
+
+export const status: Command = clientCommand('status', {
+  summary: 'Show a task: its steps, what it waits for, its report',
+  more: "The exit code is the task's: 0 completed, 3 not ended, 4 stopped, 5 failed, 6 needs attention.",
+  examples: ['status refund-1042', 'status refund-1042 --follow'],
+})
+  .argument('<task>', "the task's id")
+  .option('-f, --follow', 'follow it to its end, asking at each gate in a terminal')
+  .option('--plan', 'also show its plan in full')
+  .action(act(() => import('../commands/status.ts'), 'status'));
+
+export const cancel: Command = delegateCommand('cancel', {
+  summary: 'Stop a task before its next effect',
+  more: 'It also stops undos that a person asked for and that have not begun. Exits 4 if it came too late for a call that was already under way or, with --step, for that step.',
+  examples: ['cancel refund-1042', 'cancel refund-1042 --step mail', 'cancel refund-1042 --rollback'],
+})
+  .argument('<task>', "the task's id")
+  .option('--step <step>', 'the step that you mean to stop, which the answer is then about')
+  .option('--rollback', "also undo the steps that are done (default: the plan's on_stop)")
+  .option('--no-rollback', 'keep them, and stop a rollback that a person asked for')
+  .action(act(() => import('../commands/cancel.ts'), 'cancel'));
+
+export const release: Command = delegateCommand('release', {
+  summary: "End a step's cancel window now",
+  more: 'A cooling-off period cannot be shortened.',
+  examples: ['release refund-1042 mail'],
+})
+  .argument('<task>', "the task's id")
+  .argument('[step]', 'the staged step: named, so that a repeat cannot release the next one')
+  .action(act(() => import('../commands/release.ts'), 'release'));
+
+export const undo: Command = delegateCommand('undo', {
+  summary: 'Take back steps of a task that has ended',
+  more: 'Newest first. Exits 0 once they are undone, and 6 if an undo needs attention.',
+  examples: ['undo dinner-7', 'undo dinner-7 booking'],
+})
+  .argument('<task>', "the task's id")
+  .argument('[steps...]', 'which steps (default: all that can be undone)')
+  .action(act(() => import('../commands/undo.ts'), 'undo'));
