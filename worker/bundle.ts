@@ -19,7 +19,7 @@ export async function workflowBundle(logger: Logger): Promise<WorkflowBundleOpti
   const built = beside('workflow-bundle.js');
   if (existsSync(built)) return { codePath: built };
   const workflows = readdirSync(beside('../workflows')).map((name) => `workflows/${name}`);
-  const core = ['protocol', 'document/scan', 'document/bounds'].map((name) => `core/${name}${extension}`);
+  const core = ['protocol', 'values/scan', 'values/bounds'].map((name) => `core/${name}${extension}`);
   const sources = [...workflows, ...core, 'package.json'].map((path) => readFileSync(beside(`../${path}`), 'utf8'));
   const codePath = beside(`../node_modules/.cache/belayer/${hashJson(sources)}.js`);
   if (!existsSync(codePath)) {
