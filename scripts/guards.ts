@@ -72,8 +72,8 @@ export const GUARDS: Record<string, Guard> = {
   },
   unknown: {
     without: 'a call that threw counts as failed',
-    file: 'core/task/execution/outcome.ts',
-    cut: ["notApplied || isRead ? 'failed' : 'unknown'", "'failed'"],
+    file: 'core/task/execution/record.ts',
+    cut: ["isRead ? 'failed' : 'unknown'", "'failed'"],
   },
   audit: {
     without: 'a claim leaves no audit record',
@@ -102,8 +102,8 @@ export const GUARDS: Record<string, Guard> = {
   },
   'late-result': {
     without: 'a late result that contradicts a judgement is dropped',
-    file: 'core/task/execution/outcome.ts',
-    cut: ["isJudged && (isRead || outcome === 'unknown')", 'isJudged'],
+    file: 'core/task/execution/record.ts',
+    cut: ["if (response === 'ignore')", "if (response !== 'accept')"],
   },
   'asked-again': {
     without: 'an approved call is asked for again because it has gained a flag',

@@ -1,4 +1,4 @@
-// Everything that follows from a task's state and the time alone.
+// Everything that follows from a task's state and the time alone, such as an expiry, a rollback or the task's end.
 import { selects } from '../policy/match.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
 import { failUnmade } from './approval/gate.ts';
@@ -16,17 +16,20 @@ import type { Ending, Step, Task } from './types.ts';
 const LONGEST_UNASKED_MS = 2 * 60_000;
 
 export function advance(revision: Revision): void {
-  // Each move is final or opens a request, so this ends.
+  // One move can make the next possible: a step fails, the task begins to end, its undos are queued. No move leads back
+  // to an earlier state without a command, so the loop ends.
   let before;
   do {
     before = revision.task;
     moveOnce(revision);
   } while (revision.task !== before);
+  // Time spent halted is added to `lateMs`, so that the calls which pile up behind a breaker do not trip it again.
   const haltedBy = breakerOver(revision);
   const { haltedBy: was, lateMs = 0, changedAt = revision.now } = revision.task;
   if (haltedBy !== was) revision.set({ haltedBy, ...(was !== null && { lateMs: lateMs + revision.now - changedAt }) });
 }
 
+/** Makes the most urgent move, if there is one. Calls whose outcome is not known come before all else. */
 function moveOnce(revision: Revision): void {
   const { now, task } = revision;
   const { steps, request } = task;
@@ -35,13 +38,15 @@ function moveOnce(revision: Revision): void {
   if (busy && attempt) return now >= deadlineOf(busy) + RECORDING_MS ? lose(revision, busy, attempt) : undefined;
 
   const unsure = steps.find(isUnsure);
-  // A step's own dispute goes first, or an answer about its present call would settle the disputed one too.
+  // Only one step is unknown at a time, so a dispute waits while another step is. The exception is a dispute about that
+  // same step's call: a person's answer would cover the disputed attempt too, so they must be told of it first.
   const disputed = steps.find((step) => (unsure ? step === unsure && step.disputed === phaseOf(step) : step.disputed));
   if (disputed) {
     withdrawRequest(revision);
     if (task.stage === 'ended') reopen(revision);
     revision.set({ undoUntil: null });
-    // A follow-up that was taken for made may not have been. It runs on, so that its failure is put to a person.
+    // A follow-up that ended as completed may turn out not to have been made. It goes back to running, so that its
+    // failure is put to a person and does not just change the report.
     if (task.follows && task.ending?.reason === 'completed' && task.cancel === null)
       revision.set({ stage: 'running', ending: null });
     return reopenDisputed(revision, disputed);
@@ -57,7 +62,10 @@ function moveOnce(revision: Revision): void {
   if (task.stage === 'ending' && task.ending) return windUp(revision, task.ending);
 }
 
-/** Once only a person can say. They are also asked beside the provider, if it could take long to be sure. */
+/**
+ * Whether to ask a person about an unknown outcome: once the provider and the worker can say no more, or at once if it
+ * would take minutes to be sure of that. The provider is then still asked meanwhile.
+ */
 function needsPerson(step: Step, now: number): boolean {
   if (step.settleAt === null) return true;
   return step.settleAt > now && settlesBy(step) - now > LONGEST_UNASKED_MS;
@@ -67,6 +75,7 @@ function isSetback({ state, optional }: Step): boolean {
   return !optional && (state === 'failed' || state === 'denied');
 }
 
+/** Deals with a step that has failed, ends a plan that has no step left, and skips a step that is not to run. */
 function runOn(revision: Revision): void {
   const { task } = revision;
   const setback = currentSteps(task).find(isSetback);
@@ -82,6 +91,7 @@ function runOn(revision: Revision): void {
   else if (obstacle) stopStep(revision, step, 'skipped', obstacle.message);
 }
 
+/** Queues the rollback, if there is to be one, and ends the task once no undo is left to make or to ask about. */
 function windUp(revision: Revision, ending: Ending): void {
   const { steps, undoUntil } = revision.task;
   if (nextInDoubt(revision.task)) return;
@@ -98,7 +108,10 @@ function windUp(revision: Revision, ending: Ending): void {
   revision.emit('task_ended', { action: revision.task.ending?.reason ?? ending.reason });
 }
 
-/** A cancel that came too late for the last step stopped nothing, and a late result can undo a success. */
+/**
+ * The reason for the end, corrected by what became of the steps. A task whose cancel came during its last call has
+ * completed all the same. One that had completed has failed, if a late result showed that a step did not happen.
+ */
 function truthOf(ending: Ending, task: Task): Ending {
   if (task.authoring?.isOwed) return ending;
   const steps = currentSteps(task);
@@ -108,7 +121,7 @@ function truthOf(ending: Ending, task: Task): Ending {
   return ending.reason === 'cancelled' && stoppedNothing ? { ...ending, reason: 'completed' } : ending;
 }
 
-/** An undo is held back only after a restore. */
+/** The tripped breaker that holds the task's next call. Undos go on past every breaker but the one for a restore. */
 function breakerOver(revision: Revision): string | null {
   const { task, prefetched, events } = revision;
   if (isHeld(revision) && !task.request && (task.stage === 'running' || task.stage === 'ending'))

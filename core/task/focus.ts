@@ -6,7 +6,7 @@ import type { Attempt, Step, Task } from './types.ts';
 /** How long past its deadline a worker gets to record a call. */
 export const RECORDING_MS = 2000;
 
-export function stepAt(task: Task, index: number): Step {
+export function stepAt(task: Pick<Task, 'steps'>, index: number): Step {
   const step = task.steps[index];
   if (!step) throw new Error(`The task has no step ${index + 1}.`);
   return step;

@@ -14,25 +14,33 @@ export class Revision {
   readonly prefetched: Prefetched;
   readonly now: number;
   readonly events: TaskEvent[] = [];
-  task: Task;
   /** Whom events are put down to. */
   actor: Actor = SYSTEM;
   readonly #before: Task;
-  #steps: Step[] | undefined;
+  #task: Task;
+  /** The steps, if any has changed since `task` was last read. Nobody else has this array, so it is changed in place. */
+  #unread: Step[] | undefined;
   #version: number;
   #revoked = false;
   #ids = 0;
 
   constructor(task: Task, prefetched: Prefetched) {
-    this.task = this.#before = task;
+    this.#task = this.#before = task;
     this.prefetched = prefetched;
     this.now = prefetched.now;
     this.#version = task.version + 1;
   }
 
+  /** The task with every change so far. It is a snapshot, which later changes leave as it is. */
+  get task(): Task {
+    if (this.#unread) this.#task = { ...this.#task, steps: this.#unread, version: this.#version };
+    this.#unread = undefined;
+    return this.#task;
+  }
+
   /** Whether work under this number may still be done. */
   isCurrent(dispatch: number): boolean {
-    return !this.#revoked && dispatch === this.task.dispatch;
+    return !this.#revoked && dispatch === this.#task.dispatch;
   }
 
   /** Voids whatever work has been handed out. */
@@ -42,7 +50,7 @@ export class Revision {
   }
 
   set(patch: Partial<Omit<Task, 'steps' | 'version' | 'dispatch'>>): void {
-    this.task = { ...this.task, ...patch, version: this.#version };
+    this.#task = { ...this.#task, ...patch, version: this.#version };
     if (patch.stage === undefined) return;
     this.#revoked = true;
     this.unstall();
@@ -50,7 +58,7 @@ export class Revision {
 
   /** The task has made progress, so whatever kept its work from being done is over. */
   unstall(): void {
-    if (this.task.stall || this.task.starts !== undefined) this.set({ stall: undefined, starts: undefined });
+    if (this.#task.stall || this.#task.starts !== undefined) this.set({ stall: undefined, starts: undefined });
   }
 
   /** Numbers this change after a version that the ledger has lost, so that whoever saw that one takes this for news. */
@@ -65,11 +73,11 @@ export class Revision {
   }
 
   update({ index }: AtPosition, patch: Partial<Omit<Step, 'state'>>): Step {
-    return this.#put({ ...stepAt(this.task, index), ...patch });
+    return this.#put({ ...this.#stepAt(index), ...patch });
   }
 
   move({ index }: AtPosition, state: State, patch: Partial<Omit<Step, 'state'>> = {}): Step {
-    const from = stepAt(this.task, index).state;
+    const from = this.#stepAt(index).state;
     if (!canMove(from, state)) throw new Error(`A step cannot go from ${from} to ${state}.`);
     return this.force({ index }, state, patch);
   }
@@ -78,7 +86,7 @@ export class Revision {
   force({ index }: AtPosition, state: State, patch: Partial<Omit<Step, 'state'>>): Step {
     this.#revoked = true;
     this.unstall();
-    return this.#put({ ...stepAt(this.task, index), ...patch, state });
+    return this.#put({ ...this.#stepAt(index), ...patch, state });
   }
 
   emit(name: EventName, details: Omit<TaskEvent, 'name' | 'actor'> = {}): void {
@@ -99,11 +107,13 @@ export class Revision {
   }
 
   #put(changed: Step): Step {
-    const version = this.#version;
-    const step = { ...changed, version };
-    this.#steps ??= [...this.task.steps];
-    this.#steps[step.index] = step;
-    this.task = { ...this.task, steps: this.#steps, version };
+    const step = { ...changed, version: this.#version };
+    this.#unread ??= [...this.#task.steps];
+    this.#unread[step.index] = step;
     return step;
+  }
+
+  #stepAt(index: number): Step {
+    return stepAt({ steps: this.#unread ?? this.#task.steps }, index);
   }
 }

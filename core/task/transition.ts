@@ -12,7 +12,8 @@ import { displace } from './ending/abandon.ts';
 import { cancel, terminate } from './ending/cancel.ts';
 import { requestUndo } from './ending/undo.ts';
 import { checkAndClaim, claimAtOnce, save } from './execution/claim.ts';
-import { lose, record, settle } from './execution/outcome.ts';
+import { lose, settle } from './execution/outcome.ts';
+import { record } from './execution/record.ts';
 import { begin, stall } from './execution/stall.ts';
 import { claimedBy, focusOf } from './focus.ts';
 import { isBusy } from './moves.ts';
@@ -38,7 +39,8 @@ export function transition(task: Task, command: Command, actor: Actor, prefetche
     return revision.finish('request' in command ? NO_REQUEST : NO_TASK);
   }
   const isAhead = compare(revision, command);
-  // What is overdue happens first, so an expiry beats a late approval. A call's own account beats giving up on it.
+  // What is overdue happens first, so an approval that comes after the expiry is refused. A worker's report is the
+  // exception: however late it comes, it is better than giving its call up as unknown.
   if (command.type !== 'record') advance(revision);
   revision.actor = actor;
   const refused = 'dispatch' in command ? work(revision, command, isAhead) : obey(revision, command);
@@ -47,9 +49,10 @@ export function transition(task: Task, command: Command, actor: Actor, prefetche
   return revision.finish(refused);
 }
 
+/** Carries out a command from a person or a service. A refusal is audited too. */
 function obey(revision: Revision, command: OutsideCommand): Refusal | undefined {
   if (command.type === 'signal') return hear(revision, command);
-  const refused = attempt(revision, command);
+  const refused = carryOut(revision, command);
   if (refused) {
     const request = 'request' in command ? requestNamed(revision, command.request) : undefined;
     const action = command.type === 'decide' ? command.decision.action : command.type;
@@ -58,7 +61,7 @@ function obey(revision: Revision, command: OutsideCommand): Refusal | undefined 
   return refused;
 }
 
-function attempt(revision: Revision, command: Exclude<OutsideCommand, { type: 'signal' }>): Refusal | undefined {
+function carryOut(revision: Revision, command: Exclude<OutsideCommand, { type: 'signal' }>): Refusal | undefined {
   if (command.type === 'decide') return takeDecision(revision, command);
   if (command.type === 'reveal') return reveal(revision, command.request);
   if (command.type === 'release') return release(revision, command.step);
@@ -71,7 +74,10 @@ function attempt(revision: Revision, command: Exclude<OutsideCommand, { type: 's
   return undefined;
 }
 
-/** A signal has no reply, so its refusal is kept for the `progress` query. */
+/**
+ * Temporal can deliver a signal twice, so each has a number within its run and counts once. A signal has no reply, so
+ * its refusal is kept for the `progress` query.
+ */
 function hear(revision: Revision, { name, run, number, content }: OutsideCommand & { type: 'signal' }): undefined {
   const last = revision.task.signal;
   if (last?.run === run && last.number >= number) return;
@@ -81,7 +87,11 @@ function hear(revision: Revision, { name, run, number, content }: OutsideCommand
   revision.set({ signal: { run, number, refused: shown ?? null } });
 }
 
-/** `isAhead` work was handed out in commits that the ledger has lost, so its number may since stand for other work. */
+/**
+ * Carries out a command from the task's own activities, unless the task has moved on since that work was handed out.
+ * With `isAhead` it was handed out in commits that the ledger has lost. The ledger may have given its dispatch number to
+ * other work since, so it is treated as matching none.
+ */
 function work(revision: Revision, command: WorkCommand, isAhead: boolean): Refusal | undefined {
   const dispatch = isAhead ? NaN : command.dispatch;
   if (revision.task.stall?.cause === 'workflow_id') revision.unstall();
@@ -93,6 +103,7 @@ function work(revision: Revision, command: WorkCommand, isAhead: boolean): Refus
   return undefined;
 }
 
+/** Whether the command is the work that the task would hand out now. */
 function isDue(revision: Revision, command: WorkCommand): boolean {
   const directive = next(revision.task, revision.now);
   if (command.type === 'begin' || command.type === 'stall') return 'dispatch' in directive;
@@ -123,7 +134,10 @@ function perform(revision: Revision, command: WorkCommand): void {
   }
 }
 
-/** Work that broke off before its claim is simply handed out anew. After the claim, its outcome is unknown. */
+/**
+ * The workflow has lost an activity, as when its worker dies. If that work had claimed nothing, it is handed out anew.
+ * If it had, the call may have gone out, so its outcome is unknown.
+ */
 function giveUp(revision: Revision, dispatch: number): void {
   const claimed = claimedBy(revision.task, dispatch);
   if (claimed?.attempt.outcome === 'pending') lose(revision, claimed.step, claimed.attempt);
@@ -133,7 +147,11 @@ function giveUp(revision: Revision, dispatch: number): void {
   } else watch(revision);
 }
 
-/** The workflow waits on a call that it is not making itself. The new number tells that call's worker to wake it. */
+/**
+ * The workflow has found a call under way whose activity it is not waiting for, as after a reset, so it will never hear
+ * that activity's answer. Moving the dispatch number on shows this to the call's worker, which then wakes the workflow
+ * when it records the outcome.
+ */
 function watch(revision: Revision): void {
   const attempt = revision.task.steps.find(isBusy)?.attempts.at(-1);
   if (attempt && revision.isCurrent(attempt.dispatch + 1)) revision.revoke();

@@ -1,0 +1,113 @@
+// Taking in a worker's report of its call. The report can come at any time: after a timeout, after its worker was given
+// up for lost, or after `reconcile` or a person has said what happened.
+import type { Ended, WorkCommand } from '../commands.ts';
+import { PHASES } from '../moves.ts';
+import type { Revision } from '../revision.ts';
+import type { Attempt, Step } from '../types.ts';
+import { amend, conclude, countedWith } from './outcome.ts';
+
+type Recording = WorkCommand & { type: 'record' };
+
+/** What was known of an attempt before the report came. */
+type Prior =
+  /** It has been claimed, and no more. */
+  | 'under_way'
+  /** It timed out or its worker was lost, and nobody has said what happened. */
+  | 'unheard'
+  /** `reconcile` or a person said that it happened. */
+  | 'said_done'
+  /** `reconcile` or a person said that it did not. */
+  | 'said_failed'
+  /** Its tool has reported already, or it is a read that was given up. */
+  | 'final';
+
+type Response =
+  /** The report is the attempt's outcome, and the step goes on from it. */
+  | 'accept'
+  /** The report is noted. The step has already gone on from an answer that the report does not contradict. */
+  | 'note'
+  /** The step has gone on from an answer that was wrong, so a person must look again. */
+  | 'dispute'
+  | 'ignore';
+
+/** An error or a timeout says nothing of whether the call landed, so neither can overturn an answer. */
+const RESPONSES: Record<Prior, Record<Ended['outcome'], Response>> = {
+  under_way: { returned: 'accept', not_applied: 'accept', threw: 'accept', timed_out: 'accept' },
+  unheard: { returned: 'accept', not_applied: 'accept', threw: 'accept', timed_out: 'ignore' },
+  said_done: { returned: 'note', not_applied: 'dispute', threw: 'ignore', timed_out: 'ignore' },
+  said_failed: { returned: 'dispute', not_applied: 'note', threw: 'ignore', timed_out: 'ignore' },
+  final: { returned: 'ignore', not_applied: 'ignore', threw: 'ignore', timed_out: 'ignore' },
+};
+
+export function record(revision: Revision, recording: Recording): void {
+  const { ended, claim } = recording;
+  const step = revision.task.steps[claim.index];
+  const attempt = step && attemptOf(step, recording);
+  if (!step || !attempt) return;
+  const response = RESPONSES[priorOf(step, attempt)][ended.outcome];
+  if (response === 'ignore') return;
+  if (ended.outcome === 'returned' && attempt.phase === 'apply' && step.result === undefined) {
+    revision.update(step, { result: ended.result, message: ended.note ?? null });
+  }
+  const reported = reportedIn(ended, step);
+  if (response === 'dispute' && !isStillTrue(step, attempt)) return dispute(revision, step, attempt, reported);
+  const amended = amend(revision, step, attempt, reported, ended.outcome === 'returned' ? undefined : ended.outcome);
+  if (response === 'accept' && isWaitedFor(step, attempt, ended)) conclude(revision, amended);
+}
+
+/**
+ * If a restore has lost the claim, the step may have a presumed attempt in its place. That one stands for every call
+ * that was lost. One success among them is enough to settle it, but one failure says nothing of the others.
+ */
+function attemptOf({ attempts }: Step, { dispatch, claim, ended }: Recording): Attempt | undefined {
+  const own = attempts.find((each) => each.dispatch === dispatch && each.claimedAt === claim.claimedAt);
+  if (own || ended.outcome !== 'returned') return own;
+  return attempts.find((each) => each.isPresumed && each.phase === claim.phase && each.claimedAt >= claim.claimedAt);
+}
+
+function priorOf({ traits }: Step, { outcome, source }: Attempt): Prior {
+  if (outcome === 'pending') return 'under_way';
+  if (source === 'tool' || traits.effect === 'read') return 'final';
+  if (source === null) return 'unheard';
+  return outcome === 'done' ? 'said_done' : 'said_failed';
+}
+
+type Reported = Pick<Attempt, 'outcome' | 'source' | 'notApplied' | 'error'> & Partial<Attempt>;
+
+function reportedIn(ended: Ended, { traits }: Step): Reported {
+  if (ended.outcome === 'returned') return { outcome: 'done', source: 'tool', notApplied: false, error: null };
+  const { error } = ended;
+  if (ended.outcome === 'not_applied')
+    return { outcome: 'failed', source: 'tool', notApplied: true, error, retryable: ended.retryable };
+  // A read has no effect to be unsure of, so it has simply failed and can be tried again.
+  const isRead = traits.effect === 'read';
+  // After a timeout the tool is still running, and may report once more.
+  const source = ended.outcome === 'timed_out' ? null : 'tool';
+  return { outcome: isRead ? 'failed' : 'unknown', source, notApplied: false, error, retryable: isRead };
+}
+
+/**
+ * An idempotent call can have several attempts whose outcome is unknown, and one answer of "applied" settles them all.
+ * If a late report shows that this attempt failed, the answer still holds as long as another may have succeeded.
+ */
+function isStillTrue(step: Step, attempt: Attempt): boolean {
+  const others = countedWith(step, attempt.phase, attempt.generation).filter((other) => other !== attempt);
+  return attempt.outcome === 'done' && others.some(({ outcome }) => outcome === 'done');
+}
+
+/** `advance` reopens the step as soon as no other call is under way. */
+function dispute(revision: Revision, step: Step, attempt: Attempt, { outcome, notApplied }: Reported): void {
+  const error = `A late result says that it ${outcome === 'done' ? 'did' : 'did not'} happen, against what was judged.`;
+  amend(revision, step, attempt, { outcome: 'unknown', source: 'tool', notApplied, error }, 'disputed');
+  revision.update(step, { disputed: attempt.phase });
+}
+
+/**
+ * Whether the step moves on this report. While a retry is under way, the step waits for that one and not for an earlier
+ * attempt. While a retry has yet to begin, an earlier attempt's success makes it needless.
+ */
+function isWaitedFor({ state }: Step, attempt: Attempt, ended: Ended): boolean {
+  const { ready, busy, unsure } = PHASES[attempt.phase];
+  if (state === busy) return attempt.outcome === 'pending';
+  return state === ready ? ended.outcome === 'returned' : state === unsure;
+}
