@@ -18,7 +18,7 @@ export function apply(context: Context, phase: Phase): Promise<Reply> {
     const profile = needsSecondCheck(step) ? await userOf(context, task) : undefined;
     if (phase === 'undo' && !tool.undo) lacks(`undo for ${tool.name}`);
     // If this worker cannot make it, that must come out before the claim.
-    if (!profile) await storedInput(tool, task, step);
+    if (!profile) await storedInput(context, tool, task, step);
     return inSlot(context, task, tool, async () => {
       const dryRuns = profile ? [await dryRun(context, task, step)] : [];
       return reply(

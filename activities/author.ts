@@ -15,6 +15,7 @@ import { valueAt, type Json, type JsonObject } from '../core/values/json.ts';
 import { iso } from '../core/values/time.ts';
 import { setbackOf } from '../core/view/setback.ts';
 import { toolView } from '../core/view/tool.ts';
+import { loadContent, rowsOf } from '../ledger/content/load.ts';
 import { powersIn } from '../ledger/policy/agents.ts';
 import { command, reply, taskOf, type Context } from './context.ts';
 import { inSlot, lacks, Stalled, stallIfAbsent, userOf } from './needs.ts';
@@ -25,6 +26,8 @@ const LOOK_EVERY_MS = 1000;
 type Write = (given: RecipeContext) => Promise<Written>;
 
 export async function author(context: Context, task: Task, authoring: Authoring, now: number): Promise<Reply> {
+  // A planner is told of every earlier step.
+  await loadContent(context.ledger, rowsOf(task));
   const { source, timeoutMs } = authoring;
   const write = 'goal' in source ? await fromGoal(context, task, source.goal, now) : fromRecipe(context, source);
   const over = new AbortController();

@@ -3,10 +3,12 @@ import type { Logger } from 'pino';
 import { SYSTEM, type Actor } from '../core/actor.ts';
 import type { Directive, Reply, Turn } from '../core/protocol.ts';
 import type { Command } from '../core/task/commands.ts';
+import { stepAt, stepNamed } from '../core/task/focus.ts';
 import { next } from '../core/task/next.ts';
 import { markOf, readMarks, writeMark, type Mark, type Seen } from '../core/task/restore/marks.ts';
-import type { Task } from '../core/task/types.ts';
+import type { Step, Task } from '../core/task/types.ts';
 import { progressOf } from '../core/view/progress.ts';
+import { loadContent } from '../ledger/content/load.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { run, type Outcome, type RunOptions } from '../ledger/run.ts';
 import { readTask } from '../ledger/tasks/store.ts';
@@ -92,6 +94,11 @@ export function reply(context: Context, { task, now }: Found, directive: Directi
 
 export async function sync(context: Context, lost: boolean = false): Promise<Reply> {
   return reply(context, await command(context, { type: lost ? 'lost' : 'sync', dispatch: context.dispatch }));
+}
+
+/** Loads the large values of a step, and of the steps that it refers to, before a tool's code is given them. */
+export function loadFor({ ledger }: Context, task: Task, { index, refers }: Step): Promise<void> {
+  return loadContent(ledger, [stepAt(task, index), ...refers.flatMap((id) => stepNamed(task, id) ?? [])]);
 }
 
 /** If the ledger lacks the task, the command throws, once it has noted whether that shows a restore. */

@@ -13,7 +13,7 @@ import { isNotApplied } from '../core/tool/not-applied.ts';
 import { checkParameters } from '../core/tool/parameters.ts';
 import type { ToolContext } from '../core/tool/types.ts';
 import { hashJson } from '../core/values/hash.ts';
-import type { Context } from './context.ts';
+import { loadFor, type Context } from './context.ts';
 import { inSlot, lacks, stallIfAbsent, toolFor } from './needs.ts';
 import { toolContext, withinTime } from './tool-call.ts';
 
@@ -26,6 +26,7 @@ export async function dryRun(context: Context, task: Task, step: Step): Promise<
   const { keyed } = context.ledger;
   const isEarly = task.stage === 'planning';
   const tool = toolFor(context, step);
+  await loadFor(context, task, step);
   const resolved = fillIn(task, step);
   if (resolved.outcome !== 'resolved') {
     maskAhead(step);

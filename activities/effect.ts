@@ -32,7 +32,7 @@ export async function claimAndAct(context: Context, claim: WorkCommand, profile?
 async function act(context: Context, task: Task, step: Step, claim: Claim, deadline: number): Promise<Ended> {
   const tool = toolFor(context, step);
   const unmade = (error: string, retryable: boolean = false): Ended => ({ outcome: 'not_applied', retryable, error });
-  const parsed = await storedInput(tool, task, step).then(
+  const parsed = await storedInput(context, tool, task, step).then(
     (data) => ({ data }),
     () => undefined,
   );

@@ -2,11 +2,11 @@ import type { User } from '../core/policy/user.ts';
 import type { Reply } from '../core/protocol.ts';
 import { followersOf } from '../core/task/approval/batch.ts';
 import { editedStep } from '../core/task/approval/check-edit.ts';
-import { focusOf } from '../core/task/focus.ts';
+import { focusOf, stepAt } from '../core/task/focus.ts';
 import { next, runFrom } from '../core/task/next.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Outcome } from '../ledger/run.ts';
-import { command, reply, type Context } from './context.ts';
+import { command, loadFor, reply, type Context } from './context.ts';
 import { dryRun } from './dry-run.ts';
 import { ifDue } from './due.ts';
 import { claimAndAct } from './effect.ts';
@@ -19,6 +19,7 @@ export function prepare(context: Context): Promise<Reply> {
   return ifDue(context, 'prepare', async (task) => {
     const profile = await userOf(context, task);
     if (task.request?.edit) {
+      await loadFor(context, task, stepAt(task, task.request.edit.index));
       const dryRuns = [await dryRun(context, task, editedStep(task, task.request.edit))];
       return reply(
         context,

@@ -1,18 +1,22 @@
 // The input for an undo or a `reconcile`. The call was made under the schema of its time, which may since have changed.
 import { z } from 'zod';
 import { fillIn } from '../core/task/content/references.ts';
+import { stepAt } from '../core/task/focus.ts';
 import { phaseOf } from '../core/task/moves.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import { droppedFields } from '../core/tool/parameters.ts';
 import type { Tool } from '../core/tool/types.ts';
 import type { JsonObject } from '../core/values/json.ts';
+import { loadContent } from '../ledger/content/load.ts';
+import { loadFor, type Context } from './context.ts';
 import { Stalled } from './needs.ts';
 
 /**
  * A schema that has only gained fields or bounds is no obstacle: the stored values still mean what they did. If a field
  * has gone or has another type, the tool's code may misread them, so they are passed only when a person retries the undo.
  */
-export async function storedInput(tool: Tool, task: Task, step: Step): Promise<unknown> {
+export async function storedInput(context: Context, tool: Tool, task: Task, step: Step): Promise<unknown> {
+  await (step.call ? loadContent(context.ledger, [stepAt(task, step.index)]) : loadFor(context, task, step));
   const stored = structuredClone(step.call?.parameters ?? plannedFor(task, step));
   const parsed = await tool.input.safeParseAsync(stored).catch(() => undefined);
   // A schema drops the fields that it does not know and reports nothing, so the tool would act on part of the call.

@@ -19,6 +19,7 @@ import type {
   WatchOptions,
 } from '../core/api/inputs.ts';
 import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/api/policy-views.ts';
+import type { AsSummary, RequestSummary, TaskSummary } from '../core/api/summaries.ts';
 import type { CallResult, CancelResult, Page, RequestView, Revealed, TaskView, ToolView } from '../core/api/views.ts';
 import type { Call, Submission } from '../core/plan/schema.ts';
 
@@ -27,15 +28,21 @@ export interface Routes {
   submit(submission: Submission): Promise<TaskView>;
   /** One guarded call, as a one-step task with no plan review. Repeating its `id` goes on waiting. */
   call(call: Call, signal?: AbortSignal): Promise<CallResult>;
+  /** Newest first, each in brief. */
+  tasks(filter: TaskFilter & AsSummary): Promise<Page<TaskSummary>>;
   /** Newest first. */
   tasks(filter?: TaskFilter): Promise<Page<TaskView>>;
   task(id: string, options?: WatchOptions, signal?: AbortSignal): Promise<TaskView>;
+  /** Tasks as they change from now on, each in brief. */
+  events(filter: EventFilter & AsSummary, signal?: AbortSignal): AsyncIterable<TaskSummary>;
   /** Tasks as they change from now on. Versions that follow each other quickly may arrive as one. */
   events(filter?: EventFilter, signal?: AbortSignal): AsyncIterable<TaskView>;
   /** With `step`, the outcome is about that step. Show people the `message`, which says what was stopped and what was not. */
   cancel(id: string, options?: CancelOptions): Promise<CancelResult>;
   release(id: string, options: ReleaseOptions): Promise<TaskView>;
   undo(id: string, options?: UndoOptions): Promise<TaskView>;
+  /** Oldest first, each in brief. */
+  requests(filter: RequestFilter & AsSummary): Promise<Page<RequestSummary>>;
   /** Oldest first. */
   requests(filter?: RequestFilter): Promise<Page<RequestView>>;
   request(id: string, options?: Reader): Promise<RequestView>;

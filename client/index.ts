@@ -27,6 +27,7 @@ export type { Call, Plan, Submission } from '../core/plan/schema.ts';
 export type { Problem } from '../core/errors/problem.ts';
 export { BelayerError, type Code, type Refusal } from '../core/errors/refusal.ts';
 export type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/api/policy-views.ts';
+export type { RequestSummary, TaskSummary } from '../core/api/summaries.ts';
 export {
   hasEnded,
   type CallResult,
@@ -60,13 +61,13 @@ export function connect(options: ConnectOptions): Client {
   return withWaits({
     submit: (submission) => http.post('/v1/tasks', submission),
     call: (call, signal) => http.post('/v1/calls', withinPatience(call), signal),
-    tasks: (filter) => http.get('/v1/tasks', filter),
+    tasks: (filter?: object) => http.get<never>('/v1/tasks', filter),
     task: (id, watch, signal) => http.get(`/v1/tasks/${segment(id)}`, withinPatience(watch), signal),
-    events: (filter, signal) => http.stream('/v1/events', filter, signal),
+    events: (filter?: object, signal?: AbortSignal) => http.stream<never>('/v1/events', filter, signal),
     cancel: (id, body) => http.post(`/v1/tasks/${segment(id)}/cancel`, body),
     release: (id, body) => http.post(`/v1/tasks/${segment(id)}/release`, body),
     undo: (id, body) => http.post(`/v1/tasks/${segment(id)}/undo`, body),
-    requests: (filter) => http.get('/v1/requests', filter),
+    requests: (filter?: object) => http.get<never>('/v1/requests', filter),
     request: (id, options) => http.get(`/v1/requests/${segment(id)}`, options),
     decide: (id, decision) => http.post(`/v1/requests/${segment(id)}/decision`, decision),
     reveal: (id, body) => http.post(`/v1/requests/${segment(id)}/reveal`, body),

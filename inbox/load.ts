@@ -19,11 +19,11 @@ const POLL_MS = 5000;
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
-export const anyTask: Changes = (signal) => client.events({}, signal);
+export const anyTask: Changes = (signal) => client.events({ view: 'summary' }, signal);
 export const oneTask =
   (id: string): Changes =>
   (signal) =>
-    client.events({ task: id }, signal);
+    client.events({ task: id, view: 'summary' }, signal);
 
 /** One run at a time, so that an older answer never replaces a newer one, and a burst of changes costs one more. */
 function serially(work: () => Promise<void>): () => void {

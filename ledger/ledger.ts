@@ -1,5 +1,6 @@
 import type { LRUCache } from 'lru-cache';
 import type { Settings } from '../core/config/settings.ts';
+import type { Sieve } from '../core/policy/sieve.ts';
 import type { Entry } from '../core/stored/audit.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Log } from '../core/tool/types.ts';
@@ -17,6 +18,10 @@ export interface Ledger {
   changes: Changes;
   /** Committed tasks. Each use checks the stamp against the database. */
   cache: LRUCache<string, Task>;
+  /** What has been learnt of untrusted results, by which most of them need not be read again. */
+  sieves: LRUCache<string, Sieve>;
+  /** A value of this size is stored apart from its row. */
+  largeBytes: number;
   /** Told of the audit records of each command that this process has committed. */
   observers: Set<(entries: readonly Entry[]) => void>;
   log: Log;

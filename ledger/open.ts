@@ -9,12 +9,14 @@ import { fenced, refuseIfMoved } from './administration/fence.ts';
 import { getMeta, setMeta } from './administration/meta.ts';
 import { FORMAT_VERSION, migrate } from './administration/migrate.ts';
 import { appendToPolicyChain } from './audit/chain.ts';
+import { LARGE_BYTES } from './content/rows.ts';
 import { unlock, type Keys } from './crypto/keys.ts';
 import type { Database, Transaction } from './drivers/database.ts';
 import type { Ledger } from './ledger.ts';
 import { registerManifests } from './policy/agents.ts';
 import { registerBreakers } from './policy/breaker-counters.ts';
 import { registerLimits } from './policy/limits.ts';
+import { createSieves } from './policy/untrusted.ts';
 import { createChanges } from './tasks/changes.ts';
 import { createCache } from './tasks/store.ts';
 
@@ -42,6 +44,8 @@ export async function attach(
       keyed: (value) => createHmac('sha256', hashKey).update(canonicalJson(value)).digest('hex'),
       changes: createChanges(database),
       cache: createCache(),
+      sieves: createSieves(),
+      largeBytes: LARGE_BYTES,
       observers: new Set(),
       log,
     };

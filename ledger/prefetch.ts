@@ -8,6 +8,7 @@ import type { Command, Prefetched } from '../core/task/commands.ts';
 import { authorisedAt, claimedBy, currentSteps, focusOf } from '../core/task/focus.ts';
 import { demandsOfStep, isAtStart } from '../core/task/planning/forecast.ts';
 import type { Task } from '../core/task/types.ts';
+import type { Flag } from '../core/tool/types.ts';
 import { rolesPutTo } from './access/task-roles.ts';
 import type { Transaction } from './drivers/database.ts';
 import type { Ledger } from './ledger.ts';
@@ -17,6 +18,15 @@ import type { LookedUp } from './policy/grant-makers.ts';
 import { grantsLock } from './policy/grants.ts';
 import { spentUnder, policyStateFor } from './policy/state.ts';
 import { loadRequest } from './tasks/requests.ts';
+
+/** What was found out before the transaction began. */
+export interface Beforehand {
+  profile?: User | undefined;
+  seen?: Prefetched['seen'];
+  lookedUp?: LookedUp;
+  /** By step position, the flag for values that came from untrusted results. */
+  untrusted?: ReadonlyMap<number, Flag[]>;
+}
 
 const NOBODY = userSchema.parse({});
 
@@ -33,11 +43,7 @@ export async function prefetch(
   transaction: Transaction,
   task: Task,
   command: Command,
-  {
-    profile = NOBODY,
-    seen,
-    lookedUp = new Map(),
-  }: { profile?: User | undefined; seen?: Prefetched['seen']; lookedUp?: LookedUp },
+  { profile = NOBODY, seen, lookedUp = new Map(), untrusted }: Beforehand,
 ): Promise<Prefetched> {
   const { db } = transaction;
   const { policy } = ledger.settings;
@@ -67,7 +73,20 @@ export async function prefetch(
   const policyStates = new Map<number, Awaited<ReturnType<typeof policyStateFor>>>();
   for (const { step, proposal, call } of judged) {
     const own = { task: task.id, position: step.index };
-    policyStates.set(step.index, await policyStateFor({ ledger, db, now, task, step, own, proposal, call, lookedUp }));
+    policyStates.set(
+      step.index,
+      await policyStateFor({
+        ledger,
+        db,
+        now,
+        step,
+        own,
+        proposal,
+        call,
+        lookedUp,
+        untrusted: untrusted?.get(step.index) ?? [],
+      }),
+    );
   }
   const inner = command.type === 'signal' ? command.content : command;
   const named =

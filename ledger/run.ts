@@ -14,11 +14,13 @@ import { marksOf, type Seen } from '../core/task/restore/marks.ts';
 import { transition, NO_TASK } from '../core/task/transition.ts';
 import type { Task } from '../core/task/types.ts';
 import { appendToChain } from './audit/chain.ts';
+import { loadContent, rowsOf, withContent } from './content/load.ts';
 import type { Transaction } from './drivers/database.ts';
 import type { Ledger } from './ledger.ts';
 import { noteBreakers, readBreakers } from './policy/breakers.ts';
-import { lookUpMakersFor, type LookedUp } from './policy/grant-makers.ts';
-import { prefetch } from './prefetch.ts';
+import { lookUpMakersFor } from './policy/grant-makers.ts';
+import { traceUntrusted } from './policy/untrusted.ts';
+import { prefetch, type Beforehand } from './prefetch.ts';
 import { OVERDUE, setDue } from './tasks/due.ts';
 import { storeNotices } from './tasks/notices.ts';
 import { storeRequests } from './tasks/requests.ts';
@@ -48,9 +50,11 @@ export async function run(
   actor: Actor,
   options: RunOptions = {},
 ): Promise<Outcome> {
+  // What can be slow is done before any lock is taken.
   const lookedUp = await lookUpMakersFor(ledger, id, command);
+  const untrusted = await traceUntrusted(ledger, id, command);
   const found = await ledger.database.write(async (transaction) => {
-    const outcome = await runIn(ledger, transaction, id, command, actor, { ...options, lookedUp });
+    const outcome = await runIn(ledger, transaction, id, command, actor, { ...options, lookedUp, untrusted });
     if (!outcome) await noteIfLost(ledger, transaction, id, options.seen);
     else if (!outcome.refusal) await options.alongside?.(transaction, outcome);
     return outcome;
@@ -78,7 +82,7 @@ async function runIn(
   id: string,
   command: Command,
   actor: Actor,
-  options: RunOptions & { lookedUp?: LookedUp },
+  options: Beforehand,
 ): Promise<Outcome | undefined> {
   await transaction.lock([taskLock(id)]);
   const before = await loadTask(ledger, transaction.db, id);
@@ -89,10 +93,14 @@ async function runIn(
       later === null || state === 'done' || state === 'undone' ? [] : [taskLock(later)],
     ),
   );
-  const prefetched = await prefetch(ledger, transaction, before, command, options);
-  const { now } = prefetched;
-  const decided = transition(before, command, actor, prefetched);
-  const { task, events } = decided;
+  const work = async (): Promise<Transition & { now: number }> => {
+    const prefetched = await prefetch(ledger, transaction, before, command, options);
+    return { ...transition(before, command, actor, prefetched), now: prefetched.now };
+  };
+  const { task, events, refusal, now } = await withContent(ledger, () => rowsOf(before), work, transaction.db);
+  // Whoever acts on an event, by making its call or by telling people of it, finds its step whole.
+  const told = events.flatMap(({ step }) => (step && before.steps[step.index]) ?? []);
+  await loadContent(ledger, told, transaction.db);
 
   const isDriving = isFromDriver(before, command);
   const hasMoved = task !== before && command.type !== 'save' && (before.stage !== 'ended' || task.stage !== 'ended');
@@ -101,12 +109,12 @@ async function runIn(
   const due = isOrphaned ? null : isDriving ? dueAt(next(task, now), now) : hasMoved ? now : undefined;
   if (task !== before) await storeTask(ledger, transaction, { before, task, now, dueAt: due });
   else if (due !== undefined) await setDue(transaction.db, id, due);
-  await storeRequests(ledger, transaction.db, task, events, now);
+  await storeRequests(ledger, transaction.db, { before, task, events, now });
   await audit(ledger, transaction, task, events, now);
   await storeNotices(ledger, transaction.db, { before, task, events, now });
   await noteBreakers(ledger, transaction, events, now);
   await followUp(ledger, transaction, before, task, now);
-  return { ...decided, now, mustWake: hasMoved && !isDriving };
+  return { task, events, refusal, now, mustWake: hasMoved && !isDriving };
 }
 
 /** Whether the workflow will hear the answer. It has stopped listening to a call once the task's number has moved on. */

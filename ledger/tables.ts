@@ -36,8 +36,12 @@ export interface Tables {
     version: number;
     /** The session, if the step has a result that outsiders could have written. */
     untrusted_in: string | null;
+    /** For such a step, the task's stamp when this row was written. Null in a row that format 1 wrote. */
+    untrusted_stamp: string | null;
     body: Sealed;
   };
+  /** The large values of a task's rows. See content/chunks.ts. */
+  chunks: { task: string; id: string; body: Sealed };
   requests: Owned & {
     seq: Generated<number>;
     id: string;

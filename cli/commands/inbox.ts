@@ -42,7 +42,9 @@ export async function inbox(options: Options, id: string | undefined): Promise<v
   if (options.reveal)
     refuse('bad_request', '--reveal is for one request.', 'Give its id: belayer inbox REQUEST --reveal');
   const { status, kind, task, user, limit } = options;
-  const page = await collect((paging) => client.requests({ status, kind, task, user, ...paging }), limit);
+  const filter = { status, kind, task, user };
+  if (options.json) return printJson(await collect((paging) => client.requests({ ...filter, ...paging }), limit));
+  const page = await collect((paging) => client.requests({ ...filter, ...paging, view: 'summary' }), limit);
   showList(options, page, `No ${status} requests.`, (requests) => {
     const named = requests.length === 1 ? requests[0]?.id : undefined;
     const read = hintFor(options)('inbox', named ?? 'REQUEST');

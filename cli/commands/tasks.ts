@@ -2,7 +2,7 @@ import { collect } from '../../core/api/pages.ts';
 import type { TaskStatus } from '../../core/api/views.ts';
 import { clientFor } from '../connect/connection.ts';
 import type { ClientOptions } from '../options/command.ts';
-import { showList } from '../process/output.ts';
+import { printJson, showList } from '../process/output.ts';
 import { taskListLines } from '../render/lists.ts';
 
 interface Options extends ClientOptions {
@@ -15,6 +15,8 @@ interface Options extends ClientOptions {
 export async function tasks(options: Options): Promise<void> {
   const { status, user, session, limit } = options;
   const client = await clientFor(options);
-  const page = await collect((paging) => client.tasks({ status, user, session, ...paging }), limit);
+  const filter = { status, user, session };
+  if (options.json) return printJson(await collect((paging) => client.tasks({ ...filter, ...paging }), limit));
+  const page = await collect((paging) => client.tasks({ ...filter, ...paging, view: 'summary' }), limit);
   showList(options, page, 'No tasks.', taskListLines);
 }

@@ -1,5 +1,6 @@
 import type { AuditRecord } from '../../core/api/audit.ts';
-import type { RequestView, TaskView, ToolView } from '../../core/api/views.ts';
+import type { RequestSummary, TaskSummary } from '../../core/api/summaries.ts';
+import type { ToolView } from '../../core/api/views.ts';
 import { isJsonObject } from '../../core/values/json.ts';
 import { absolute, relative } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
@@ -13,16 +14,19 @@ function withCaptions([head = '', ...rows]: Line[], captions: string[]): Line[] 
   return [head, ...rows.flatMap((row, i) => (captions[i] ? [row, para(captions[i], '  ')] : [row]))];
 }
 
-export function taskListLines(tasks: TaskView[]): Line[] {
-  const rows = tasks.map(({ id, status, plan: { steps }, user, created_at: created }) => {
-    const done = steps.filter((step) => step.status === 'done').length;
-    return [bold(id), taskStatus(status), `${done}/${steps.length}`, user, relative(created)];
-  });
-  const captions = tasks.map(({ plan }) => visibleLine(plan.task_description));
+export function taskListLines(tasks: TaskSummary[]): Line[] {
+  const rows = tasks.map(({ id, status, counts, user, created_at: created }) => [
+    bold(id),
+    taskStatus(status),
+    `${counts.done}/${counts.total}`,
+    user,
+    relative(created),
+  ]);
+  const captions = tasks.map(({ title }) => visibleLine(title));
   return withCaptions(table(['TASK', 'STATUS', 'DONE', 'USER', 'CREATED'], rows), captions);
 }
 
-export function inboxLines(requests: RequestView[]): Line[] {
+export function inboxLines(requests: RequestSummary[]): Line[] {
   return requests.flatMap((request, i) => {
     const { id, kind, tier, flags, expires_at: expires, status } = request;
     const until = status === 'open' ? expires && `expires ${relative(expires)}` : status;

@@ -4,6 +4,7 @@ import { strictObject } from '../errors/problem.ts';
 import { durationSchema } from '../values/duration.ts';
 import { grantIdSchema, idSchema, stepIdSchema, userIdSchema } from '../values/ids.ts';
 import { jsonObjectSchema, jsonSchema } from '../values/json-schema.ts';
+import { viewSchema } from './summaries.ts';
 import { requestKindSchema, requestStatusSchema, taskStatusSchema } from './views.ts';
 
 const delegation = {
@@ -114,6 +115,12 @@ export const requestFilterSchema = strictObject({
   ...paging,
 });
 export type RequestFilter = z.input<typeof requestFilterSchema>;
+
+const view = (name: string) =>
+  viewSchema.optional().describe(`With \`summary\`, each item is a \`${name}\`. Default: full`);
+export const eventQuerySchema = strictObject({ ...eventFilterSchema.shape, view: view('TaskSummary') });
+export const taskQuerySchema = strictObject({ ...taskFilterSchema.shape, view: view('TaskSummary') });
+export const requestQuerySchema = strictObject({ ...requestFilterSchema.shape, view: view('RequestSummary') });
 
 export const grantFilterSchema = strictObject({
   user: userIdSchema.optional(),

@@ -165,6 +165,13 @@ export interface Doubt {
   lostUntil: number;
 }
 
+/** Worked out from a task's steps and stored beside them, so that a list need not read them. */
+export interface Outline {
+  counts: { total: number; done: number; failed: number; undone: number; not_run: number };
+  /** The position of the step that the task is at. */
+  current: number | null;
+}
+
 export interface Task {
   id: string;
   /** Random, and the root of every idempotency key. */

@@ -21,6 +21,11 @@ function exponentOf(currency: string): number {
   return EXPONENTS.find(([, codes]) => codes.includes(currency))?.[0] ?? 2;
 }
 
+/** In whole units of its currency: 4850 cents are 48.5. */
+export function majorOf({ minor, currency }: Money): number {
+  return minor / 10 ** exponentOf(currency);
+}
+
 export function formatMoney({ minor, currency }: Money): string {
   const exponent = exponentOf(currency);
   const digits = String(minor).padStart(exponent + 1, '0');

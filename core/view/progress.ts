@@ -35,7 +35,7 @@ export function progressOf(task: Task, seen: number, policy: Policy, publicUrl: 
       expires_at: request.expiresAt === null ? null : iso(request.expiresAt),
     },
     runs_at: focus?.state === 'staged' ? iso(focus.runsAt) : null,
-    held_up: heldUp(task, false)?.message ?? null,
+    held_up: heldUp(task, focus, false)?.message ?? null,
     refused: task.signal?.refused ?? null,
     link: publicUrl === undefined ? null : linkTo(publicUrl, 'tasks', task.id),
   };

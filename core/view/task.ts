@@ -3,7 +3,7 @@ import { maskText } from '../mask/mask.ts';
 import type { Request } from '../stored/request.ts';
 import { reportOf } from '../task/ending/report.ts';
 import { isUndoable } from '../task/ending/undo.ts';
-import { isSuperseded, rollsBackOnStop, statusOf } from '../task/focus.ts';
+import { focusOf, isSuperseded, rollsBackOnStop, statusOf } from '../task/focus.ts';
 import type { Task } from '../task/types.ts';
 import { ASK } from '../tool/ask.ts';
 import { asText } from '../values/json.ts';
@@ -14,7 +14,7 @@ import { stepView } from './step.ts';
 import { requestText } from './text.ts';
 import { haltOf } from './words.ts';
 
-const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
+export const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
 
 export function taskView(task: Task, now: number): TaskView {
   const { steps, ending, stage } = task;
@@ -37,7 +37,7 @@ export function taskView(task: Task, now: number): TaskView {
     created_at: iso(task.createdAt),
     start_at: isoOrNull(task.startAt),
     halted_by: task.haltedBy,
-    held_up: heldUp(task, true),
+    held_up: heldUp(task, focusOf(task), true),
     follows: task.follows?.task ?? null,
     ended_at: isoOrNull(task.endedAt),
     undo_until: stage === 'ended' && undoIsOnOffer && steps.some(isUndoable) ? isoOrNull(task.undoUntil) : null,
@@ -56,13 +56,17 @@ export function taskView(task: Task, now: number): TaskView {
   };
 }
 
+/** It may be overdue while no worker is up to say so. */
+export function requestStatus({ status, expiresAt }: Request, now: number): RequestView['status'] {
+  return status === 'open' && now >= (expiresAt ?? Infinity) ? 'expired' : status;
+}
+
 export function requestView(request: Request, now: number): RequestView {
-  const { id, kind, status, phase, shown, votes, createdAt, expiresAt, decision } = request;
+  const { id, kind, phase, shown, votes, createdAt, expiresAt, decision } = request;
   const view = {
     id,
     kind,
-    // It may be overdue while no worker is up to say so.
-    status: status === 'open' && now >= (expiresAt ?? Infinity) ? ('expired' as const) : status,
+    status: requestStatus(request, now),
     ...shown,
     phase,
     votes: votes.map((vote) => vote.id),

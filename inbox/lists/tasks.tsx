@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import type { TaskStatus, TaskView } from '../../core/api/views.ts';
+import type { TaskSummary } from '../../core/api/summaries.ts';
+import type { TaskStatus } from '../../core/api/views.ts';
 import { count } from '../../core/values/prose.ts';
 import { useLoad } from '../load.ts';
 import { TASK_LOOKS, TaskBadge } from '../parts/badge.tsx';
@@ -9,7 +10,7 @@ import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
 import { Relative } from '../parts/time.tsx';
 import { taskLink, type Query } from '../route.ts';
 import { client } from '../session.ts';
-import { owners, titleOf } from '../words.ts';
+import { owners } from '../words.ts';
 import { EntryRow, type Entry } from './entry.tsx';
 
 const STATUSES = Object.entries(TASK_LOOKS).map(([status, [words]]) => [status, words] as const);
@@ -20,15 +21,14 @@ const FIELDS = [
   { name: 'session', label: 'Session' },
 ];
 
-function entryOf(task: TaskView): Entry {
-  const { steps } = task.plan;
-  const done = steps.filter(({ status }) => status === 'done').length;
+function entryOf(task: TaskSummary): Entry {
+  const { done, total } = task.counts;
   return {
     id: task.id,
     href: taskLink(task.id),
-    title: titleOf(task),
+    title: task.title || task.id,
     badge: <TaskBadge status={task.status} />,
-    about: `For ${owners(task)} · ${done} of ${count(steps.length, 'step')} done${task.held_up ? ', held up' : ''} · ${task.id}`,
+    about: `For ${owners(task)} · ${done} of ${count(total, 'step')} done${task.held_up ? ', held up' : ''} · ${task.id}`,
     aside: <Relative time={task.created_at} />,
   };
 }
@@ -37,7 +37,10 @@ function entryOf(task: TaskView): Entry {
 export function TasksPage({ query }: { query: Query }): VNode {
   const paging = usePaging();
   const filter = { user: query.user, session: query.session, status: query.status as TaskStatus | undefined };
-  const loading = useLoad(() => paging.load((page) => client.tasks({ ...filter, ...page })), [filter, paging.size]);
+  const loading = useLoad(
+    () => paging.load((page) => client.tasks({ ...filter, ...page, view: 'summary' })),
+    [filter, paging.size],
+  );
   return (
     <Page title="Tasks" lead="Newest first.">
       <Filters page="tasks" query={query} fields={FIELDS}>

@@ -1,8 +1,8 @@
 // Everything that waits for a person, most urgent first.
-import type { RequestFilter } from '../../core/api/inputs.ts';
 import { collect } from '../../core/api/pages.ts';
 import type { AgentView, BreakerView } from '../../core/api/policy-views.ts';
-import type { Page, RequestView, TaskView } from '../../core/api/views.ts';
+import type { RequestSummary, TaskSummary } from '../../core/api/summaries.ts';
+import type { Page, RequestKind } from '../../core/api/views.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
 import { REQUEST_TITLES, RESTORE, TROUBLES } from '../../core/view/words.ts';
 import { Badge, TierBadge } from '../parts/badge.tsx';
@@ -17,7 +17,7 @@ export type Waiting = Entry & { section: string };
 
 const [ATTENTION, STAGED, DECISION] = SECTIONS;
 
-function requestEntry(request: RequestView): Waiting {
+function requestEntry(request: RequestSummary): Waiting {
   const { id, kind, expires_at: expires } = request;
   const isTrouble = TROUBLES.includes(kind);
   return {
@@ -37,8 +37,8 @@ function requestEntry(request: RequestView): Waiting {
   };
 }
 
-function stagedEntries(task: TaskView): Waiting[] {
-  const step = task.plan.steps.find(({ status }) => status === 'staged');
+function stagedEntries(task: TaskSummary): Waiting[] {
+  const step = task.current;
   if (!step?.runs_at) return [];
   const entry = {
     id: `staged ${task.id} ${step.id}`,
@@ -87,9 +87,12 @@ async function ifAllowed<Item>(page: Promise<Page<Item>>): Promise<Item[]> {
 
 /** Trouble is fetched apart, so that it comes first however many older requests there are. */
 export async function loadWaiting({ user, task, session, kind }: Query, size: number): Promise<Page<Waiting>> {
-  const filter = { user, task, session };
-  const requests = (only: string | undefined): Promise<Page<RequestView>> =>
-    collect((paging) => client.requests({ ...filter, ...paging, status: 'open', kind: only } as RequestFilter), size);
+  const filter = { user, task, session, view: 'summary' } as const;
+  const requests = (only: string | undefined): Promise<Page<RequestSummary>> =>
+    collect(
+      (paging) => client.requests({ ...filter, ...paging, status: 'open', kind: only as RequestKind | undefined }),
+      size,
+    );
   const isFiltered = [user, task, session, kind].some(Boolean);
   const [oldest, staged, breakers, agents] = await Promise.all([
     requests(kind),

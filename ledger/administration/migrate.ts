@@ -74,6 +74,13 @@ const MIGRATIONS: readonly ((serial: string) => string[])[] = [
     // A call that a breaker counts has the time of its claim as its amount.
     `update tallies set amount = at where key like 'breaker/%/calls'`,
 
+    // Content.
+    'create table chunks (task text not null, id text not null, body text not null, primary key (task, id))',
+    'alter table steps add column untrusted_stamp text',
+    'drop index steps_untrusted',
+    `create index steps_untrusted on steps (untrusted_in, task, position, untrusted_stamp)
+      where untrusted_in is not null`,
+
     // Notices.
     'alter table notices add column urgency integer not null default 2',
     'alter table notices add column first_due_at bigint not null default 0',

@@ -18,6 +18,7 @@ type WithContent = {
 const CONTENT: Record<WithContent, { column: string; key: string[] }> = {
   tasks: { column: 'head', key: ['id'] },
   steps: { column: 'body', key: ['task', 'position'] },
+  chunks: { column: 'body', key: ['task', 'id'] },
   requests: { column: 'body', key: ['id'] },
   grants: { column: 'body', key: ['id'] },
   notices: { column: 'body', key: ['id'] },

@@ -72,6 +72,6 @@ export function createCodec(secrets: readonly string[]): Codec {
   };
 }
 
-function damaged(place: string): never {
+export function damaged(place: string): never {
   return refuse('internal', `The ledger's row for ${place} was changed or damaged.`, 'Restore it from a backup.');
 }

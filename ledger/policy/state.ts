@@ -10,12 +10,10 @@ import type { StepCall } from '../../core/stored/call.ts';
 import type { Grant } from '../../core/stored/verdict.ts';
 import type { Spent } from '../../core/task/planning/forecast.ts';
 import { amountKey, recipientKey, repeatKey, RESERVED, twinKey } from '../../core/task/tallies.ts';
-import type { Step, Task } from '../../core/task/types.ts';
+import type { Step } from '../../core/task/types.ts';
 import type { Flag } from '../../core/tool/types.ts';
-import { leavesOf } from '../../core/values/json.ts';
 import type { Db } from '../drivers/database.ts';
 import type { Ledger } from '../ledger.ts';
-import { openStep, untrustedKey } from '../tasks/store.ts';
 import { makerOf, type LookedUp } from './grant-makers.ts';
 import { activeGrants } from './grants.ts';
 import { isSharedUse } from './shared-use.ts';
@@ -25,12 +23,12 @@ interface Inquiry {
   ledger: Ledger;
   db: Db;
   now: number;
-  task: Task;
   step: Step;
   own: Own;
   proposal: ProposedCall;
   call: StepCall | null;
   lookedUp: LookedUp;
+  untrusted: readonly Flag[];
 }
 
 export async function policyStateFor(inquiry: Inquiry): Promise<Omit<PolicyState, 'held'>> {
@@ -55,7 +53,7 @@ export async function policyStateFor(inquiry: Inquiry): Promise<Omit<PolicyState
   const found = [
     ...(await unknownRecipients(inquiry, call)),
     ...(await unusualAmount(inquiry, call)),
-    ...(await untrustedSource(inquiry, call)),
+    ...inquiry.untrusted,
     ...(tier >= 3 ? await repeat(inquiry, call) : []),
   ];
   return { now, usage, grants, flags: found };
@@ -119,26 +117,4 @@ async function repeat({ ledger, db, step, own, now, proposal }: Inquiry, call: S
   if (step.state !== 'pending') return [];
   const [twin] = await latest(db, twinKey(ledger.keyed, proposal.user, proposal.tool, call), 1, own);
   return twin ? flags.twinFlag('another step or task') : [];
-}
-
-async function untrustedSource({ ledger, db, task }: Inquiry, call: StepCall): Promise<Flag[]> {
-  const suspects = flags.suspectsOf(call.facts, call);
-  if (suspects.length === 0) return [];
-  const rows = await db
-    .selectFrom('steps')
-    .select(['task', 'position', 'body'])
-    .where('untrusted_in', '=', untrustedKey(task))
-    .execute();
-  const results = rows
-    .map((row) => openStep(ledger, row))
-    .map(({ tool, result }) => ({ tool, text: leavesOf(result).join('\n').toLowerCase() }));
-  const traced = suspects.flatMap((suspect) => {
-    const source =
-      call.tainted.find(({ value }) => suspect.isFrom(value)) ?? results.find(({ text }) => suspect.isIn(text));
-    return source ? [{ suspect, tool: source.tool }] : [];
-  });
-  return flags.untrustedFlag(
-    traced.map(({ suspect }) => suspect),
-    traced.map(({ tool }) => tool),
-  );
 }

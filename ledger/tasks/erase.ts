@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { SYSTEM } from '../../core/actor.ts';
 import { entry } from '../../core/audit/records.ts';
-import type { Request } from '../../core/stored/request.ts';
 import { eraseAt, erased, erasedRequest } from '../../core/task/ending/erase.ts';
 import { appendToChain } from '../audit/chain.ts';
+import { deleteChunks } from '../content/chunks.ts';
+import { rowsOf, withContent } from '../content/load.ts';
 import type { Transaction } from '../drivers/database.ts';
 import type { Ledger } from '../ledger.ts';
 import { taskLock } from '../run.ts';
+import { requestIn, sealRequest } from './requests.ts';
 import { loadTask, storeTask } from './store.ts';
 
 /** How long a task that cannot be read is left alone, so that it does not hold up the others. */
@@ -45,10 +47,19 @@ async function erase(ledger: Ledger, transaction: Transaction, id: string): Prom
   const now = await transaction.now();
   const before = await loadTask(ledger, db, id);
   if (!before || now < (eraseAt(before) ?? Infinity)) return;
-  await storeTask(ledger, transaction, { before, task: erased(before, now, randomUUID()), now, dueAt: undefined });
-  for (const row of await db.selectFrom('requests').select(['id', 'body']).where('task', '=', id).execute()) {
-    const body = ledger.codec.seal(erasedRequest(ledger.codec.open(row.body, row.id) as Request), row.id);
-    await db.updateTable('requests').set({ body }).where('id', '=', row.id).execute();
+  const rows = await db.selectFrom('requests').select(['id', 'task', 'body']).where('task', '=', id).execute();
+  const requests = rows.map((row) => requestIn(ledger, row));
+  const [task, blanked] = await withContent(
+    ledger,
+    () => [...rowsOf(before), ...requests],
+    () => [erased(before, now, randomUUID()), requests.map(erasedRequest)] as const,
+    db,
+  );
+  await deleteChunks(db, id);
+  await storeTask(ledger, transaction, { before, task, now, dueAt: undefined });
+  for (const request of blanked) {
+    const body = await sealRequest(ledger, db, request, []);
+    await db.updateTable('requests').set({ body }).where('id', '=', request.id).execute();
   }
   const about = { task_id: id, user_id: before.user, session_id: before.session };
   await appendToChain(ledger, db, id, [entry('task_erased', SYSTEM, now, about)], before.requestedBy);

@@ -1,13 +1,19 @@
 import type { EventFilter } from '../../core/api/inputs.ts';
-import type { Page, TaskStatus, TaskView } from '../../core/api/views.ts';
+import type { TaskSummary } from '../../core/api/summaries.ts';
+import type { Page, TaskView } from '../../core/api/views.ts';
+import { BelayerError } from '../../core/errors/refusal.ts';
 import { traceOf } from '../../core/errors/trace.ts';
 import { createTask } from '../../core/task/intake/create.ts';
+import { glanceAt, type Glance } from '../../core/task/outline.ts';
 import type { Task } from '../../core/task/types.ts';
+import { taskSummary } from '../../core/view/summary.ts';
 import { taskView } from '../../core/view/task.ts';
 import { visibleRows, type Visible } from '../access/visible.ts';
-import { NEWEST, PAGE_BYTES, pageOf, positionOf, type Paging } from '../drivers/page.ts';
+import type { Db } from '../drivers/database.ts';
+import { fillPage, NEWEST, PAGE_BYTES, positionOf, type Paging } from '../drivers/page.ts';
 import type { Ledger } from '../ledger.ts';
 import type { Tables } from '../tables.ts';
+import { loadGlance, showGlance, showTask } from './show.ts';
 import { loadTask, sizeOf, unlessDamaged } from './store.ts';
 
 type Row = Pick<
@@ -15,9 +21,38 @@ type Row = Pick<
   'id' | 'version' | 'status' | 'user_id' | 'session_id' | 'requested_by' | 'updated_at'
 >;
 
-export async function listTasks(ledger: Ledger, filter: EventFilter & Paging & Visible): Promise<Page<TaskView>> {
+type Filter = EventFilter & Paging & Visible;
+
+/** How a list loads a task, roughly how many bytes that takes, and how it shows it. */
+interface Form<Loaded, Item> {
+  load(db: Db, id: string): Promise<Loaded | undefined>;
+  bytesOf(loaded: Loaded): number;
+  show(loaded: Loaded, now: number): Promise<Item>;
+  /** For a task that is in memory whole. */
+  showBlank(task: Task, now: number): Item;
+}
+
+export function listTasks(ledger: Ledger, filter: Filter): Promise<Page<TaskView>> {
+  return list<Task, TaskView>(ledger, filter, {
+    load: (db, id) => loadTask(ledger, db, id),
+    bytesOf: (task) => sizeOf(task, () => true),
+    show: (task, now) => showTask(ledger, { task, now }),
+    showBlank: taskView,
+  });
+}
+
+export function listSummaries(ledger: Ledger, filter: Filter): Promise<Page<TaskSummary>> {
+  return list<Glance, TaskSummary>(ledger, filter, {
+    load: (db, id) => loadGlance(ledger, db, id),
+    bytesOf: ({ head }) => head.description.length,
+    show: (glance) => showGlance(ledger, glance),
+    showBlank: (task) => taskSummary(glanceAt(task)),
+  });
+}
+
+async function list<Loaded, Item>(ledger: Ledger, filter: Filter, form: Form<Loaded, Item>): Promise<Page<Item>> {
   const { task, user, session, status, viewer, limit, cursor } = filter;
-  const { loaded, next, now } = await ledger.database.read(async (snapshot) => {
+  const read = await ledger.database.read(async (snapshot) => {
     const { db } = snapshot;
     const wanted = db
       .selectFrom('tasks')
@@ -27,37 +62,33 @@ export async function listTasks(ledger: Ledger, filter: EventFilter & Paging & V
       .orderBy('seq', 'desc')
       .limit(limit + 1);
     const rows = await visibleRows(wanted, viewer, { task: 'id', order: 'desc' });
-    const found: { row: Row; task: Task | undefined }[] = [];
+    const found: { row: Row; loaded: Loaded | undefined }[] = [];
     let bytes = 0;
     for (const row of rows.slice(0, limit)) {
-      if (bytes >= PAGE_BYTES) break;
-      const each = await loadTask(ledger, db, row.id).catch((error: unknown) => unlessDamaged(ledger, row.id, error));
-      found.push({ row, task: each });
-      bytes += each ? sizeOf(each) : 0;
+      const loaded = await form.load(db, row.id).catch((error: unknown) => unlessDamaged(ledger, row.id, error));
+      bytes += loaded ? form.bytesOf(loaded) : 0;
+      if (bytes > PAGE_BYTES && found.length > 0) break;
+      found.push({ row, loaded });
     }
-    return { loaded: found, next: pageOf(rows, found.length).next, now: await snapshot.now() };
+    return { rows, found, now: await snapshot.now() };
   });
   // Masking reads every byte, so it waits until the snapshot has been let go.
-  const items = loaded.map(({ row, task: each }) => {
-    try {
-      return each ? taskView(each, now) : standIn(row, now);
-    } catch (error) {
-      ledger.log.error({ task: row.id, ...traceOf(error) }, 'A task cannot be shown.');
-      return standIn(row, now);
-    }
+  return fillPage(read.rows, read.found, async ({ row, loaded }) => {
+    const item = loaded && (await form.show(loaded, read.now).catch((error: unknown) => unshown(ledger, row, error)));
+    return item ?? { ...form.showBlank(standIn(row), read.now), version: row.version, status: row.status };
   });
-  return { items, next };
+}
+
+function unshown({ log }: Ledger, { id }: Row, error: unknown): undefined {
+  if (error instanceof BelayerError && error.code === 'unavailable') throw error;
+  log.error({ task: id, ...traceOf(error) }, 'A task cannot be shown.');
 }
 
 /** A task that cannot be read or shown keeps its place in the list, with what its row tells. */
-function standIn(row: Row, now: number): TaskView {
+function standIn(row: Row): Task {
   const owners = { user: row.user_id, session: row.session_id, requestedBy: row.requested_by, agent: null };
   const description = "This task cannot be shown. The server's log says why.";
   const plan = { description, onFailure: 'keep', onStop: 'keep', apply: false, level: null } as const;
   const blank = { id: row.id, fingerprint: '', follows: null, startAt: null, steps: [], ...owners, ...plan };
-  return {
-    ...taskView(createTask(blank, '', row.updated_at), now),
-    version: row.version,
-    status: row.status as TaskStatus,
-  };
+  return createTask(blank, '', row.updated_at);
 }

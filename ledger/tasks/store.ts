@@ -5,8 +5,11 @@ import { BelayerError } from '../../core/errors/refusal.ts';
 import { eraseAt } from '../../core/task/ending/erase.ts';
 import { focusOf, statusOf } from '../../core/task/focus.ts';
 import { readyAt } from '../../core/task/next.ts';
+import { outlineOf } from '../../core/task/outline.ts';
 import { stampOf, stampsOf } from '../../core/task/stamps.ts';
-import type { Step, Task } from '../../core/task/types.ts';
+import type { Outline, Step, Task } from '../../core/task/types.ts';
+import { rowsOf } from '../content/load.ts';
+import { largesOf, openRow, sealRow, weights, type Large } from '../content/rows.ts';
 import type { Sealed } from '../crypto/codec.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
 import { inBatches, prepared } from '../drivers/queries.ts';
@@ -14,10 +17,10 @@ import type { Ledger } from '../ledger.ts';
 import { storeTallies } from '../policy/tallies.ts';
 import type { Tables } from '../tables.ts';
 
-type Head = Omit<Task, 'steps'> & { stepCount: number };
+/** The row of the task itself. Format 1 stored no outline. */
+export type Head = Omit<Task, 'steps'> & { stepCount: number; outline?: Outline };
 
 const CACHE_BYTES = 32 * 2 ** 20;
-const storedSizes = new WeakMap<Step, number>();
 
 const selectHead = prepared((db, { id, known }: { id: string; known: string }) =>
   db
@@ -27,6 +30,9 @@ const selectHead = prepared((db, { id, known }: { id: string; known: string }) =
 );
 const selectSteps = prepared((db, { id, known }: { id: string; known: number }) =>
   db.selectFrom('steps').select(['task', 'position', 'body']).where('task', '=', id).where('version', '>', known),
+);
+const selectStep = prepared((db, { task, position }: { task: string; position: number }) =>
+  db.selectFrom('steps').select(['task', 'position', 'body']).where('task', '=', task).where('position', '=', position),
 );
 const insertHead = prepared((db, row: Insertable<Tables['tasks']>) => db.insertInto('tasks').values(row));
 const updateHead = prepared((db, { id, ...row }: Updateable<Tables['tasks']> & { id: string }) =>
@@ -40,17 +46,29 @@ const upsertSteps = prepared((db, _, rows: Tables['steps'][]) =>
       conflict.columns(['task', 'position']).doUpdateSet((row) => ({
         version: row.ref('excluded.version'),
         untrusted_in: row.ref('excluded.untrusted_in'),
+        untrusted_stamp: row.ref('excluded.untrusted_stamp'),
         body: row.ref('excluded.body'),
       })),
     ),
 );
 
-export function sizeOf({ steps }: Task): number {
-  return steps.reduce((bytes, step) => bytes + (storedSizes.get(step) ?? 0), 1000);
+/** The bytes of a task's rows, and of those of its large values that count. */
+export function sizeOf(task: Task, counts: (large: Large) => boolean): number {
+  let total = 1000;
+  for (const row of rowsOf(task)) {
+    const { bytes = 0, larges = [] } = weights.get(row) ?? {};
+    total += bytes;
+    for (const large of larges) if (counts(large)) total += large.bytes;
+  }
+  return total;
 }
 
 export function createCache(): Ledger['cache'] {
-  return new LRUCache({ max: 1000, maxSize: CACHE_BYTES, sizeCalculation: sizeOf });
+  return new LRUCache({
+    max: 1000,
+    maxSize: CACHE_BYTES,
+    sizeCalculation: (task) => sizeOf(task, ({ value }) => value !== undefined),
+  });
 }
 
 function remember({ cache }: Ledger, task: Task): void {
@@ -59,23 +77,27 @@ function remember({ cache }: Ledger, task: Task): void {
 
 export const untrustedKey = ({ user, session }: Task): string => `${user}/${session}`;
 
-export function openStep({ codec }: Ledger, row: { task: string; position: number; body: Sealed }): Step {
-  const step = codec.open(row.body, `${row.task}/${row.position}`) as Step;
-  storedSizes.set(step, row.body.length);
-  return step;
+function openStep(ledger: Ledger, { task, position, body }: { task: string; position: number; body: Sealed }): Step {
+  return openRow(ledger, { task, place: `${task}/${position}` }, body) as Step;
+}
+
+export async function loadStep(ledger: Ledger, db: Db, task: string, position: number): Promise<Step | undefined> {
+  const [row] = await selectStep(db, { task, position });
+  return row && openStep(ledger, row);
 }
 
 export async function loadTask(ledger: Ledger, db: Db, id: string): Promise<Task | undefined> {
   const cached = ledger.cache.get(id);
   const [row] = await selectHead(db, { id, known: cached ? stampOf(cached) : '' });
   if (!row?.head) return row && cached;
-  const { stepCount, ...head } = ledger.codec.open(row.head, id) as Head;
+  const opened = openRow(ledger, { task: id, place: id }, row.head) as Head;
+  const { stepCount, outline: _outline, ...head } = opened;
   // The cached steps are of use only if the stored task has grown from that very state.
   const known = cached && stampsOf(head).includes(stampOf(cached)) ? cached : undefined;
   const rows = await selectSteps(db, { id, known: known?.version ?? 0 });
   const steps = [...(known?.steps ?? [])];
   for (const each of rows) steps[each.position] = openStep(ledger, each);
-  return { ...head, steps: steps.slice(0, stepCount) };
+  return weighedAs(opened, { ...head, steps: steps.slice(0, stepCount) });
 }
 
 /** A write may see what is not committed yet, so only a read fills the cache with what it loads. */
@@ -106,6 +128,10 @@ export async function storeTask(
   const { db } = transaction;
   const { before, task, now, dueAt } = change;
   const { steps, ...rest } = task;
+  const head: Head = { ...rest, stepCount: steps.length, outline: outlineOf(task) };
+  // An erasure has deleted the large values of the version before.
+  const isErasure = task.erasure?.version === task.version;
+  const knownOf = (was: object | undefined): readonly Large[] => (isErasure ? [] : largesOf(was));
   const identity = { id: task.id, user_id: task.user, session_id: task.session, requested_by: task.requestedBy };
   const state = { version: task.version, status: statusOf(task), updated_at: now };
   const row = {
@@ -116,17 +142,22 @@ export async function storeTask(
     due_at: dueAt,
     progress_by: progressBy(task),
     erase_at: eraseAt(task),
-    head: ledger.codec.seal({ ...rest, stepCount: steps.length } satisfies Head, task.id),
+    head: await sealRow(ledger, db, { kind: 'task', task: task.id, place: task.id }, head, knownOf(before)),
   };
+  weighedAs(head, task);
   // Naming a column makes SQLite write its index again, even with the same value.
   const isSame = before && statusOf(before) === state.status;
   if (before) await updateHead(db, { id: task.id, ...row, status: isSame ? undefined : state.status });
   else await insertHead(db, { ...identity, ...row });
 
   const changed = steps.filter((step) => step !== before?.steps[step.index]);
-  for (const batch of inBatches(changed)) await upsertSteps(db, ...batch.map((step) => stepRow(ledger, task, step)));
+  for (const batch of inBatches(changed)) {
+    const rows = [];
+    for (const step of batch) rows.push(await stepRow(ledger, db, task, step, knownOf(before?.steps[step.index])));
+    await upsertSteps(db, ...rows);
+  }
   // What an erased step counted towards, it goes on counting towards.
-  const counted = task.erasure?.version === task.version ? [] : changed;
+  const counted = isErasure ? [] : changed;
   for (const step of counted) await storeTallies(ledger, db, task, before?.steps[step.index], step);
   transaction.afterCommit(() => {
     remember(ledger, task);
@@ -141,9 +172,25 @@ function progressBy(task: Task): number | null {
   return task.stall?.since ?? ready + (task.authoring?.isOwed ? task.authoring.timeoutMs : 0);
 }
 
-function stepRow({ codec }: Ledger, task: Task, step: Step): Tables['steps'] {
-  const body = codec.seal(step, `${task.id}/${step.index}`);
-  storedSizes.set(step, body.length);
-  const untrusted_in = step.traits.untrusted && step.result !== undefined ? untrustedKey(task) : null;
-  return { task: task.id, position: step.index, version: task.version, untrusted_in, body };
+async function stepRow(
+  ledger: Ledger,
+  db: Db,
+  task: Task,
+  step: Step,
+  known: readonly Large[],
+): Promise<Tables['steps']> {
+  const isUntrusted = step.traits.untrusted && step.result !== undefined;
+  return {
+    task: task.id,
+    position: step.index,
+    version: task.version,
+    untrusted_in: isUntrusted ? untrustedKey(task) : null,
+    untrusted_stamp: isUntrusted ? stampOf(task) : null,
+    body: await sealRow(ledger, db, { kind: 'step', task: task.id, place: `${task.id}/${step.index}` }, step, known),
+  };
+}
+
+function weighedAs(head: Head, task: Task): Task {
+  weights.set(task, weights.get(head) ?? { bytes: 0, larges: [] });
+  return task;
 }

@@ -15,9 +15,11 @@ import type { Request } from '../../core/stored/request.ts';
 import type { Approvers } from '../../core/stored/verdict.ts';
 import { mustBePerson } from '../../core/task/approval/authority.ts';
 import type { DecideCommand } from '../../core/task/commands.ts';
+import { stepAt } from '../../core/task/focus.ts';
 import { traitsOf } from '../../core/tool/catalogue.ts';
 import type { Facts } from '../../core/tool/types.ts';
 import type { JsonObject } from '../../core/values/json.ts';
+import { loadContent } from '../../ledger/content/load.ts';
 import { grantView, grantViews } from '../../ledger/policy/grant-views.ts';
 import { listGrants, makeGrant, revokeGrant, type NewGrant } from '../../ledger/policy/grants.ts';
 import { actingAs, read, viewerOf, visibleTask, type Caller } from './caller.ts';
@@ -61,10 +63,12 @@ export function grantRoutes(caller: Caller): Pick<Routes, 'grants' | 'grant' | '
 /** The "always allow" that comes with an approval, if one does. */
 export async function grantWithApproval(
   caller: Caller,
-  { id, kind, shown }: Request,
+  request: Request,
   { grant, step }: DecideCommand['decision'],
 ): Promise<NewGrant | undefined> {
   if (!grant) return undefined;
+  const { id, kind, shown } = request;
+  await loadContent(caller.ledger, [request]);
   if (kind !== 'confirm') refuse('invalid_grant', 'Only a confirmation can come with a grant.', 'Leave out `grant`.');
   const [item, ...others] = shown.items.filter((each) => (step ?? each.step) === each.step);
   const NAME_STEP = 'Name a step of the request with `step`.';
@@ -76,7 +80,9 @@ export async function grantWithApproval(
   const { task } = await visibleTask(caller, shown.task);
   // The request has just been closed, and the decision will be refused for that.
   if (task.request?.id !== id) return undefined;
-  const call = task.steps.find((each) => each.id === item.step)?.call;
+  const granted = stepAt(task, item.position - 1);
+  await loadContent(caller.ledger, [granted]);
+  const { call } = granted;
   const masked = call
     ? hashesBehindMasks(grant.scope, { shown: item.parameters, real: call.parameters }, caller.ledger.keyed)
     : {};

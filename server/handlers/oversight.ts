@@ -12,7 +12,7 @@ import { verifyAudit } from '../../ledger/audit/verify.ts';
 import { acceptManifest, agentIds, agentView, powersIn } from '../../ledger/policy/agents.ts';
 import { breakerView, readBreakers, switchBreaker } from '../../ledger/policy/breakers.ts';
 import { gateHealth, limitViews } from '../../ledger/policy/usage.ts';
-import { listTasks } from '../../ledger/tasks/list.ts';
+import { listSummaries } from '../../ledger/tasks/list.ts';
 import { actingAs, read, requireRole, viewerOf, type Caller } from './caller.ts';
 import { auditIfForbidden } from './forbidden.ts';
 
@@ -117,7 +117,7 @@ async function ownUse({ ledger, actor }: Caller, filter: inputs.LimitFilter): Pr
   const { user = self, agent = powers?.id, task, session } = filter;
   if (!seesAllUse(actor)) {
     const isOwn = async (named: inputs.EventFilter): Promise<boolean> =>
-      (await listTasks(ledger, { ...named, limit: 1, viewer: { id: actor.id, roles: [] } })).items.length > 0;
+      (await listSummaries(ledger, { ...named, limit: 1, viewer: { id: actor.id, roles: [] } })).items.length > 0;
     const mayAsk =
       user === self &&
       agent === powers?.id &&

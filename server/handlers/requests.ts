@@ -1,20 +1,23 @@
 import { Secret, TOTP } from 'otpauth';
 import type { Routes } from '../../client/client.ts';
-import { decisionSchema, delegationSchema, readerSchema, requestFilterSchema } from '../../core/api/inputs.ts';
+import { decisionSchema, delegationSchema, readerSchema, requestQuerySchema } from '../../core/api/inputs.ts';
 import type { TaskView } from '../../core/api/views.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import type { Request } from '../../core/stored/request.ts';
 import { NO_REQUEST } from '../../core/task/answers/decision.ts';
-import { needsVetting, vet } from '../../core/task/answers/vet.ts';
 import { EDIT_REFUSED } from '../../core/task/approval/check-edit.ts';
 import type { DecideCommand } from '../../core/task/commands.ts';
 import type { Task } from '../../core/task/types.ts';
 import { sentence } from '../../core/values/prose.ts';
 import { revealed } from '../../core/view/reveal.ts';
-import { requestView, taskView } from '../../core/view/task.ts';
+import { requestSummary } from '../../core/view/summary.ts';
 import { spendCode, tryCode } from '../../ledger/access/codes.ts';
+import { loadContent } from '../../ledger/content/load.ts';
 import { insertGrant } from '../../ledger/policy/grants.ts';
-import { listRequests, loadRequest } from '../../ledger/tasks/requests.ts';
+import { listRequests } from '../../ledger/tasks/list-requests.ts';
+import { loadRequest } from '../../ledger/tasks/requests.ts';
+import { showRequest, showTask } from '../../ledger/tasks/show.ts';
+import { vetted } from '../../ledger/tasks/vet.ts';
 import { actingAs, maySee, read, tell, viewerOf, visibleTask, type Caller } from './caller.ts';
 import { auditIfForbidden } from './forbidden.ts';
 import { grantWithApproval } from './grants.ts';
@@ -26,16 +29,22 @@ const EDIT_WAIT_MS = 10_000;
 export function requestRoutes(caller: Caller): Pick<Routes, 'requests' | 'request' | 'decide' | 'reveal'> {
   const { ledger } = caller;
   return {
-    requests: async (filter) =>
-      listRequests(ledger, { ...read(requestFilterSchema, filter), viewer: viewerOf(caller) }),
+    requests: (async (query: unknown) => {
+      const { view, ...filter } = read(requestQuerySchema, query);
+      return listRequests(ledger, { ...filter, viewer: viewerOf(caller) }, async (request, now) =>
+        view === 'summary' ? requestSummary(request, now) : showRequest(ledger, request, now),
+      );
+    }) as Routes['requests'],
     async request(id, options) {
       const { request, now } = await visibleRequest(await actingAs(caller, read(readerSchema, options)), id);
-      return requestView(request, now);
+      return showRequest(ledger, request, now);
     },
     async reveal(id, options) {
       const acting = await actingAs(caller, read(delegationSchema, options));
       const { request } = await visibleRequest(acting, id);
-      return revealed((await tell(acting, request.shown.task, { type: 'reveal', request: id })).task, request);
+      const { task } = await tell(acting, request.shown.task, { type: 'reveal', request: id });
+      await loadContent(ledger, [request, ...task.steps]);
+      return revealed(task, request);
     },
     async decide(id, body) {
       const decision = read(decisionSchema, body, 'invalid_decision');
@@ -43,9 +52,7 @@ export function requestRoutes(caller: Caller): Pick<Routes, 'requests' | 'reques
       const { request } = await visibleRequest(acting, id);
       const given: DecideCommand = { type: 'decide', request: id, decision };
       const taskId = request.shown.task;
-      const command = needsVetting(given)
-        ? await vet(ledger.settings.catalogue, (await visibleTask(acting, taskId)).task, given)
-        : given;
+      const command = await vetted(ledger, given, () => visibleTask(acting, taskId));
       const isApproval = decision.action === 'approve' && request.status === 'open';
       const grant = isApproval
         ? await auditIfForbidden(acting, 'grant', () => grantWithApproval(acting, request, decision))
@@ -59,14 +66,18 @@ export function requestRoutes(caller: Caller): Pick<Routes, 'requests' | 'reques
           if (grant) await insertGrant(ledger, transaction, grant, actor);
         },
       });
-      return task.request?.edit ? afterEdit(acting, task, task.request.edit.index, now) : taskView(task, now);
+      return task.request?.edit
+        ? afterEdit(acting, task, task.request.edit.index, now)
+        : showTask(ledger, { task, now });
     },
   };
 }
 
 async function afterEdit(caller: Caller, task: Task, position: number, now: number): Promise<TaskView> {
   const isChecked = ({ request, stage }: Task): boolean => (request ? !request.edit : stage !== 'running');
-  const view = await waitUntil(caller, task.id, isChecked, EDIT_WAIT_MS).catch(() => taskView(task, now));
+  const view = await waitUntil(caller, task.id, isChecked, EDIT_WAIT_MS).catch(() =>
+    showTask(caller.ledger, { task, now }),
+  );
   if (view.request?.id !== task.request?.id || view.held_up !== null) return view;
   const cause = sentence(view.plan.steps[position]?.message ?? EDIT_REFUSED.message);
   throw new BelayerError({ ...EDIT_REFUSED, message: `${cause} The request is still open.` });

@@ -6,14 +6,16 @@ import { maySubmit } from '../../core/task/approval/authority.ts';
 import { answerToCancel } from '../../core/task/ending/cancel.ts';
 import { checkCall, checkSubmission, type Submitted } from '../../core/task/intake/submission.ts';
 import type { Task } from '../../core/task/types.ts';
-import { callResult, taskView } from '../../core/view/task.ts';
+import { callResult } from '../../core/view/task.ts';
 import { toolView } from '../../core/view/tool.ts';
 import { powersIn } from '../../ledger/policy/agents.ts';
-import { listTasks } from '../../ledger/tasks/list.ts';
+import { listSummaries, listTasks } from '../../ledger/tasks/list.ts';
+import { showTask } from '../../ledger/tasks/show.ts';
 import { submit, type Stored } from '../../ledger/tasks/submit.ts';
 import type { ServedRoutes } from '../http/options.ts';
 import { actingAs, read, tell, viewerOf, visibleTask, type Caller } from './caller.ts';
-import { changedTasks, waitUntil } from './waits.ts';
+import { changedTasks } from './events.ts';
+import { waitUntil } from './waits.ts';
 
 type TaskRoutes = Pick<
   ServedRoutes,
@@ -44,8 +46,8 @@ export function taskRoutes(caller: Caller): TaskRoutes {
 
   const store: TaskRoutes['store'] = async (submission) => {
     admit();
-    const { task, created, now } = await begin(await checkSubmission(submission, ledger.settings));
-    return { task: taskView(task, now), created };
+    const stored = await begin(await checkSubmission(submission, ledger.settings));
+    return { task: await showTask(ledger, stored), created: stored.created };
   };
 
   return {
@@ -54,15 +56,20 @@ export function taskRoutes(caller: Caller): TaskRoutes {
     async call(call, signal) {
       admit();
       const submitted = await checkCall(call, catalogue);
-      const { task, now } = await begin(submitted);
-      const view = await waitUntil(caller, task.id, isAnswered, submitted.waitMs, signal).catch((error: unknown) => {
-        if (!caller.stopping.aborted) throw error;
-        // The caller may not know the id, and asking anew without it would repeat the effect.
-        return taskView(task, now);
-      });
+      const stored = await begin(submitted);
+      const view = await waitUntil(caller, stored.task.id, isAnswered, submitted.waitMs, signal).catch(
+        (error: unknown) => {
+          if (!caller.stopping.aborted) throw error;
+          // The caller may not know the id, and asking anew without it would repeat the effect.
+          return showTask(ledger, stored);
+        },
+      );
       return callResult(view);
     },
-    tasks: async (filter) => listTasks(ledger, { ...read(inputs.taskFilterSchema, filter), viewer: viewerOf(caller) }),
+    tasks: (async (query: unknown) => {
+      const { view, ...filter } = read(inputs.taskQuerySchema, query);
+      return (view === 'summary' ? listSummaries : listTasks)(ledger, { ...filter, viewer: viewerOf(caller) });
+    }) as TaskRoutes['tasks'],
     async task(id, options, signal) {
       const { after, until, wait } = read(inputs.watchSchema, options);
       const isReady = ({ version, stage, request }: Task): boolean =>
@@ -71,24 +78,22 @@ export function taskRoutes(caller: Caller): TaskRoutes {
       if (until !== undefined)
         return waitUntil(caller, id, isReady, wait, signal, ({ status }) => !UNDER_WAY.includes(status));
       if (after !== undefined) return waitUntil(caller, id, isReady, wait, signal);
-      const { task, now } = await visibleTask(caller, id);
-      return taskView(task, now);
+      return showTask(ledger, await visibleTask(caller, id));
     },
-    events: (filter, signal) => changedTasks(caller, read(inputs.eventFilterSchema, filter), signal),
+    events: ((query: unknown, signal?: AbortSignal) =>
+      changedTasks(caller, read(inputs.eventQuerySchema, query), signal)) as TaskRoutes['events'],
     async cancel(id, options) {
       const { rollback, step, ...delegation } = read(inputs.cancelSchema, options);
       const outcome = await tell(await actingAs(caller, delegation), id, { type: 'cancel', rollback, step });
-      return { ...answerToCancel(outcome, step), task: taskView(outcome.task, outcome.now) };
+      return { ...answerToCancel(outcome, step), task: await showTask(ledger, outcome) };
     },
     async release(id, options) {
       const { step, ...delegation } = read(inputs.releaseSchema, options);
-      const { task, now } = await tell(await actingAs(caller, delegation), id, { type: 'release', step });
-      return taskView(task, now);
+      return showTask(ledger, await tell(await actingAs(caller, delegation), id, { type: 'release', step }));
     },
     async undo(id, options) {
       const { steps, ...delegation } = read(inputs.undoSchema, options);
-      const { task, now } = await tell(await actingAs(caller, delegation), id, { type: 'undo', steps });
-      return taskView(task, now);
+      return showTask(ledger, await tell(await actingAs(caller, delegation), id, { type: 'undo', steps }));
     },
     async tools() {
       const powers = actor.kind === 'agent' && (await ledger.database.read(({ db }) => powersIn(ledger, db, actor.id)));

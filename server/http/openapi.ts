@@ -44,7 +44,7 @@ function loosen({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodTypes; jsonSc
 }
 
 function describe(operation: Operation, convert: Convert): object {
-  const { name, summary, method, hasId, input, output } = operation;
+  const { name, summary, method, hasId, input, output, brief } = operation;
   const given = input && convert(input, 'input');
   const query = Object.entries((method === 'GET' && given?.properties) || {}).map(([field, schema]) => ({
     name: field,
@@ -54,9 +54,9 @@ function describe(operation: Operation, convert: Convert): object {
   }));
   const id = hasId ? [{ name: 'id', in: 'path', required: true, schema: { type: 'string' } }] : [];
   const body = method === 'POST' && input !== undefined;
-  const content = {
-    [name === 'events' ? 'text/event-stream' : 'application/json']: { schema: convert(output, 'output') },
-  };
+  // OpenAPI cannot make an answer depend on a parameter, and a union would change the types of generated clients.
+  const answer = { schema: convert(output, 'output'), ...(brief && { 'x-summary': convert(brief, 'output') }) };
+  const content = { [name === 'events' ? 'text/event-stream' : 'application/json']: answer };
   return {
     operationId: name,
     summary,

@@ -4,6 +4,7 @@ import type { Routes } from '../../client/client.ts';
 import { auditRecordSchema, auditVerificationSchema } from '../../core/api/audit.ts';
 import * as inputs from '../../core/api/inputs.ts';
 import * as policyViews from '../../core/api/policy-views.ts';
+import { requestSummarySchema, taskSummarySchema } from '../../core/api/summaries.ts';
 import * as views from '../../core/api/views.ts';
 import type { Code } from '../../core/errors/refusal.ts';
 import { callSchema, submissionSchema } from '../../core/plan/schema.ts';
@@ -15,6 +16,8 @@ interface Route {
   /** The query of a GET, or the body of a POST. */
   input?: z.ZodObject;
   output: z.ZodType;
+  /** Its output with `view=summary`. */
+  brief?: z.ZodType;
   /** Beyond those that any route can give. */
   refusals?: Code[];
 }
@@ -45,8 +48,9 @@ const ROUTES: Record<keyof Routes, Route> = {
   tasks: {
     at: 'GET /v1/tasks',
     summary: 'List tasks, newest first',
-    input: inputs.taskFilterSchema,
+    input: inputs.taskQuerySchema,
     output: page(task),
+    brief: page(taskSummarySchema),
   },
   task: {
     at: 'GET /v1/tasks/{id}',
@@ -57,8 +61,9 @@ const ROUTES: Record<keyof Routes, Route> = {
   events: {
     at: 'GET /v1/events',
     summary: 'Stream tasks as they change, as server-sent events named `task`',
-    input: inputs.eventFilterSchema,
+    input: inputs.eventQuerySchema,
     output: task,
+    brief: taskSummarySchema,
   },
   cancel: {
     at: 'POST /v1/tasks/{id}/cancel',
@@ -84,8 +89,9 @@ const ROUTES: Record<keyof Routes, Route> = {
   requests: {
     at: 'GET /v1/requests',
     summary: 'List requests, oldest first',
-    input: inputs.requestFilterSchema,
+    input: inputs.requestQuerySchema,
     output: page(views.requestViewSchema),
+    brief: page(requestSummarySchema),
   },
   request: {
     at: 'GET /v1/requests/{id}',

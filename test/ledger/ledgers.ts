@@ -84,7 +84,9 @@ export async function deciphered({ database, codec }: Ledger): Promise<string> {
   return JSON.stringify(
     rows.map((row) => {
       const sealed = (row.head ?? row.body) as Sealed | undefined;
-      const place = 'position' in row ? `${row.task as string}/${row.position as number}` : (row.id as string);
+      const own = (row.position ?? row.id) as string;
+      const isUnderTask = 'task' in row && !('kind' in row);
+      const place = isUnderTask ? `${row.task as string}/${own}` : own;
       return sealed === undefined ? row : [row, codec.open(sealed, place)];
     }),
   );

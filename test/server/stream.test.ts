@@ -7,7 +7,7 @@ import { openSqlite } from '../../ledger/drivers/sqlite.ts';
 import { openLedger } from '../../ledger/open.ts';
 import { submit } from '../../ledger/tasks/submit.ts';
 import type { Caller } from '../../server/handlers/caller.ts';
-import { changedTasks } from '../../server/handlers/waits.ts';
+import { changedTasks } from '../../server/handlers/events.ts';
 import { folderWith } from '../support/folder.ts';
 import { createWorld, step } from '../support/world.ts';
 

@@ -3,6 +3,7 @@ import type { Settings } from '../../core/config/settings.ts';
 import type { Entry } from '../../core/stored/audit.ts';
 import { listAudit } from '../../ledger/audit/chain.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
+import { createSieves } from '../../ledger/policy/untrusted.ts';
 import { takeOverdue } from '../../ledger/tasks/due.ts';
 import { createCache, readTask } from '../../ledger/tasks/store.ts';
 import { Driver } from './driver.ts';
@@ -37,7 +38,16 @@ export class Deployment implements World {
       }
     };
     const settings = settingsFor(history.rules[0]);
-    this.ledger = { ...opened, settings, cache: createCache(), observers: new Set([observe]) };
+    // One history in four stores every value apart, as if it were large.
+    const largeBytes = history.moves.length % 4 === 0 ? 4 : opened.largeBytes;
+    this.ledger = {
+      ...opened,
+      settings,
+      largeBytes,
+      cache: createCache(),
+      sieves: createSieves(),
+      observers: new Set([observe]),
+    };
     // Another process, so it has a cache of its own.
     this.worker = Object.create(this.ledger, { cache: { value: createCache() } });
     for (const id of this.model.facts.tasks.keys()) this.#drive(id);

@@ -9,15 +9,20 @@ import { givenSecrets } from './secrets.ts';
 
 type Content = Pick<ShownItem, 'summary' | 'parameters' | 'details' | 'diff' | 'consequence' | 'undo'>;
 
+/** Not yet masked. */
+export function summaryOf(step: Step): string {
+  const question = !step.call && step.tool === ASK ? step.parameters.question : undefined;
+  return step.call?.summary ?? (typeof question === 'string' ? question : step.traits.description);
+}
+
 function contentOf(step: Step, secrets: Secrets): Content {
-  const { call, traits } = step;
-  const question = step.tool === ASK ? step.parameters.question : undefined;
+  const { call } = step;
   const details = (call?.details ?? []).map(({ label, value }) => ({
     label: maskText(label, secrets),
     value: isSecretField(label, secrets) ? SECRET : maskText(value, secrets, label),
   }));
   return {
-    summary: maskText(call?.summary ?? (typeof question === 'string' ? question : traits.description), secrets),
+    summary: maskText(summaryOf(step), secrets),
     parameters: mask(call?.parameters ?? step.literal ?? step.parameters, secrets),
     details,
     diff: mask(call?.diff ?? null, secrets),

@@ -1,0 +1,71 @@
+// Tasks and requests in brief, for lists and events. Text is masked before it is cut short, so no secret is cut in two.
+import type { RequestSummary, TaskSummary } from '../api/summaries.ts';
+import { maskText } from '../mask/mask.ts';
+import type { StoredFlag } from '../stored/call.ts';
+import type { Request } from '../stored/request.ts';
+import { summaryOf } from '../task/content/item.ts';
+import { maskerOf } from '../task/content/secrets.ts';
+import type { Glance } from '../task/outline.ts';
+import type { Step } from '../task/types.ts';
+import { shortened } from '../values/prose.ts';
+import { iso } from '../values/time.ts';
+import { heldUp } from './held-up.ts';
+import { stepStatus } from './step.ts';
+import { isoOrNull, requestStatus } from './task.ts';
+
+const cut = (text: string): string => shortened(text, 500);
+const cutFlags = (flags: readonly StoredFlag[], hide: (text: string) => string = String): StoredFlag[] =>
+  flags.map(({ code, message }) => ({ code, message: cut(hide(message)) }));
+
+export function taskSummary({ head, status, outline, current, last }: Glance): TaskSummary {
+  const { request } = head;
+  return {
+    id: head.id,
+    version: head.version,
+    status,
+    user: head.user,
+    session: head.session,
+    requested_by: head.requestedBy,
+    agent: head.agent,
+    title: cut(last ? maskerOf(last)(summaryOf(last)) : maskText(head.description)),
+    created_at: iso(head.createdAt),
+    ended_at: isoOrNull(head.endedAt),
+    halted_by: head.haltedBy,
+    held_up: heldUp(head, current, true),
+    counts: outline.counts,
+    current: current ? stepSummary(current) : null,
+    request: request && { id: request.id, kind: request.kind },
+  };
+}
+
+function stepSummary(step: Step): TaskSummary['current'] {
+  const { verdict } = step;
+  const hide = maskerOf(step);
+  return {
+    step: step.index + 1,
+    id: step.id,
+    tool: step.tool,
+    tier: verdict.tier,
+    status: stepStatus(step),
+    summary: cut(hide(summaryOf(step))),
+    runs_at: step.state === 'staged' ? iso(step.runsAt) : null,
+    flags: cutFlags(verdict.flags.length > 0 ? verdict.flags : step.flags, hide),
+  };
+}
+
+export function requestSummary(request: Request, now: number): RequestSummary {
+  const { task, user, requested_by, tier, summary, flags } = request.shown;
+  return {
+    id: request.id,
+    task,
+    user,
+    requested_by,
+    kind: request.kind,
+    status: requestStatus(request, now),
+    tier,
+    summary: cut(summary),
+    flags: cutFlags(flags),
+    created_at: iso(request.createdAt),
+    expires_at: isoOrNull(request.expiresAt),
+  };
+}

@@ -1,0 +1,56 @@
+import { sql } from 'kysely';
+import type { RequestFilter } from '../../core/api/inputs.ts';
+import type { Page } from '../../core/api/views.ts';
+import type { Request } from '../../core/stored/request.ts';
+import { visibleRows, type Visible } from '../access/visible.ts';
+import { fillPage, PAGE_BYTES, positionOf, type Paging } from '../drivers/page.ts';
+import type { Ledger } from '../ledger.ts';
+import { requestIn } from './requests.ts';
+import { unlessDamaged } from './store.ts';
+
+export async function listRequests<Item>(
+  ledger: Ledger,
+  filter: Omit<RequestFilter, keyof Paging> & Paging & Visible,
+  show: (request: Request, now: number) => Item | Promise<Item>,
+): Promise<Page<Item>> {
+  const { task, user, session, status, kind, viewer, limit, cursor } = filter;
+  const read = await ledger.database.read(async (snapshot) => {
+    const now = await snapshot.now();
+    const wanted = snapshot.db
+      .selectFrom('requests')
+      .select(['seq', 'id', sql<number>`octet_length(body)`.as('bytes')])
+      .where((where) => where.and({ task, user_id: user, session_id: session, kind }))
+      .where((eb) => {
+        // One that is overdue has expired, even while no worker is up to record it.
+        const open = eb('status', '=', 'open');
+        if (status === 'open') return eb.and([open, eb.or([eb('expires_at', 'is', null), eb('expires_at', '>', now)])]);
+        return status === 'expired'
+          ? eb.or([eb.and({ status }), eb.and([open, eb('expires_at', '<=', now)])])
+          : eb.and({ status });
+      })
+      .where('seq', '>', positionOf(cursor, 0))
+      .orderBy('seq')
+      .limit(limit + 1);
+    const rows = await visibleRows(wanted, viewer, { task: 'task', order: 'asc' });
+    let before = 0;
+    const first = rows.slice(0, limit).filter(({ bytes }) => (before += bytes) - bytes < PAGE_BYTES);
+    const bodies = snapshot.db
+      .selectFrom('requests')
+      .select(['id', 'task', 'body'])
+      .where(
+        'id',
+        'in',
+        first.map(({ id }) => id),
+      )
+      .orderBy('seq');
+    return { rows, loaded: first.length > 0 ? await bodies.execute() : [], now };
+  });
+  return fillPage(read.rows, read.loaded, async (row) => {
+    try {
+      return await show(requestIn(ledger, row), read.now);
+    } catch (error) {
+      // Nobody could decide a damaged request, and it must not keep them from the others.
+      return unlessDamaged(ledger, row.task, error);
+    }
+  });
+}

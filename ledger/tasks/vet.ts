@@ -1,0 +1,17 @@
+import { needsVetting, vet } from '../../core/task/answers/vet.ts';
+import type { DecideCommand } from '../../core/task/commands.ts';
+import type { Task } from '../../core/task/types.ts';
+import { loadContent } from '../content/load.ts';
+import type { Ledger } from '../ledger.ts';
+
+/** A decision, with what the tools' schemas say of the values that it brings. The task is read only if it brings any. */
+export async function vetted(
+  ledger: Ledger,
+  command: DecideCommand,
+  read: () => Promise<{ task: Task }>,
+): Promise<DecideCommand> {
+  if (!needsVetting(command)) return command;
+  const { task } = await read();
+  await loadContent(ledger, task.steps);
+  return vet(ledger.settings.catalogue, task, command);
+}
