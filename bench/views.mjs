@@ -13,7 +13,10 @@ const MB = 1_000_000;
 /** The steps that are timed. */
 const TIMED = 40;
 
-const prose = (bytes) => randomBytes(bytes / 2).toString('hex').replace(/(.{6})./g, '$1 ');
+const prose = (bytes) =>
+  randomBytes(bytes / 2)
+    .toString('hex')
+    .replace(/(.{6})./g, '$1 ');
 const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 const cpuMs = () => Object.values(process.cpuUsage()).reduce((a, b) => a + b) / 1000;
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -23,7 +26,8 @@ let ticks = [];
 const tick = async ({ pause = 0 }) => void (ticks.push(cpuMs()), await sleep(pause));
 const msPerTick = () => median(ticks.slice(1).map((at, index) => at - ticks[index]));
 
-const tool = (name, effect, shape, more) => defineTool({ name, description: name, effect, input: z.object(shape), ...more });
+const tool = (name, effect, shape, more) =>
+  defineTool({ name, description: name, effect, input: z.object(shape), ...more });
 const config = {
   tools: [
     tool('send', 'irreversible', { body: z.string() }, { apply: () => null }),
@@ -38,10 +42,16 @@ const folder = mkdtempSync(join(tmpdir(), 'belayer-bench-'));
 process.env.TMPDIR = folder;
 const stack = await startTestStack(config);
 const client = stack.client();
-const ledger = new Database(join(folder, readdirSync(folder, { recursive: true }).find((name) => name.endsWith('ledger.db'))));
+const ledger = new Database(
+  join(
+    folder,
+    readdirSync(folder, { recursive: true }).find((name) => name.endsWith('ledger.db')),
+  ),
+);
 const pragma = (name) => ledger.prepare(`pragma ${name}`).all()[0][name];
 const storedBytes = () => (pragma('page_count') - pragma('freelist_count')) * pragma('page_size');
-const get = (path, signal) => fetch(`${stack.url}/v1/${path}`, { headers: { authorization: `Bearer ${stack.token}` }, signal });
+const get = (path, signal) =>
+  fetch(`${stack.url}/v1/${path}`, { headers: { authorization: `Bearer ${stack.token}` }, signal });
 const bytesOf = async (path) => (await (await get(path)).arrayBuffer()).byteLength;
 
 /** Runs a plan until its timed steps have been called, and looks at no view meanwhile. */
@@ -55,7 +65,11 @@ async function timed(steps, session) {
 async function parameters(scale) {
   const [session, before] = [`large-${scale}`, storedBytes()];
   for (const body of times(3, () => prose(scale * 0.5 * MB))) {
-    const { id } = await client.submit({ apply: true, session, plan: { steps: [{ tool: 'send', parameters: { body } }] } });
+    const { id } = await client.submit({
+      apply: true,
+      session,
+      plan: { steps: [{ tool: 'send', parameters: { body } }] },
+    });
     await client.waitForRequest(id);
   }
   return {
@@ -92,7 +106,10 @@ async function session(scale) {
   const name = `reads-${scale}`;
   const steps = times(20 * scale, () => ({ tool: 'fetch', parameters: { bytes: 0.1 * MB } }));
   await client.waitForEnd((await client.submit({ apply: true, session: name, plan: { steps } })).id);
-  const { ms } = await timed(times(TIMED, (index) => ({ tool: 'save', parameters: { path: `notes/day${index}.txt` } })), name);
+  const { ms } = await timed(
+    times(TIMED, (index) => ({ tool: 'save', parameters: { path: `notes/day${index}.txt` } })),
+    name,
+  );
   return { 'A write after 20 or 200 untrusted results of 100 KB, CPU ms': ms };
 }
 

@@ -1,7 +1,7 @@
 // Starts `belayer serve` or `belayer worker` from a config file.
 import { resolve } from 'node:path';
-import { configFor, enter, pathOf, rememberConfig, rememberedConfig } from './config/folder.ts';
 import { findConfig } from './config/find.ts';
+import { configFor, enter, pathOf, rememberConfig, rememberedConfig } from './config/folder.ts';
 import { loadConfig } from './config/load.ts';
 import { joinDev } from './dev/config.ts';
 import type { DevAddresses } from './dev/file.ts';

@@ -2,8 +2,8 @@
 import type { Settings } from '../../core/config/settings.ts';
 import { messageOf } from '../../core/tool/describe.ts';
 import { count } from '../../core/values/prose.ts';
-import { configFor, pathOf } from '../config/folder.ts';
 import { findConfig } from '../config/find.ts';
+import { configFor, pathOf } from '../config/folder.ts';
 import { loadConfig } from '../config/load.ts';
 import { loadSettings } from '../config/settings.ts';
 import { joinDev, loadDevConfig } from '../dev/config.ts';

@@ -14,10 +14,10 @@ import type { Reply } from '../../core/protocol.ts';
 import type { OutsideCommand } from '../../core/task/commands.ts';
 import { checkSubmission } from '../../core/task/intake/submission.ts';
 import { markOf, readMarks, type Mark } from '../../core/task/restore/marks.ts';
-import { taskView } from '../../core/view/task.ts';
 import type { Plan, Tool } from '../../index.ts';
 import { switchBreaker } from '../../ledger/policy/breakers.ts';
 import { run } from '../../ledger/run.ts';
+import { showTask } from '../../ledger/tasks/show.ts';
 import { readTask } from '../../ledger/tasks/store.ts';
 import { submit } from '../../ledger/tasks/submit.ts';
 import { openJournal } from '../chaos/journal.ts';
@@ -65,7 +65,7 @@ export async function benchFor(tools: Tool[], given: Plan) {
     activity,
     /** The last that the workflow was given. */
     mark: () => own!,
-    view: async () => taskView(await task(), Date.now()),
+    view: async () => showTask(ledger, { task: await task(), now: Date.now() }),
     /** Does work until there is none, and gives the directive that it stops at. */
     async drive(more: Partial<Context> = {}) {
       let directive = await ask(more);

@@ -8,12 +8,12 @@ import { prepare } from '../../activities/prepare.ts';
 import type { Actor } from '../../core/actor.ts';
 import { checkConfig } from '../../core/config/settings.ts';
 import { checkSubmission } from '../../core/task/intake/submission.ts';
-import { taskView } from '../../core/view/task.ts';
 import type { Policy } from '../../index.ts';
 import { openSqlite } from '../../ledger/drivers/sqlite.ts';
 import { openLedger } from '../../ledger/open.ts';
 import { insertGrant } from '../../ledger/policy/grants.ts';
 import { run } from '../../ledger/run.ts';
+import { showTask } from '../../ledger/tasks/show.ts';
 import { readTask } from '../../ledger/tasks/store.ts';
 import { submit } from '../../ledger/tasks/submit.ts';
 import { contextFor } from '../support/activities.ts';
@@ -52,7 +52,7 @@ async function open(policy: Policy) {
     await plan(await context());
     await prepare(await context());
     await apply(await context(), 'apply');
-    const { status, request, plan: built } = taskView(await task(), await now());
+    const { status, request, plan: built } = await showTask(ledger, { task: await task(), now: await now() });
     return {
       id,
       request,

@@ -13,12 +13,12 @@ import { checkConfig } from '../../core/config/settings.ts';
 import type { CancelCommand, OutsideCommand } from '../../core/task/commands.ts';
 import { answerToCancel } from '../../core/task/ending/cancel.ts';
 import { checkSubmission } from '../../core/task/intake/submission.ts';
-import { taskView } from '../../core/view/task.ts';
 import type { Policy, Tool } from '../../index.ts';
 import { openSqlite } from '../../ledger/drivers/sqlite.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { openLedger } from '../../ledger/open.ts';
 import { run } from '../../ledger/run.ts';
+import { showTask } from '../../ledger/tasks/show.ts';
 import { readTask } from '../../ledger/tasks/store.ts';
 import { submit } from '../../ledger/tasks/submit.ts';
 import { contextFor } from '../support/activities.ts';
@@ -59,7 +59,7 @@ export async function tried(tools: Tool[], tool: string, { optional = false, lat
 function handleOn(ledger: Ledger, id: string, clock: { aheadMs: number }) {
   const task = async () => (await readTask(ledger, id)).task!;
   const context = async () => contextFor(ledger, id, (await task()).dispatch);
-  const view = async () => taskView(await task(), Date.now() + clock.aheadMs);
+  const view = async () => showTask(ledger, { task: await task(), now: Date.now() + clock.aheadMs });
   const order = async (command: OutsideCommand) =>
     expect((await run(ledger, id, command, uma)).refusal).toBeUndefined();
   return {
