@@ -54,10 +54,12 @@ The client has a method for each route, and throws a refusal as a \`BelayerError
 | Authentication | \`Authorization: Bearer TOKEN\` on every \`/v1\` route. See [sign-in](sign-in.md) |
 | Bodies | UTF-8 JSON, not compressed, within [the limits on input](input.md). No body is the same as \`{}\` |
 | Refusals | RFC 9457: a [ProblemDocument](#problemdocument). What a caller may not see is \`not_found\` |
-| Lists | \`{ items, next }\`. Pass \`next\` as \`cursor\` until it is null |
+| Lists | \`{ items, next }\`. Pass \`next\` as \`cursor\` until it is null. A page of tasks or requests can be short, since it holds at most 8 MiB, or one item that is larger |
 | Durations, times | \`500ms\`, \`5m\`, \`7d\`; ISO 8601 |
 | A lost answer | Give each task an \`id\`, and repeat the request. A repeated decision gets \`already_decided\`, with who settled it and how |
 | The stream | \`/v1/events\` does not replay: after connecting, list what you need. It ends when the server stops, or with an event named \`problem\`: connect again |
+
+A whole task holds every step with its parameters and results. To list or follow many tasks, add \`view=summary\`, which gives a [TaskSummary](#tasksummary) or a [RequestSummary](#requestsummary) of a few hundred bytes, as in \`belayer.tasks({ status: 'running', view: 'summary' })\`.
 
 GET never changes anything. Four routes need no token: \`/healthz\` answers while the process runs, \`/readyz\` answers 503 with the cause while the server cannot do its work, \`/metrics\` is [for Prometheus](monitoring.md), and \`/openapi.json\` is this page as OpenAPI 3.1.`;
 

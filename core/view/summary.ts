@@ -13,7 +13,7 @@ import { heldUp } from './held-up.ts';
 import { stepStatus } from './step.ts';
 import { isoOrNull, requestStatus } from './task.ts';
 
-const cut = (text: string): string => shortened(text, 500);
+const cut = (text: string): string => shortened(text, 499);
 const cutFlags = (flags: readonly StoredFlag[], hide: (text: string) => string = String): StoredFlag[] =>
   flags.map(({ code, message }) => ({ code, message: cut(hide(message)) }));
 

@@ -27,7 +27,9 @@ import {
 
 const ledgers = useLedgers();
 const MARKER = 'zebra-marker-7301';
-const marked = { reason: MARKER, flags: [MARKER], group: MARKER, parameters: { note: MARKER } };
+/** Long enough to be stored apart from its step. */
+const parameters = { note: `${MARKER} `.repeat(1000) };
+const marked = { reason: MARKER, flags: [MARKER], group: MARKER, parameters };
 const policy = {
   ...NO_WINDOWS,
   audit_retention: '90d',
@@ -116,7 +118,7 @@ describe.each(KINDS)('in %s', (kind) => {
     const place = await ledgers.place(kind);
     const failing = { name: 'down', send: () => Promise.reject(new Error('Down.')) };
     const { stack, ann, config, world } = await setUp(place, { policy: NO_WINDOWS, channels: [failing] });
-    await ann.submit({ id: 'waiting', apply: true, plan: { steps: [step('send', 'w')] } });
+    await ann.submit({ id: 'waiting', apply: true, plan: { steps: [step('send', 'w', { parameters })] } });
     await ann.grant({ tool: 'send', user: 'ann', scope: { parameters: { name: 'x' } }, expires_in: '1d' });
     await ann.submit({
       id: 'long',

@@ -106,7 +106,10 @@ it('neither a huge task nor a damaged one breaks a list', async () => {
   );
   await stack.restart();
   const filter = { user: 'lists' };
-  expect((await as.tasks(filter)).items.map(({ id }) => id)).toEqual(['after', 'damaged', 'huge']);
+  expect((await as.tasks(filter)).items.map(({ id }) => id)).toEqual(['after', 'damaged']);
+  const brief = await as.tasks({ ...filter, view: 'summary' });
+  expect(brief.items.map(({ id, status }) => `${id} ${status}`)).toEqual(ids.map((id) => `${id} waiting`).toReversed());
+  expect(brief.items[1]?.title).toContain('cannot be shown');
   const tasks = await collect((paging) => as.tasks({ ...filter, ...paging }), 10);
   expect(tasks.items.map(({ id, status }) => `${id} ${status}`)).toEqual(ids.map((id) => `${id} waiting`).toReversed());
   expect(tasks.items[1]?.plan.task_description).toContain('cannot be shown');
