@@ -1,6 +1,7 @@
 import { quote } from '../errors/problem.ts';
 import { INEXACT, MAX_BYTES, PAST, REMEDY_FOR, type Limit } from '../values/bounds.ts';
 import type { Json } from '../values/json.ts';
+import type { Outline } from './outline.ts';
 
 /** More than this are seldom separate mistakes. */
 export const MAX_FAULTS = 20;
@@ -22,7 +23,7 @@ export class Fault extends Error {
 export interface Parsed {
   value: Json;
   faults: Fault[];
-  offsetOf: (path: string) => number;
+  outline: Outline;
 }
 
 export function tooLarge(offset: number, subject: string, remedy: string): Fault {

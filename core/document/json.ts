@@ -1,8 +1,10 @@
 // JSON.parse is many times quicker than a YAML parser, but it keeps no places and lets a repeated key win silently.
+// So it gives the value, and jsonc-parser the rest.
+import { visit } from 'jsonc-parser';
 import type { Json } from '../values/json.ts';
-import { endOfString, isExact, scanJson } from '../values/scan.ts';
+import { isExact, scanJson } from '../values/scan.ts';
 import { duplicateKey, inexact, MAX_FAULTS, pastLimit, type Fault, type Parsed } from './fault.ts';
-import { offsetIn, place, type Members, type Place } from './places.ts';
+import { addMember, type Outline } from './outline.ts';
 
 /** Undefined if the text is not a JSON object or list. */
 export function parseJson(text: string): Parsed | undefined {
@@ -16,65 +18,51 @@ export function parseJson(text: string): Parsed | undefined {
   } catch {
     return undefined;
   }
-  const root = addressOf(text, start, start);
-  return { value, faults: faultsOf(text, start), offsetOf: (path) => offsetIn(root, path) };
+  return { value, ...inspect(text, start) };
 }
 
-const BETWEEN = /[\s,:]*/y;
-const WORD = /[^\s,\]}]*/y;
-
-function past(pattern: RegExp, text: string, from: number): number {
-  pattern.lastIndex = from;
-  pattern.test(text);
-  return pattern.lastIndex;
+/**
+ * The library takes 32 bytes of memory for each escape in a string and each blank in a run, so 10 MiB of either could
+ * exhaust the heap. This overwrites them with filler that it reads cheaply, and leaves every token at its offset.
+ * Neither pattern repeats a group without bound, as `{64,}` would: a long match would overflow the stack.
+ */
+function lightened(json: string): string {
+  return json
+    .replaceAll(/\\.(?:\\.|[^"\\]){0,1000}/g, (escaped) => '_'.repeat(escaped.length))
+    .replaceAll(/(?<![ \t])[ \t]{64}[ \t]*/g, (blanks) => `/*${'_'.repeat(blanks.length - 4)}*/`);
 }
 
-/** Visits the members of the value at `start`, in valid JSON. Both `visit` and this return where their value ends. */
-function walk(text: string, start: number, visit: (key: string | number, keyAt: number, at: number) => number): number {
-  const opening = text[start];
-  if (opening === '"') return endOfString(text, start);
-  if (opening !== '{' && opening !== '[') return past(WORD, text, start);
-  let at = past(BETWEEN, text, start + 1);
-  for (let index = 0; text[at] !== '}' && text[at] !== ']'; index++) {
-    const keyEnd = opening === '{' ? endOfString(text, at) : at;
-    const key = opening === '{' ? (JSON.parse(text.slice(at, keyEnd)) as string) : index;
-    at = past(BETWEEN, text, visit(key, at, past(BETWEEN, text, keyEnd)));
-  }
-  return at + 1;
-}
-
-function faultsOf(text: string, root: number): Fault[] {
+function inspect(json: string, start: number): Omit<Parsed, 'value'> {
   const faults: Fault[] = [];
-  const inspect = (start: number): number => {
-    const opening = text.charAt(start);
-    let keys: Set<string> | undefined;
-    const end = walk(text, start, (key, keyAt, at) => {
-      if (typeof key === 'string') {
-        if (keys?.has(key) && faults.length < MAX_FAULTS) faults.push(duplicateKey(keyAt, key));
-        (keys ??= new Set()).add(key);
-      }
-      return inspect(at);
-    });
-    if ('-0123456789'.includes(opening) && faults.length < MAX_FAULTS) {
-      if (!isExact(text.slice(start, end))) faults.push(inexact(start));
-    }
-    return end;
-  };
-  inspect(root);
-  return faults;
-}
+  const outline: Outline = { offset: start };
+  const open: Outline[] = [];
+  /** What the next value is, unless it is an item of a list: the root, or the member whose key was just read. */
+  let awaited: Outline | undefined = outline;
 
-function addressOf(text: string, offset: number, start: number): Place {
-  const skip = (from: number): number => walk(text, from, (_key, _keyAt, at) => skip(at));
-  const isList = text[start] === '[';
-  const find = (): Members<number> => {
-    const [items, fields] = [new Array<number>(), new Map<string, number>()];
-    walk(text, start, (key, keyAt, at) => {
-      if (typeof key === 'string') fields.set(key, keyAt);
-      else items.push(at);
-      return skip(at);
-    });
-    return isList ? items : fields;
+  const parent = (): Outline => open.at(-1) ?? outline;
+  const valueAt = (offset: number): Outline => {
+    const value = awaited ?? addMember(parent(), String(parent().members?.size ?? 0), offset);
+    awaited = undefined;
+    return value;
   };
-  return place(offset, find, (at) => addressOf(text, at, isList ? at : past(BETWEEN, text, endOfString(text, at))));
+  const begin = (offset: number): void => void open.push(valueAt(offset));
+  const end = (): void => void open.pop();
+
+  visit(lightened(json), {
+    onObjectBegin: begin,
+    onArrayBegin: begin,
+    onObjectEnd: end,
+    onArrayEnd: end,
+    onObjectProperty(_lightened, offset, length) {
+      const key = JSON.parse(json.slice(offset, offset + length)) as string;
+      if (parent().members?.has(key) && faults.length < MAX_FAULTS) faults.push(duplicateKey(offset, key));
+      awaited = addMember(parent(), key, offset);
+    },
+    onLiteralValue(value: unknown, offset, length) {
+      valueAt(offset);
+      const isRounded = typeof value === 'number' && !isExact(json.slice(offset, offset + length));
+      if (isRounded && faults.length < MAX_FAULTS) faults.push(inexact(offset));
+    },
+  });
+  return { faults, outline };
 }

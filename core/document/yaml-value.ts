@@ -1,4 +1,5 @@
-// The library's own conversion counts aliases rather than what they stand for, and can give values that are not JSON.
+// Checks a YAML document's nodes, and builds its value on the way. The library's `toJS` will not do for that: it searches
+// all earlier aliases for each one, which takes quadratic time, and its limit counts aliases, not what they stand for.
 import { isAlias, isMap, isNode, isScalar, isSeq, type Alias, type Scalar, type YAMLMap } from 'yaml';
 import { quote } from '../errors/problem.ts';
 import { MAX_BYTES, MAX_DEPTH } from '../values/bounds.ts';

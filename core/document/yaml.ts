@@ -1,7 +1,7 @@
-import { Composer, isMap, isPair, isScalar, isSeq, Lexer, Parser, type CST, type ErrorCode } from 'yaml';
+import { Composer, isMap, isScalar, isSeq, Lexer, Parser, type CST, type ErrorCode } from 'yaml';
 import { MAX_DEPTH } from '../values/bounds.ts';
 import { Fault, MAX_FAULTS, pastLimit, type Parsed } from './fault.ts';
-import { offsetIn, place, type Members, type Place } from './places.ts';
+import type { Outline } from './outline.ts';
 import { offsetOfNode, valueOf } from './yaml-value.ts';
 
 /** The parser keeps an object for each, so 10 MiB of very short values would take gigabytes. */
@@ -84,16 +84,16 @@ export function parseYaml(text: string): Parsed {
   const contents = document?.contents;
   if (faults.length > 0 || (isScalar(contents) && contents.type === 'PLAIN')) faults.unshift(...slipsIn(text));
   const value = faults.length === 0 ? valueOf(contents, faults) : null;
-  const root = addressOf(contents, contents);
-  return { value, faults, offsetOf: (path) => offsetIn(root, path) };
+  return { value, faults, outline: faults.length === 0 ? outlineOf(contents, contents) : { offset: 0 } };
 }
 
-function addressOf(label: unknown, node: unknown): Place {
-  const find = (): Members<unknown> => {
-    if (isMap(node)) return new Map(node.items.map((pair) => [isScalar(pair.key) ? pair.key.toString() : '', pair]));
-    return isSeq(node) ? node.items : [];
-  };
-  return place(offsetOfNode(label), find, (item) =>
-    isPair(item) ? addressOf(item.key, item.value) : addressOf(item, item),
+/** `label` is the node whose place stands for this one's: its key, if it has one. */
+function outlineOf(node: unknown, label: unknown): Outline {
+  const offset = offsetOfNode(label);
+  if (isSeq(node)) return { offset, members: new Map(node.items.map((item, i) => [String(i), outlineOf(item, item)])) };
+  if (!isMap(node)) return { offset };
+  const members = node.items.map(
+    ({ key, value }) => [isScalar(key) ? key.toString() : '', outlineOf(value, key)] as const,
   );
+  return { offset, members: new Map(members) };
 }

@@ -1,5 +1,6 @@
 // JSON.parse rounds long numbers without a word, and builds whatever it is given, however much memory that takes.
 // So text from outside is looked through first. This file is also bundled into the workflow sandbox.
+// The scanner of jsonc-parser will not do here: it builds every string and run of blanks, at up to 32 bytes for each one read.
 import { compareNumber, isNumber, isSafeNumber } from 'lossless-json';
 import { MAX_DEPTH, MAX_VALUES, type Limit } from './bounds.ts';
 
@@ -22,7 +23,7 @@ export const asQuoted = (written: string): string => `"${written}"`;
 export type Scanned = { ok: true; text: string } | { ok: false; limit: Limit; offset: number };
 
 /** Just past the quote that closes the string, or else the end of the text. */
-export function endOfString(text: string, start: number): number {
+function endOfString(text: string, start: number): number {
   let at = start + 1;
   while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
   return at + 1;

@@ -52,6 +52,13 @@ describe('a document', () => {
     expect(document.locate('steps.1.id')).toEqual({ line: 3, column: 15 });
   });
 
+  it('tells keys apart, and places them, after escapes and long runs of blanks', () => {
+    const blanks = ' '.repeat(100);
+    const source = `{"a\\n1": "${'\\"'.repeat(3000)}",${blanks}\n"a\\t2": "${blanks}",\n${blanks}"b": 1}`;
+    expect(read(source).locate('a\t2')).toEqual({ line: 2, column: 1 });
+    expect(read(source).locate('b')).toEqual({ line: 3, column: 101 });
+  });
+
   it('gives back any JSON value, written either way', () => {
     const exact = (value: unknown) => !/\d{16}/.test(JSON.stringify(value));
     fc.assert(
@@ -108,5 +115,6 @@ describe('a document', () => {
     expect(read(nested(64)).value).toHaveLength(1);
     expect(read(`a: ${'['.repeat(63)}1${']'.repeat(63)}`).value).toHaveProperty('a');
     expect(read(`["${'x'.repeat(10 * 2 ** 20 - 4)}"]`).value).toHaveLength(1);
+    expect(read(`[${' '.repeat(10 * 2 ** 20 - 2)}]`).value).toEqual([]);
   });
 });
