@@ -1,3 +1,4 @@
+import { validTextOf } from '../../core/document/text.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import { MAX_BYTES, readInput, refuseTooLong } from '../../core/plan/bounds.ts';
 
@@ -18,7 +19,8 @@ export async function readJson(request: Request, maxBytes: number = MAX_BYTES): 
 }
 
 export async function readText(request: Request, maxBytes: number = MAX_BYTES): Promise<string> {
-  return decode(await readBytes(request, maxBytes));
+  const text = validTextOf(await readBytes(request, maxBytes), 'utf-8');
+  return text ?? refuse('bad_request', 'The body is not UTF-8 text.', 'Send JSON, encoded as UTF-8.');
 }
 
 async function readBytes(request: Request, maxBytes: number): Promise<Uint8Array> {
@@ -42,13 +44,4 @@ async function readBytes(request: Request, maxBytes: number): Promise<Uint8Array
 function refuseOver(maxBytes: number): never {
   if (maxBytes === MAX_BYTES) refuseTooLong();
   return refuse('too_large', `The body is over this route's limit of ${maxBytes} bytes.`, 'Send less.');
-}
-
-/** Drops a byte order mark. */
-function decode(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return refuse('bad_request', 'The body is not UTF-8 text.', 'Send JSON, encoded as UTF-8.');
-  }
 }

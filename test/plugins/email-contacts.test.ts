@@ -75,6 +75,22 @@ test('a look-up ignores case and accents, gives recipients, and names what it le
   expect(await lookUp(book, { limit: 1 })).toMatchObject({ contacts: [{}], truncated: true });
 });
 
+test('a vCard is read in the encoding that it names', async () => {
+  const card = 'BEGIN:VCARD\nVERSION:2.1\nFN;CHARSET=SHIFT_JIS:\x95\x5c\x8e\xa6\nEMAIL:h@example.com\nEND:VCARD\n';
+  const found = await lookUp(Buffer.from(card, 'latin1'));
+  expect(found).toMatchObject({ contacts: [{ name: '表示' }] });
+  expect(found).not.toHaveProperty('warning');
+});
+
+test('a look-up warns if the encoding had to be assumed, even when it finds nobody', async () => {
+  const cyrillic = Buffer.from('Name,Email\n\xc8\xe2\xe0\xed,ivan@example.com', 'latin1');
+  expect(await lookUp(cyrillic, { query: 'Иван' })).toMatchObject({
+    contacts: [],
+    warning: expect.stringContaining('save it as UTF-8'),
+  });
+  expect(await lookUp(OUTLOOK)).not.toHaveProperty('warning');
+});
+
 test('each user can have their own address book, or none', async () => {
   const file = fileOf(GOOGLE);
   const tool = toolFor((user) => (user === 'ann' ? file : undefined));

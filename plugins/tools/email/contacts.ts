@@ -6,18 +6,18 @@ import { defineTool } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { reasonOf } from '../reason.ts';
 import { formatMailbox, parseMailbox, type Mailbox } from './address.ts';
+import { ASSUMED_WARNING, bookText, isVcard } from './book-text.ts';
 import { readCsv } from './csv.ts';
 import type { Entry } from './entry.ts';
-import { decodeText } from './text.ts';
 import { readVcards } from './vcard.ts';
 
 export type ContactsFile = string | URL;
 
-function entriesIn(file: ContactsFile): Entry[] {
+function entriesIn(file: ContactsFile): { entries: Entry[]; isAssumed: boolean } {
   try {
-    const text = decodeText(readFileSync(file));
+    const { text, isAssumed } = bookText(readFileSync(file));
     if (text.includes('\0')) throw new Error('It is not a text file.');
-    return /^\s*BEGIN:VCARD\s*$/im.test(text.slice(0, 1000)) ? readVcards(text) : readCsv(text);
+    return { entries: isVcard(text) ? readVcards(text) : readCsv(text), isAssumed };
   } catch (error) {
     return refuse(
       'invalid_config',
@@ -33,10 +33,19 @@ function splitAddresses(cell: string): string[] {
   return texts.map((text) => text.trim().replace(/^(mailto|smtp):/i, '')).filter(Boolean);
 }
 
-function readBook(file: ContactsFile): { mailboxes: Mailbox[]; skipped: { name: string; value: string }[] } {
+interface Book {
+  mailboxes: Mailbox[];
+  skipped: { name: string; value: string }[];
+  isAssumed: boolean;
+}
+
+const NO_BOOK: Book = { mailboxes: [], skipped: [], isAssumed: false };
+
+function readBook(file: ContactsFile): Book {
+  const { entries, isAssumed } = entriesIn(file);
   const mailboxes = new Map<string, Mailbox>();
   const skipped = [];
-  for (const entry of entriesIn(file)) {
+  for (const entry of entries) {
     const name = entry.name
       .normalize()
       .replaceAll(/[\s\p{Cc}]+/gu, ' ')
@@ -50,7 +59,7 @@ function readBook(file: ContactsFile): { mailboxes: Mailbox[]; skipped: { name: 
       }
     }
   }
-  return { mailboxes: [...mailboxes.values()], skipped };
+  return { mailboxes: [...mailboxes.values()], skipped, isAssumed };
 }
 
 /** Every address in a vCard or CSV export, once each and in lower case, for a user's `contacts` in the config. */
@@ -85,10 +94,11 @@ export function contactsTool(pack: string, fileOf: (user: string) => ContactsFil
       skipped: z
         .array(z.object({ name: z.string(), value: z.string() }))
         .describe('Matches whose address is not valid'),
+      warning: z.string().optional().describe('Given if the names may have been read in the wrong encoding'),
     }),
     apply({ query, limit }, { user }) {
       const file = fileOf(user);
-      const { mailboxes, skipped } = file === undefined ? { mailboxes: [], skipped: [] } : readBook(file);
+      const { mailboxes, skipped, isAssumed } = file === undefined ? NO_BOOK : readBook(file);
       const words = fold(query).split(/[\s,]+/);
       const matches = (text: string): boolean => words.every((word) => fold(text).includes(word));
       const found = mailboxes.filter(({ name, address }) => matches(`${name} ${address}`));
@@ -96,6 +106,7 @@ export function contactsTool(pack: string, fileOf: (user: string) => ContactsFil
         contacts: found.slice(0, limit).map((mailbox) => ({ ...mailbox, mailbox: recipientOf(mailbox) })),
         truncated: found.length > limit,
         skipped: skipped.filter(({ name, value }) => matches(`${name} ${value}`)).slice(0, limit),
+        ...(isAssumed && { warning: ASSUMED_WARNING }),
       };
     },
   });

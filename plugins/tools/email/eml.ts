@@ -1,11 +1,11 @@
 import { simpleParser, type AddressObject } from 'mailparser';
 import type { SendMailOptions } from 'nodemailer';
 import MailComposer from 'nodemailer/lib/mail-composer';
+import { markedEncoding, textOf } from '../../../core/document/text.ts';
 import { check, formatProblem } from '../../../core/errors/problem.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import { formatMailbox } from './address.ts';
 import { messageSchema, type Message } from './message.ts';
-import { decodeText } from './text.ts';
 
 export function writeEml(mail: SendMailOptions): Promise<Buffer> {
   // X-Unsent asks a mail program to open the file for editing.
@@ -24,8 +24,11 @@ function addressesOf(field: AddressObject | AddressObject[] = []): string[] {
 /** A person may have edited the file, so it is held to the same rules as a plan's message. */
 export async function readEml(bytes: Buffer): Promise<Message> {
   // Editors on Windows may add a byte order mark, which would hide the first header.
-  const marked = /^(efbb|fffe|feff)/.test(bytes.toString('hex', 0, 2));
-  const mail = await simpleParser(marked ? decodeText(bytes) : bytes, { skipTextToHtml: true, skipImageLinks: true });
+  const marked = markedEncoding(bytes);
+  const mail = await simpleParser(marked ? textOf(bytes, marked) : bytes, {
+    skipTextToHtml: true,
+    skipImageLinks: true,
+  });
   if (mail.html)
     throw new NotApplied(
       'The draft now has HTML, which is not sent. Save it as plain text, or send it from your mail program.',

@@ -1,5 +1,6 @@
+import { textOf } from '../../../core/document/text.ts';
+import { bookText, charsetIn } from './book-text.ts';
 import type { Entry } from './entry.ts';
-import { decodeText } from './text.ts';
 
 interface Line {
   name: string;
@@ -26,11 +27,12 @@ function parseLine(line: string): Line {
 }
 
 function partsOf({ parameters, value }: Line): string[] {
-  const charset = /charset="?([\w-]+)/i.exec(parameters)?.[1];
+  const charset = charsetIn(parameters);
   const text = /quoted-printable/i.test(parameters)
     ? value.replaceAll(/(?:=[\da-f]{2}|[ -<>-~])+/gi, (run) => {
-        const bytes = run.replaceAll(/=([\da-f]{2})/gi, (_, hex: string) => String.fromCodePoint(parseInt(hex, 16)));
-        return decodeText(Buffer.from(bytes, 'latin1'), charset);
+        const spelt = run.replaceAll(/=([\da-f]{2})/gi, (_, hex: string) => String.fromCodePoint(parseInt(hex, 16)));
+        const bytes = Buffer.from(spelt, 'latin1');
+        return charset === undefined ? bookText(bytes).text : textOf(bytes, charset);
       })
     : value;
   return text

@@ -1,10 +1,11 @@
 // Between a file's bytes and its characters. An encoding that is not Unicode is used only where someone has named it.
+// What is read here is written back, so both ways go through iconv-lite: the platform can write only UTF-8.
 import { isAscii, isUtf8 } from 'node:buffer';
 import iconv from 'iconv-lite';
 import { z } from 'zod';
+import { markedEncoding, unicodeEncoding } from '../../../core/document/text.ts';
 import { quote } from '../../../core/errors/problem.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import { utf16Of } from '../utf-16.ts';
 
 /** The encodings that the call and the pack have named. */
 export interface Named {
@@ -33,11 +34,10 @@ const shiftsOutOfAscii = (bytes: Buffer): boolean => isAscii(bytes) && bytes.inc
 
 /** Undefined if the file is not Unicode and no encoding was named. */
 function encodingOf(bytes: Buffer, { call, pack }: Named): string | undefined {
-  const start = bytes.toString('hex', 0, 3);
-  if (start === 'efbbbf') return 'utf-8';
-  if (call && !/^(fffe|feff)/.test(start)) return call;
-  const wide = utf16Of(bytes);
-  if (wide) return wide;
+  const stated = markedEncoding(bytes) ?? call;
+  if (stated) return stated;
+  const unicode = unicodeEncoding(bytes);
+  if (unicode !== 'utf-8') return unicode;
   // Plain ASCII fits the pack's encoding as well as UTF-8, and what is added to it should be like its neighbours.
   if (isAscii(bytes) && pack && !isUtf16(pack)) return pack;
   return isUtf8(bytes) ? 'utf-8' : pack;

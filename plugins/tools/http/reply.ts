@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { markedEncoding, validTextOf } from '../../../core/document/text.ts';
 import { jsonIn, type Json } from '../../../core/values/json.ts';
 import type { Reply } from '../exchange.ts';
 
@@ -13,15 +14,9 @@ export const replySchema = z.object({
 });
 
 function textOf({ body, headers, truncated }: Reply): string | undefined {
-  const marked = { fffe: 'utf-16le', feff: 'utf-16be', efbb: 'utf-8' }[body.toString('hex', 0, 2)];
   const declared = /charset="?([\w-]+)/i.exec(headers['content-type'] ?? '')?.[1];
-  try {
-    // As a stream, so that a character cut in two by the size limit is no error.
-    const text = new TextDecoder(marked ?? declared ?? 'utf-8', { fatal: true }).decode(body, { stream: truncated });
-    return text.includes('\0') ? undefined : text;
-  } catch {
-    return undefined;
-  }
+  const text = validTextOf(body, markedEncoding(body) ?? declared ?? 'utf-8', truncated);
+  return text?.includes('\0') ? undefined : text;
 }
 
 function jsonOf(text: string | undefined, { headers, truncated }: Reply): Json {
