@@ -12,13 +12,13 @@ interface Props {
 
 /** Filters live in the address, so that a view can be bookmarked and sent on. */
 export function Filters({ page, query, fields, children }: Props): VNode {
-  const [draft, setDraft] = useState(query);
-  useEffect(() => setDraft(query), [JSON.stringify(query)]);
+  const [typed, setTyped] = useState(query);
+  useEffect(() => setTyped(query), [JSON.stringify(query)]);
   const inUse = fields.filter(({ name }) => query[name]).length;
   const [isOpen, setOpen] = useState(inUse > 0);
   const submit = (event: Event): void => {
     event.preventDefault();
-    location.hash = pageLink(page, Object.fromEntries(fields.map(({ name }) => [name, draft[name]?.trim()])));
+    location.hash = pageLink(page, Object.fromEntries(fields.map(({ name }) => [name, typed[name]?.trim()])));
   };
   return (
     <div class="filters">
@@ -31,7 +31,7 @@ export function Filters({ page, query, fields, children }: Props): VNode {
       {isOpen && (
         <form class="card" aria-label="Filters" onSubmit={submit}>
           {fields.map(({ name, ...field }) => (
-            <Field {...field} value={draft[name] ?? ''} onValue={(value) => setDraft({ ...draft, [name]: value })} />
+            <Field {...field} value={typed[name] ?? ''} onValue={(value) => setTyped({ ...typed, [name]: value })} />
           ))}
           <div class="row">
             <button class="button">Apply</button>

@@ -5,7 +5,7 @@ import { useLoad } from '../load.ts';
 import { Button } from '../parts/button.tsx';
 import { Field } from '../parts/field.tsx';
 import { client } from '../session.ts';
-import { complaintAbout, draftsOf, patchFrom, type Draft } from './drafts.ts';
+import { complaintAbout, editablesOf, patchFrom, type Editable } from './editable.ts';
 import type { ModeProps } from './form.tsx';
 
 export function Edit({ request: { items }, decide, isBusy, go }: ModeProps): VNode {
@@ -13,12 +13,12 @@ export function Edit({ request: { items }, decide, isBusy, go }: ModeProps): VNo
   const [typed, setTyped] = useState(new Map<string, string>());
   const item = items.find((each) => each.step === step);
   const tool = useLoad(() => client.tools(), null).value?.items.find(({ name }) => name === item?.tool);
-  const drafts = draftsOf(item?.parameters ?? {}, tool?.input_schema);
-  const absent = drafts.filter(({ old }) => old === undefined);
-  const parameters = patchFrom(drafts, typed);
-  const complaints = new Map(drafts.map((draft) => [draft.name, complaintAbout(draft, typed)]));
+  const editables = editablesOf(item?.parameters ?? {}, tool?.input_schema);
+  const absent = editables.filter(({ old }) => old === undefined);
+  const parameters = patchFrom(editables, typed);
+  const complaints = new Map(editables.map((editable) => [editable.name, complaintAbout(editable, typed)]));
 
-  const fieldOf = ({ name, old, isJson, initial }: Draft): VNode => (
+  const fieldOf = ({ name, old, isJson, initial }: Editable): VNode => (
     <Field
       key={`${step} ${name}`}
       label={visibleLine(name)}
@@ -46,7 +46,7 @@ export function Edit({ request: { items }, decide, isBusy, go }: ModeProps): VNo
           onValue={chooseStep}
         />
       )}
-      {drafts.filter(({ old }) => old !== undefined).map(fieldOf)}
+      {editables.filter(({ old }) => old !== undefined).map(fieldOf)}
       {absent.length > 0 && (
         <details>
           <summary>Add a parameter</summary>

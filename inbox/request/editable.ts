@@ -3,7 +3,7 @@ import { complaintOf, readInput } from '../../core/plan/bounds.ts';
 import { patchOf, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
 import { visible } from '../../core/values/visible.ts';
 
-export interface Draft {
+export interface Editable {
   name: string;
   /** Undefined for one that the tool takes and the call leaves out. */
   old: Json | undefined;
@@ -22,7 +22,7 @@ function plainJson(value: Json): string {
 }
 
 /** One for each parameter, then one for each other name in the tool's JSON Schema. */
-export function draftsOf(parameters: JsonObject, schema: JsonObject | undefined): Draft[] {
+export function editablesOf(parameters: JsonObject, schema: JsonObject | undefined): Editable[] {
   const names = new Set([...Object.keys(parameters), ...Object.keys(valueAt(schema, ['properties']) ?? {})]);
   return [...names].map((name) => {
     const old = valueAt(parameters, [name]);
@@ -34,7 +34,7 @@ export function draftsOf(parameters: JsonObject, schema: JsonObject | undefined)
 
 /** Why the JSON that was typed cannot be sent, such as a number that would be rounded. */
 export function complaintAbout(
-  { name, isJson, initial }: Draft,
+  { name, isJson, initial }: Editable,
   typed: ReadonlyMap<string, string>,
 ): string | undefined {
   const text = typed.get(name) ?? initial;
@@ -42,9 +42,9 @@ export function complaintAbout(
 }
 
 /** Only what was changed, so that a masked value is never sent back. What is not JSON goes as text, to be validated. */
-export function patchFrom(drafts: Draft[], typed: ReadonlyMap<string, string>): JsonObject {
+export function patchFrom(editables: Editable[], typed: ReadonlyMap<string, string>): JsonObject {
   return Object.fromEntries(
-    drafts.flatMap(({ name, old, isJson, initial }): [string, Json][] => {
+    editables.flatMap(({ name, old, isJson, initial }): [string, Json][] => {
       const text = typed.get(name) ?? initial;
       if (text === initial) return [];
       if (text === '') return [[name, null]];
