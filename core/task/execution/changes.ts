@@ -6,6 +6,12 @@ import { formatMoney } from '../../values/money.ts';
 import { shortened } from '../../values/prose.ts';
 import type { Step } from '../types.ts';
 
+/**
+ * A value must be masked whole before it is cut, since the cut could fall inside a secret. That is too slow for a
+ * transaction if the value is longer than this, and its first lines would seldom show the change.
+ */
+const LONGEST_QUOTED = 10_000;
+
 /** `usualAmount` drifts with every other call, and says nothing about this one. */
 const factsOf = ({ facts }: StepCall): Json => toJson({ ...facts, usualAmount: undefined });
 
@@ -15,8 +21,11 @@ export function differences(was: Step, now: Step): string[] {
   if (!before || !after || now.verdict.tier === 1) return [];
   const secrets = { fields: now.traits.sensitive, values: [...before.secrets, ...after.secrets] };
   const cut = (value: Json): string => shortened(asText(mask(value, secrets)), 200);
-  const change = (what: string, from: Json = null, to: Json = null): string[] =>
-    sameJson(from, to) ? [] : [`${what} changed from ${cut(from)} to ${cut(to)}`];
+  const change = (what: string, from: Json = null, to: Json = null): string[] => {
+    if (sameJson(from, to)) return [];
+    const isLong = [from, to].some((value) => asText(value).length > LONGEST_QUOTED);
+    return [isLong ? `${what} changed.` : `${what} changed from ${cut(from)} to ${cut(to)}`];
+  };
   const follows = ({ followUp: later }: StepCall): Json => later && [later.after, later.tool, later.parameters];
   const decisive = [
     ...(was.traits.definition === now.traits.definition ? [] : [`The definition of ${now.tool} changed.`]),
