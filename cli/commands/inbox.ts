@@ -9,7 +9,6 @@ import { print, printJson, show, showList } from '../process/output.ts';
 import { hintFor } from '../render/hint.ts';
 import { blocks, commands } from '../render/layout.ts';
 import { inboxLines } from '../render/lists.ts';
-import { planLines } from '../render/plan.ts';
 import { decisionLines, requestLines, revealedLines } from '../render/request.ts';
 import { heldUpLines } from '../render/task.ts';
 
@@ -31,9 +30,8 @@ async function showOne(client: Client, options: Options, id: string): Promise<vo
   }
   if (options.json) return printJson(request);
   const task = await client.task(request.task);
-  const plan = request.kind === 'plan' ? planLines(task) : [];
   const next = request.status === 'open' ? blocks(heldUpLines(task), decisionLines(request, hint)) : [];
-  print(blocks(plan, requestLines(request), next));
+  print(blocks(requestLines(task.request?.id === request.id ? task.request : request), next));
 }
 
 export async function inbox(options: Options, id: string | undefined): Promise<void> {

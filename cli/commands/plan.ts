@@ -8,7 +8,7 @@ import { show } from '../process/output.ts';
 import { hintFor, type Hint } from '../render/hint.ts';
 import { blocks, type Line } from '../render/layout.ts';
 import { planLines } from '../render/plan.ts';
-import { decisionLines, requestLines, reviewLines } from '../render/request.ts';
+import { decisionLines, requestLines } from '../render/request.ts';
 import { isBuilt } from '../render/task.ts';
 
 function lines(task: TaskView, hint: Hint): Line[] {
@@ -17,7 +17,7 @@ function lines(task: TaskView, hint: Hint): Line[] {
     const stuck = request?.kind === 'stalled' ? requestLines(request) : [];
     return blocks(isBuilt(task) ? planLines(task) : [], stuck, closingLines(task, hint));
   }
-  return blocks(planLines(task), reviewLines(request), decisionLines(request, hint));
+  return blocks(requestLines(request), decisionLines(request, hint));
 }
 
 export async function plan(options: SubmitOptions, path: string | undefined): Promise<number> {

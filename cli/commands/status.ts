@@ -7,7 +7,7 @@ import { show } from '../process/output.ts';
 import { hintFor, type Hint } from '../render/hint.ts';
 import { blocks, type Line } from '../render/layout.ts';
 import { planLines } from '../render/plan.ts';
-import { decisionLines, requestLines, reviewLines } from '../render/request.ts';
+import { decisionLines, requestLines } from '../render/request.ts';
 import { haltLines, heldUpLines, overviewLines, reportLines, stagedStep, windowLines } from '../render/task.ts';
 
 interface Options extends ClientOptions {
@@ -17,7 +17,7 @@ interface Options extends ClientOptions {
 
 function lines(task: TaskView, withPlan: boolean, hint: Hint): Line[] {
   const { request, report } = task;
-  if (request?.kind === 'plan') return blocks(planLines(task), reviewLines(request), decisionLines(request, hint));
+  if (request?.kind === 'plan') return blocks(requestLines(request), decisionLines(request, hint));
   const staged = stagedStep(task);
   return blocks(
     withPlan ? planLines(task) : [],

@@ -4,7 +4,7 @@ import { cancelHint } from '../render/cancel.ts';
 import type { Hint } from '../render/hint.ts';
 import { commands, para, type Line } from '../render/layout.ts';
 import { planLines } from '../render/plan.ts';
-import { decisionLines, requestLines, reviewLines } from '../render/request.ts';
+import { decisionLines, requestLines } from '../render/request.ts';
 import { haltLines, heldUpLines, isBuilt, reportLines, stagedStep } from '../render/task.ts';
 import { progress } from './progress.ts';
 
@@ -50,12 +50,13 @@ export function story({ hint, live, showPlan }: { hint: Hint; live: boolean; sho
     tell(task) {
       const request = task.request?.id === shownRequest ? null : task.request;
       shownRequest = task.request?.id;
-      if ((owesPlan && isBuilt(task)) || request?.kind === 'plan') {
-        say('block', planLines(task));
+      if (owesPlan && isBuilt(task)) {
+        // A review holds the plan.
+        if (request?.kind !== 'plan') say('block', planLines(task));
         owesPlan = false;
       }
       say('steps', news(task));
-      if (request !== null) say('block', request.kind === 'plan' ? reviewLines(request) : requestLines(request));
+      if (request !== null) say('block', requestLines(request));
       // With `live` the spinner says this, unless a prompt takes its place.
       const isNews = request !== null || (!live && task.held_up?.message !== shownWait);
       if (isNews) say('block', heldUpLines(task));

@@ -1,12 +1,11 @@
 import type { Difference } from '../../core/api/views.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { heading, para, prose, type Line } from './layout.ts';
+import { para, type Line } from './layout.ts';
 import { bold, dim, green, red, yellow } from './paint.ts';
 
 const PAINTS = { added: green, changed: yellow, unchanged: dim, dropped: red };
 
-export function differenceLines(difference: Difference | null): Line[] {
-  if (difference === null) return [];
+export function differenceLines(difference: Difference): Line[] {
   const steps = difference.steps.flatMap(({ change, step, replaces, tool, tier, summary, changes }) => {
     const about = visibleLine(`${tool}, tier ${tier}${replaces === null ? '' : `, in place of ${replaces}`}`);
     return [
@@ -14,5 +13,5 @@ export function differenceLines(difference: Difference | null): Line[] {
       ...[summary, ...changes].map((line) => para(visibleLine(line), ' '.repeat(13))),
     ];
   });
-  return [heading('What changed in the plan'), para(prose(difference.cause)), '', ...steps];
+  return [para(visibleLine(difference.cause)), '', ...steps];
 }

@@ -1,10 +1,9 @@
 import { visibleLine } from '../../core/values/visible.ts';
 import type { Explanation } from '../../core/view/explanation.ts';
-import { CONFIRMATIONS } from '../../core/view/words.ts';
+import { CONFIRMATIONS, describeApprovers } from '../../core/view/words.ts';
 import { blocks, each, fields, indent, para, prose, type Line } from './layout.ts';
 import { bold, dim, green, red, yellow } from './paint.ts';
-import { flagFields } from './plan.ts';
-import { demandFields } from './request.ts';
+import { flagFields } from './sections.ts';
 
 export function explanationLines(tool: string, verdict: Explanation): Line[] {
   const { outcome, tier, confirmation } = verdict;
@@ -18,7 +17,7 @@ export function explanationLines(tool: string, verdict: Explanation): Line[] {
     ...each('Why', verdict.why),
     ['Rules', visibleLine(verdict.rules.join(', '))],
     ...flagFields(verdict.flags),
-    ...(outcome === 'confirm' ? demandFields(verdict) : []),
+    ...(outcome === 'confirm' ? each('Approval by', describeApprovers(verdict)) : []),
     ['Window', span(verdict.cancel_window)],
     ['Cooling-off', span(verdict.cooling_off)],
     ...each('Limits', verdict.limits),

@@ -10,6 +10,8 @@ import { bold, cyan, dim } from './paint.ts';
 export type Line = string | { lead: string; hang: string; text: string };
 
 const NARROWEST = 20;
+/** A longer one gets a line of its own. */
+const LONGEST_LABEL = 21;
 /** Wrapping measures a whole row again for each word, and a word may be megabytes long. */
 const PIECES = /.{1,2000}/gsu;
 
@@ -56,7 +58,7 @@ export function fields(all: readonly Field[]): Line[] {
   const present = all.flatMap(([label, text]) => (text ? [{ label, text }] : []));
   const width = widest(
     present.map(({ label }) => label),
-    20,
+    LONGEST_LABEL,
   );
   return present.flatMap(({ label, text }) =>
     stringWidth(label) > width

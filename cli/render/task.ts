@@ -57,7 +57,7 @@ export function stepLine(step: StepView, total: number): Line {
   const notes = [
     step.status === 'done' && step.tool === ASK ? choiceOf(step) : '',
     step.status === 'staged' && step.runs_at !== null ? `Runs ${relative(step.runs_at)} unless it is cancelled.` : '',
-    step.status.startsWith('blocked_') ? `Waits for step ${step.status.replace(/\D+/, '')}.` : '',
+    step.blocked_by === null ? '' : `Waits for step ${step.blocked_by}.`,
     prose(step.message ?? ''),
   ].flatMap((note) => note.split('\n').filter(Boolean).map(dim));
   return para([prose(step.summary), ...notes].join('\n'), `  ${paint(symbol)} ${position} ${paint(word.padEnd(9))}  `);

@@ -1,7 +1,6 @@
-import type { RequestItem } from '../../core/api/views.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../core/values/json.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { repeats } from '../../core/view/words.ts';
+import type { Content, Details } from '../../core/view/sections/types.ts';
 import { fields, indent, pad, para, prose, widest, type Line } from './layout.ts';
 import { cyan, dim, green, red, type Paint } from './paint.ts';
 
@@ -78,23 +77,45 @@ export function parameterLines(parameters: JsonObject, style: ValueStyle = {}): 
   return entries.flatMap(({ name, value }) => valueLines(`${pad(name, width)} ${dim('=')} `, value, style));
 }
 
-/** The details of a preview, apart from those that only repeat a parameter under the same name. */
-export function detailLines(details: RequestItem['details'], parameters: JsonObject, style: ValueStyle = {}): Line[] {
-  const adds = (detail: RequestItem['details'][number]): boolean =>
-    !Object.entries(parameters).some(([name, value]) => repeats(detail, name, value));
+function detailLines(details: Details, style: ValueStyle): Line[] {
   return fields(
-    details.filter(adds).map(({ label, value }) => {
+    details.map(({ label, value }) => {
       const [text, cut] = shorten(value, style);
-      return [visibleLine(label), prose(text) + cut];
+      return [visibleLine(label), value === '' ? dim('(empty)') : prose(text) + cut];
     }),
   );
 }
 
+function bodyLines(body: string, style: ValueStyle): Line[] {
+  const [text, cut] = shorten(body, style);
+  const gutter = `${dim('┆')} `;
+  return [para(prose(text.replace(/\n$/, '')) + cut, gutter, gutter)];
+}
+
 const DIFF_PAINTS: Record<string, Paint> = { '+': green, '-': red, '@': cyan };
 
-export function diffLines(diff: string | null): Line[] {
-  if (diff === null) return [];
+function diffLines(diff: string): Line[] {
   const gutter = `${dim('┆')} `;
   const rows = prose(diff).trimEnd().split('\n');
   return rows.map((row) => para(DIFF_PAINTS[row.charAt(0)]?.(row) ?? row, gutter, `${gutter} `));
+}
+
+export function contentLines(content: Content, brief: boolean): Line[] {
+  switch (content.kind) {
+    case 'message':
+      return [
+        ...detailLines(content.headers, { brief }),
+        ...bodyLines(content.body, { brief }),
+        ...detailLines(content.rest, { brief }),
+      ];
+    case 'details':
+      return detailLines(content.details, { brief });
+    case 'diff':
+      return diffLines(content.diff);
+    case 'parameters':
+      return parameterLines(content.parameters, {
+        brief,
+        ...(content.knownAfter && { knownAfter: content.knownAfter }),
+      });
+  }
 }

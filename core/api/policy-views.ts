@@ -1,6 +1,7 @@
 // The view model of what policy keeps in the ledger.
 import { z } from 'zod';
 import { jsonObjectSchema } from '../values/json-schema.ts';
+import { moneyViewSchema } from './views.ts';
 
 const time = z.iso.datetime();
 const text = z.string().nullable();
@@ -54,12 +55,14 @@ export const limitViewSchema = z
     window: text,
     max_calls: z.int().nullable(),
     max_amount: text,
+    max_amount_money: moneyViewSchema.nullable(),
     on_exceed: z.enum(['deny', 'escalate']),
     summary: z.string().describe('The limit in words'),
     owner: text.describe('The user, session, task or agent whose use is shown'),
     used: text.describe(
       "Spent and reserved; null if the filter names nobody whom this limit counts, or it includes others' use that the caller may not see",
     ),
+    used_money: moneyViewSchema.nullable().describe('Null also for a limit that counts calls'),
     share: z.number().nullable().describe('`used` as a part of the limit, where 1 is all of it'),
   })
   .meta({ id: 'Limit' });

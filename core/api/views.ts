@@ -45,6 +45,12 @@ export type StepStatus = z.output<typeof stepStatusSchema>;
 const confirmationSchema = z.enum(['none', 'soft', 'hard', 'multi_step']);
 
 const flagSchema = z.object({ code: z.string(), message: z.string() }).meta({ id: 'Flag' });
+export const moneyViewSchema = z
+  .object({
+    minor: z.number().describe("A whole number of the currency's smallest unit: 4800 is 48.00 USD, and 500 is 500 JPY"),
+    currency: z.string().describe('Its ISO 4217 code'),
+  })
+  .meta({ id: 'Money' });
 const detailsSchema = z.array(z.object({ label: z.string(), value: z.string() }));
 
 export const stepViewSchema = z
@@ -56,6 +62,7 @@ export const stepViewSchema = z
     tier: tierSchema.describe('A floor while `known_after` is not empty'),
     confirmation: confirmationSchema,
     status: stepStatusSchema,
+    blocked_by: z.int().nullable().describe('The N of the status `blocked_by_step_N`'),
     summary: z.string(),
     parameters: jsonObjectSchema.describe('As submitted, or as last edited; references stay references'),
     resolved_parameters: jsonObjectSchema.nullable().describe('The real values, once all are known'),
@@ -69,6 +76,7 @@ export const stepViewSchema = z
     when: z.object({ ref: z.string(), equals: jsonSchema }).nullable(),
     flags: z.array(flagSchema),
     amount: text,
+    amount_money: moneyViewSchema.nullable(),
     consequence: text,
     details: detailsSchema,
     diff: text,
@@ -101,6 +109,65 @@ export type RequestKind = z.output<typeof requestKindSchema>;
 
 export const requestStatusSchema = z.enum(['open', 'decided', 'stale', 'expired']);
 
+const stepTermsSchema = stepViewSchema
+  .pick({
+    effect: true,
+    confirmation: true,
+    known_after: true,
+    reason: true,
+    needs: true,
+    optional: true,
+    group: true,
+    when: true,
+    flags: true,
+    cancel_window: true,
+    verdict: true,
+    why: true,
+    batch: true,
+    message: true,
+  })
+  .extend({ is_resolved: z.boolean().describe('False while the parameters are as written, references and all') })
+  .meta({ id: 'StepTerms' });
+
+const planTerms = {
+  on_failure: z.enum(['rollback', 'ask', 'keep']),
+  on_stop: z.enum(['keep', 'rollback']),
+  total_confirmations_needed: z.int(),
+  estimated_cost: text,
+  estimated_cost_money: z.array(moneyViewSchema).describe('One total for each currency'),
+};
+
+const reviewedPlanSchema = z
+  .object({
+    ...planTerms,
+    start_at: time.nullable(),
+    earlier_steps: z
+      .array(
+        z.object({ step: z.string(), position: z.int(), tool: z.string(), summary: z.string(), status: z.string() }),
+      )
+      .describe('The steps that ran under the plans that it replaces'),
+  })
+  .meta({ id: 'ReviewedPlan' });
+
+const attemptSchema = z
+  .object({
+    at: time,
+    step: z.string(),
+    phase: z.enum(['apply', 'undo']),
+    outcome: z.enum(['pending', 'done', 'failed', 'unknown']),
+    error: text,
+  })
+  .meta({ id: 'Attempt' });
+
+const limitLeftSchema = z
+  .object({
+    id: z.string(),
+    max_amount_money: moneyViewSchema.nullable(),
+    left_money: moneyViewSchema.nullable().describe("Null for a limit per call, or one that includes others' use"),
+    left_calls: z.int().nullable().describe('The same, for a limit that counts calls'),
+  })
+  .meta({ id: 'LimitLeft' });
+
 const requestItemSchema = z
   .object({
     step: z.string(),
@@ -113,6 +180,9 @@ const requestItemSchema = z
     diff: text,
     consequence: text,
     undo: text,
+    amount: text,
+    amount_money: moneyViewSchema.nullable(),
+    terms: stepTermsSchema.nullable().describe('In the review of a plan: the terms on which the step runs'),
   })
   .meta({ id: 'RequestItem' });
 export type RequestItem = z.output<typeof requestItemSchema>;
@@ -143,6 +213,8 @@ export const requestViewSchema = z
     task: z.string(),
     user: z.string(),
     requested_by: z.string(),
+    agent: text,
+    task_description: z.string(),
     kind: requestKindSchema,
     status: requestStatusSchema,
     actions: z.array(z.string()).describe('What a decision on it may say'),
@@ -150,13 +222,16 @@ export const requestViewSchema = z
     digest: z.string(),
     summary: z.string(),
     items: z.array(requestItemSchema),
+    plan: reviewedPlanSchema.nullable().describe('In the review of a plan: the plan as a whole'),
     difference: differenceSchema.nullable().describe('For a plan that replaces another: how they differ'),
     total_steps: z.int(),
     why: z.array(z.string()).describe('Why it needs a person'),
     if_later_failure: text.describe('What stands if a later step fails'),
     earlier_attempts: z.array(z.string()),
+    attempts: z.array(attemptSchema).describe('`earlier_attempts` as data'),
     requester_reason: text.describe("The requester's own words: unverified"),
     limits: z.array(z.string()).describe('What is left of each limit'),
+    limits_left: z.array(limitLeftSchema).describe('`limits` as data'),
     question: text,
     options: z.array(jsonSchema).nullable(),
     labels: z.array(z.string()).nullable().describe('One for each option'),
@@ -215,10 +290,7 @@ export const taskViewSchema = z
     plan: z.object({
       plan_id: z.string(),
       task_description: z.string(),
-      on_failure: z.enum(['rollback', 'ask', 'keep']),
-      on_stop: z.enum(['keep', 'rollback']),
-      total_confirmations_needed: z.int(),
-      estimated_cost: text,
+      ...planTerms,
       steps: z.array(stepViewSchema),
     }),
     request: requestViewSchema.nullable(),

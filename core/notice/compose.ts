@@ -1,5 +1,4 @@
 // Which notices follow from what a command did, and when each is due.
-import type { RequestKind } from '../api/views.ts';
 import type { Chasing } from '../channel/schema.ts';
 import type { ChannelFilter, Notice } from '../channel/types.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
@@ -7,14 +6,17 @@ import type { Policy } from '../policy/schema.ts';
 import type { Composed } from '../stored/notice.ts';
 import type { Request } from '../stored/request.ts';
 import type { TaskEvent } from '../task/commands.ts';
-import { itemOf } from '../task/content/item.ts';
+import { maskedSummary } from '../task/content/item.ts';
 import { maskerOf } from '../task/content/secrets.ts';
 import { triesOf } from '../task/focus.ts';
 import type { Step, Task } from '../task/types.ts';
 import { formatDuration } from '../values/duration.ts';
 import { iso } from '../values/time.ts';
 import { visibleLine } from '../values/visible.ts';
-import { REQUEST_TITLES } from '../view/words.ts';
+import { requestFields } from '../view/request.ts';
+import { sectionsOf } from '../view/sections/request.ts';
+import type { Section } from '../view/sections/types.ts';
+import { TROUBLES } from '../view/words.ts';
 
 export interface Scheduled {
   notice: Composed;
@@ -28,7 +30,6 @@ export const breakerTopic = (id: string): string => `breaker/${id}`;
 
 const LONGEST_LINE = 500;
 const MOST_WARNINGS = 5;
-const TROUBLES = new Set<RequestKind>(['failure', 'unknown_outcome', 'undo_failed', 'stalled']);
 const BLANK = { warnings: [], task: null, request: null, breaker: null, tier: null, expires_at: null, runs_at: null };
 
 export function wants({ kinds, roles }: ChannelFilter, { kind, audience }: Composed): boolean {
@@ -82,7 +83,7 @@ function aboutSteps(task: Task, steps: readonly Step[], now: number): Scheduled[
     ...BLANK,
     kind,
     title: `${kind === 'flagged' ? 'Flagged write' : 'About to run'}: ${toolsOf(steps)}, in the task ${task.id}`,
-    summary: line(steps.map((step) => itemOf(step).summary).join('; ')),
+    summary: line(steps.map((step) => maskedSummary(step)).join('; ')),
     warnings: warningsOf(steps.flatMap((step) => step.verdict.flags.map(({ message }) => maskerOf(step)(message)))),
     audience: { users: [task.user], roles: [...new Set(['approver', ...approvers.flatMap(({ role }) => role ?? [])])] },
     task: task.id,
@@ -100,10 +101,49 @@ function toolsOf(steps: readonly { tool: string }[]): string {
 
 function audienceOf({ kind, shown: { user, approvers } }: Request): Notice['audience'] {
   if (kind === 'unknown_outcome') return { users: [], roles: ['operator'] };
-  if (TROUBLES.has(kind)) return { users: [user], roles: ['approver', 'operator'] };
+  if (TROUBLES.includes(kind)) return { users: [user], roles: ['approver', 'operator'] };
   if (approvers.length === 0) return { users: [user], roles: ['approver'] };
   const userCounts = approvers.some(({ role }) => role === null) && approvers.every((each) => !each.not_requester);
   return { users: userCounts ? [user] : [], roles: [...new Set(approvers.map(({ role }) => role ?? 'approver'))] };
+}
+
+type Gist = Pick<Composed, 'title' | 'summary' | 'warnings'>;
+
+/** What a notice takes from a section. It has room only for what tells a person whether to open the request now. */
+function takenFrom(section: Section, { shown }: Request): Partial<Gist> {
+  switch (section.kind) {
+    case 'heading':
+      return {
+        title: `${section.title}: ${toolsOf(shown.items)}, in the task ${shown.task}`,
+        summary: line(section.summary),
+      };
+    case 'flags':
+      return { warnings: warningsOf(section.flags.map(({ message }) => message)) };
+    case 'alert':
+    case 'note':
+    case 'options':
+    case 'difference':
+    case 'plan':
+    case 'stakes':
+    case 'call':
+    case 'message':
+    case 'details':
+    case 'diff':
+    case 'parameters':
+    case 'facts':
+    case 'reason':
+    case 'about':
+    case 'prompt':
+    case 'outcome':
+      return {};
+  }
+}
+
+function gistOf(request: Request): Gist {
+  return sectionsOf(requestFields(request, request.createdAt)).reduce<Gist>(
+    (gist, section) => ({ ...gist, ...takenFrom(section, request) }),
+    { title: '', summary: '', warnings: [] },
+  );
 }
 
 function aboutRequest(request: Request, { requests_expire: span }: Policy, chasing: Chasing): Scheduled[] {
@@ -111,10 +151,8 @@ function aboutRequest(request: Request, { requests_expire: span }: Policy, chasi
   const { remind_after = [span / 2], escalate_after = span * 0.75, escalate_to } = chasing;
   const first: Composed = {
     ...BLANK,
-    kind: TROUBLES.has(kind) ? 'attention' : 'request',
-    title: `${REQUEST_TITLES[kind]}: ${toolsOf(shown.items)}, in the task ${shown.task}`,
-    summary: line(shown.summary),
-    warnings: warningsOf(shown.flags.map(({ message }) => message)),
+    kind: TROUBLES.includes(kind) ? 'attention' : 'request',
+    ...gistOf(request),
     audience: audienceOf(request),
     task: shown.task,
     request: id,

@@ -1,6 +1,7 @@
-import type { Charge } from '../stored/verdict.ts';
+import type { Charge, LimitLeft } from '../stored/verdict.ts';
 import { formatDuration } from '../values/duration.ts';
-import { formatMoney } from '../values/money.ts';
+import { formatMoney, type Money } from '../values/money.ts';
+import { count } from '../values/prose.ts';
 import { selects } from './match.ts';
 import type { Limit, Policy } from './schema.ts';
 import type { ProposedCall, PolicyState } from './types.ts';
@@ -67,9 +68,14 @@ export function roomAt(demand: Demand, used: number, spent: readonly { amount: n
   return last && demand.limit.window !== undefined ? last.at + demand.limit.window : null;
 }
 
+/** So much of a limit, as an amount. Null if the limit counts calls. */
+export function moneyIn({ max_amount: max }: Limit, minor: number | null): Money | null {
+  return max && minor !== null ? { minor, currency: max.currency } : null;
+}
+
 export function formatUse(limit: Limit, amount: number): string {
-  if (limit.max_amount) return formatMoney({ minor: amount, currency: limit.max_amount.currency });
-  return amount === 1 ? '1 call' : `${amount} calls`;
+  const money = moneyIn(limit, amount);
+  return money ? formatMoney(money) : count(amount, 'call');
 }
 
 export function describeLimit(limit: Limit): string {
@@ -78,10 +84,25 @@ export function describeLimit(limit: Limit): string {
   return `${formatUse(limit, maxOf(limit))} ${per}${window}`;
 }
 
-export function describeLeft({ limit, used, amount, max, isShared }: Measured): string {
-  const left =
-    limit.per === 'call' || isShared ? '' : `; ${formatUse(limit, Math.max(0, max - used - amount))} left after this`;
-  return `${limit.id}: ${describeLimit(limit)}${left}`;
+function roomAfter({ limit, used, amount, max, isShared }: Measured): number | null {
+  return limit.per === 'call' || isShared ? null : Math.max(0, max - used - amount);
+}
+
+export function leftOf(measured: Measured): LimitLeft {
+  const { limit } = measured;
+  const room = roomAfter(measured);
+  return {
+    id: limit.id,
+    max_amount_money: limit.max_amount ?? null,
+    left_money: moneyIn(limit, room),
+    left_calls: limit.max_amount ? null : room,
+  };
+}
+
+export function describeLeft(measured: Measured): string {
+  const { limit } = measured;
+  const room = roomAfter(measured);
+  return `${limit.id}: ${describeLimit(limit)}${room === null ? '' : `; ${formatUse(limit, room)} left after this`}`;
 }
 
 export function describeExcess({ limit, foreign, used, isShared }: Measured): string {

@@ -8,7 +8,7 @@ import { exceeds } from './agents.ts';
 import { describeApprovers } from './approvers.ts';
 import { REFUND_APPROVER } from './defaults.ts';
 import { covers, grantKey } from './grants.ts';
-import { demandsOf, describeExcess, describeLeft, insteadOfExcess, measure } from './limits.ts';
+import { demandsOf, describeExcess, describeLeft, insteadOfExcess, leftOf, measure } from './limits.ts';
 import { hasScope, matches } from './match.ts';
 import { riskOf, type Denial } from './risk.ts';
 import type { Match, Policy, Rule } from './schema.ts';
@@ -69,6 +69,7 @@ export function judge(policy: Policy, call: ProposedCall, state: PolicyState): V
       ...(cover?.charges ?? []),
     ],
     limits: limits.map(describeLeft),
+    limitsLeft: limits.map(leftOf),
   };
 }
 

@@ -1,8 +1,8 @@
 // A question put to a person.
 import type { Actor } from '../actor.ts';
 import type { Json, JsonObject } from '../values/json.ts';
-import type { StoredFlag, StoredTier } from './call.ts';
-import type { Approvers, Voter } from './verdict.ts';
+import type { StoredFlag, StoredMoney, StoredTier, Traits } from './call.ts';
+import type { Approvers, Confirmation, LimitLeft, Verdict, Voter } from './verdict.ts';
 
 export type RequestKind = 'plan' | 'confirm' | 'question' | 'failure' | 'unknown_outcome' | 'undo_failed' | 'stalled';
 
@@ -24,6 +24,26 @@ export interface Vote extends Voter {
   reauthenticated?: boolean;
 }
 
+/** The terms on which a step runs, as a plan's review shows them. */
+export interface StepTerms {
+  effect: Traits['effect'];
+  confirmation: Confirmation;
+  /** False while its parameters are as they were written, references and all. */
+  is_resolved: boolean;
+  known_after: string[];
+  reason: string | null;
+  needs: string[];
+  optional: boolean;
+  group: string | null;
+  when: { ref: string; equals: Json } | null;
+  flags: StoredFlag[];
+  cancel_window: string | null;
+  verdict: Pick<Verdict, 'outcome' | 'rules'>;
+  why: string[];
+  batch: string[];
+  message: string | null;
+}
+
 /** One step's call, as a request shows it. */
 export interface ShownItem {
   step: string;
@@ -37,6 +57,38 @@ export interface ShownItem {
   diff: string | null;
   consequence: string | null;
   undo: string | null;
+  /** This and `terms` come with the request's `context`, after its digest has been taken. */
+  money?: StoredMoney;
+  terms?: StepTerms;
+}
+
+/** What a plan's review shows of the plan as a whole. */
+export interface ShownPlan {
+  on_failure: 'rollback' | 'ask' | 'keep';
+  on_stop: 'keep' | 'rollback';
+  total_confirmations_needed: number;
+  estimated_cost: string | null;
+  estimated_cost_money: StoredMoney[];
+  start_at: string | null;
+  /** The steps that ran under the plans that it replaces. */
+  earlier_steps: { step: string; position: number; tool: string; summary: string; status: string }[];
+}
+
+export interface ShownAttempt {
+  at: string;
+  step: string;
+  phase: 'apply' | 'undo';
+  outcome: 'pending' | 'done' | 'failed' | 'unknown';
+  error: string | null;
+}
+
+/** What a request shows around its calls. */
+export interface ShownContext {
+  agent: string | null;
+  task_description: string;
+  plan: ShownPlan | null;
+  attempts: ShownAttempt[];
+  limits_left: LimitLeft[];
 }
 
 /** A new plan beside the one that it replaces. */
@@ -81,6 +133,8 @@ export interface Shown {
   cancel_window: string | null;
   flags: StoredFlag[];
   recommended: 'review' | 'reject';
+  /** A request from an earlier release has none, and neither has one that was erased. */
+  context?: ShownContext;
 }
 
 /** New parameters for a step. They replace its request only once a worker has found that they can be used. */

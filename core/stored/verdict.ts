@@ -1,6 +1,6 @@
 // What policy said of a call, and the grants that it went by.
 import type { JsonObject } from '../values/json.ts';
-import type { StoredFlag, StoredTier } from './call.ts';
+import type { StoredFlag, StoredMoney, StoredTier } from './call.ts';
 
 export type Confirmation = 'none' | 'soft' | 'hard' | 'multi_step';
 
@@ -26,6 +26,14 @@ export interface Charge {
   exceeded: boolean;
 }
 
+/** What is left of a limit after a call. Nothing is said to be left of one that is per call, or that others use too. */
+export interface LimitLeft {
+  id: string;
+  max_amount_money: StoredMoney | null;
+  left_money: StoredMoney | null;
+  left_calls: number | null;
+}
+
 export interface Verdict {
   outcome: 'allow' | 'confirm' | 'deny';
   tier: StoredTier;
@@ -44,6 +52,8 @@ export interface Verdict {
   charges: Charge[];
   /** What is left of each limit, in words. */
   limits: string[];
+  /** The same as data, in the same order. A verdict from an earlier release has only the words. */
+  limitsLeft?: LimitLeft[];
 }
 
 /** "Always allow". */

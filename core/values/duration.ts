@@ -28,6 +28,11 @@ export function parseDuration(text: string): number | undefined {
 
 /** The two largest units, for people: `4m 30s`. */
 export function formatDuration(ms: number): string {
+  return inUnits(ms, 2);
+}
+
+/** As many of the largest units as are asked for. */
+export function inUnits(ms: number, units: number): string {
   if (ms < SECOND) return ms <= 0 ? '0s' : `${Math.round(ms)}ms`;
   const whole = Math.round(ms / SECOND) * SECOND;
   const parts = [
@@ -38,7 +43,7 @@ export function formatDuration(ms: number): string {
   ] as const;
   const first = parts.findIndex(([count]) => count > 0);
   return parts
-    .slice(first, first + 2)
+    .slice(first, first + units)
     .filter(([count]) => count > 0)
     .map(([count, unit]) => `${count}${unit}`)
     .join(' ');

@@ -33,11 +33,16 @@ export function formatMoney({ minor, currency }: Money): string {
   return `${number} ${currency}`;
 }
 
-/** One total for each currency, such as `48.00 USD + 500 JPY`; null for no amounts. */
-export function formatTotal(amounts: readonly Money[]): string | null {
+/** One total for each currency. */
+export function totalsOf(amounts: readonly Money[]): Money[] {
   const totals = new Map<string, number>();
   for (const { minor, currency } of amounts) totals.set(currency, (totals.get(currency) ?? 0) + minor);
-  return [...totals].map(([currency, minor]) => formatMoney({ minor, currency })).join(' + ') || null;
+  return [...totals].map(([currency, minor]) => ({ minor, currency }));
+}
+
+/** Such as `48.00 USD + 500 JPY`; null for no amounts. */
+export function formatTotal(amounts: readonly Money[]): string | null {
+  return totalsOf(amounts).map(formatMoney).join(' + ') || null;
 }
 
 const SYMBOLS: Record<string, string> = { $: 'USD', '€': 'EUR', '£': 'GBP' };

@@ -1,12 +1,12 @@
-import { formatDuration } from './duration.ts';
+import { formatDuration, inUnits } from './duration.ts';
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
 
 /** Such as `in 4m 30s` or `2h ago`. */
-export function relative(time: string, now: number = Date.now()): string {
+export function relative(time: string, now: number = Date.now(), units: number = 2): string {
   const ms = Date.parse(time) - now;
   const unit = Math.abs(ms) < 3_600_000 ? 1000 : 60_000;
-  const span = formatDuration(Math.round(Math.abs(ms) / unit) * unit);
+  const span = inUnits(Math.round(Math.abs(ms) / unit) * unit, units);
   if (span === '0s') return 'now';
   return ms > 0 ? `in ${span}` : `${span} ago`;
 }

@@ -25,7 +25,7 @@ interface CallToExplain {
   flags?: Flag[] | undefined;
 }
 
-export interface Explanation extends Omit<Verdict, 'reauth' | 'windowMs' | 'coolingMs' | 'charges'> {
+export interface Explanation extends Omit<Verdict, 'reauth' | 'windowMs' | 'coolingMs' | 'charges' | 'limitsLeft'> {
   reauth_required: boolean;
   cancel_window: string;
   cooling_off: string;
@@ -84,7 +84,7 @@ export async function explainCall(settings: Settings, call: CallToExplain): Prom
 }
 
 function explained(verdict: Verdict, notes: string[]): Checked<Explanation> {
-  const { reauth, windowMs, coolingMs, charges: _charges, ...shown } = verdict;
+  const { reauth, windowMs, coolingMs, charges: _charges, limitsLeft: _left, ...shown } = verdict;
   const spans = { cancel_window: formatDuration(windowMs), cooling_off: formatDuration(coolingMs) };
   return { ok: true, value: { ...shown, reauth_required: reauth, ...spans, notes } };
 }

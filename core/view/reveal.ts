@@ -1,7 +1,7 @@
 // What lies behind a request's masks, for a person who may decide it. Card numbers and `sensitive` fields stay hidden.
-import type { RequestItem, Revealed } from '../api/views.ts';
+import type { Revealed } from '../api/views.ts';
 import { secretValues } from '../mask/mask.ts';
-import type { Request } from '../stored/request.ts';
+import type { Request, ShownItem } from '../stored/request.ts';
 import { itemWith } from '../task/content/item.ts';
 import { secretsOf } from '../task/content/secrets.ts';
 import { stepAt } from '../task/focus.ts';
@@ -19,7 +19,7 @@ function valuesIn(step: Step, isRevealed: boolean): string[] {
   ].flat();
 }
 
-function partsOf({ summary, parameters, details, diff, consequence, undo }: RequestItem): [string, Json][] {
+function partsOf({ summary, parameters, details, diff, consequence, undo }: ShownItem): [string, Json][] {
   return [
     ['Summary', summary],
     ...Object.entries(parameters).map(([name, value]): [string, Json] => [`The parameter ${name}`, value]),

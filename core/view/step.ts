@@ -1,6 +1,7 @@
 // A step as it is shown. Everything that came from a plan or a tool is masked here.
 import type { StepStatus, StepView } from '../api/views.ts';
 import { whyAlone } from '../task/approval/batch.ts';
+import { ownTerms } from '../task/approval/terms.ts';
 import { itemOf, itemWith } from '../task/content/item.ts';
 import { blockerOf, knownAfter } from '../task/content/references.ts';
 import { givenSecrets, maskerOf, remembered, secretsOf } from '../task/content/secrets.ts';
@@ -8,7 +9,6 @@ import { isUndoable } from '../task/ending/undo.ts';
 import { isSuperseded } from '../task/focus.ts';
 import { isBusy, isOpen, type State } from '../task/moves.ts';
 import type { Step, Task } from '../task/types.ts';
-import { formatDuration } from '../values/duration.ts';
 import { formatMoney } from '../values/money.ts';
 import { iso } from '../values/time.ts';
 
@@ -23,7 +23,7 @@ export function stepStatus({ state }: Step): StepStatus {
   return SHOWN_AS[state] ?? (state as StepStatus);
 }
 
-type OwnView = Omit<StepView, 'status' | 'known_after' | 'rollback_available' | 'batch' | 'superseded'>;
+type OwnView = Omit<StepView, 'status' | 'blocked_by' | 'known_after' | 'rollback_available' | 'batch' | 'superseded'>;
 
 const ownView = remembered((step): OwnView => {
   const { call, verdict, traits } = step;
@@ -33,41 +33,27 @@ const ownView = remembered((step): OwnView => {
   const item =
     values.length > givenSecrets(step).length ? itemWith(step, { fields: traits.sensitive, values }) : itemOf(step);
   const { summary, details, diff, consequence, undo, parameters } = item;
-  const waitMs = Math.max(verdict.windowMs, verdict.coolingMs);
   return {
     step: step.index + 1,
     id: step.id,
     tool: step.tool,
-    effect: traits.effect,
     tier: verdict.tier,
-    confirmation: verdict.confirmation,
+    ...ownTerms(step),
     summary,
     parameters: hide(step.literal ?? step.parameters),
     resolved_parameters: call ? parameters : null,
     edited_from: hide(step.editedFrom),
-    reason: hide(step.reason ?? null),
-    needs: step.needs,
-    optional: step.optional,
-    group: step.group ?? null,
     min_tier: step.min_tier ?? null,
-    when: step.when ? hide({ ...step.when }) : null,
-    flags: (verdict.flags.length > 0 ? verdict.flags : step.flags).map(({ code, message }) => ({
-      code,
-      message: hide(message),
-    })),
     amount: call?.facts.amount ? formatMoney(call.facts.amount) : null,
+    amount_money: call?.facts.amount ?? null,
     consequence,
     details,
     diff,
     undo,
-    cancel_window: waitMs > 0 ? formatDuration(waitMs) : null,
     runs_at: step.state === 'staged' ? iso(step.runsAt) : null,
-    verdict: { outcome: verdict.outcome, rules: verdict.rules },
-    why: hide(verdict.why),
     follow_up: step.followUp,
     attempts: step.attempts.filter(({ phase }) => phase === 'apply').length,
     result: hide(step.result ?? null),
-    message: hide(step.message),
   };
 });
 
@@ -78,6 +64,7 @@ export function stepView(task: Task, step: Step, batch: string[], undoIsOnOffer:
   return {
     ...own,
     status: blocker ? `blocked_by_step_${blocker.index + 1}` : stepStatus(step),
+    blocked_by: blocker ? blocker.index + 1 : null,
     known_after: step.call ? [] : knownAfter(task, step),
     rollback_available: isToCome || (undoIsOnOffer && isUndoable(step)),
     why: [...own.why, ...whyAlone(task, step)],

@@ -10,8 +10,9 @@ import type { Step } from '../task/types.ts';
 import { shortened } from '../values/prose.ts';
 import { iso } from '../values/time.ts';
 import { heldUp } from './held-up.ts';
+import { requestStatus } from './request.ts';
 import { stepStatus } from './step.ts';
-import { isoOrNull, requestStatus } from './task.ts';
+import { isoOrNull } from './task.ts';
 
 const cut = (text: string): string => shortened(text, 499);
 const cutFlags = (flags: readonly StoredFlag[], hide: (text: string) => string = String): StoredFlag[] =>

@@ -1,15 +1,16 @@
 import { hasEnded, type CallResult, type RequestView, type TaskView } from '../api/views.ts';
 import { maskText } from '../mask/mask.ts';
 import type { Request } from '../stored/request.ts';
+import { withContext } from '../task/approval/context.ts';
+import { batchesOf, planTerms } from '../task/approval/terms.ts';
 import { reportOf } from '../task/ending/report.ts';
 import { isUndoable } from '../task/ending/undo.ts';
-import { focusOf, isSuperseded, rollsBackOnStop, statusOf } from '../task/focus.ts';
+import { focusOf, statusOf } from '../task/focus.ts';
 import type { Task } from '../task/types.ts';
-import { ASK } from '../tool/ask.ts';
 import { asText } from '../values/json.ts';
-import { formatTotal } from '../values/money.ts';
 import { iso } from '../values/time.ts';
 import { heldUp } from './held-up.ts';
+import { requestFields } from './request.ts';
 import { stepView } from './step.ts';
 import { requestText } from './text.ts';
 import { haltOf } from './words.ts';
@@ -17,14 +18,10 @@ import { haltOf } from './words.ts';
 export const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
 
 export function taskView(task: Task, now: number): TaskView {
-  const { steps, ending, stage } = task;
+  const { steps, ending, stage, request } = task;
   const undoIsOnOffer = stage !== 'ended' || now < (task.undoUntil ?? 0);
-  const batches = new Map<string | null, string[]>();
-  for (const { id, batch } of steps) if (batch !== null) batches.set(batch, [...(batches.get(batch) ?? []), id]);
-  const counted = steps.filter((step) => !isSuperseded(task, step));
+  const batches = batchesOf(task);
   const source = task.authoring?.source;
-  const confirmed = counted.filter(({ tool, verdict }) => tool !== ASK && verdict.outcome === 'confirm');
-  const costs = counted.flatMap(({ call, verdict }) => (verdict.outcome === 'deny' ? [] : (call?.facts.amount ?? [])));
   return {
     id: task.id,
     version: task.version,
@@ -45,36 +42,17 @@ export function taskView(task: Task, now: number): TaskView {
     plan: {
       plan_id: task.uuid,
       task_description: maskText(task.description),
-      on_failure: task.onFailure,
-      on_stop: rollsBackOnStop(task) ? 'rollback' : 'keep',
-      total_confirmations_needed: new Set(confirmed.map(({ id, batch }) => batch ?? id)).size,
-      estimated_cost: formatTotal(costs),
+      ...planTerms(task),
       steps: steps.map((step) => stepView(task, step, batches.get(step.batch) ?? [], undoIsOnOffer)),
     },
-    request: task.request && requestView(task.request, now),
+    request: request && requestView({ ...request, shown: withContext(task, request.kind, request.shown) }, now),
     report: stage === 'ended' && ending ? reportOf(task, ending, undoIsOnOffer) : null,
   };
 }
 
-/** It may be overdue while no worker is up to say so. */
-export function requestStatus({ status, expiresAt }: Request, now: number): RequestView['status'] {
-  return status === 'open' && now >= (expiresAt ?? Infinity) ? 'expired' : status;
-}
-
 export function requestView(request: Request, now: number): RequestView {
-  const { id, kind, phase, shown, votes, createdAt, expiresAt, decision } = request;
-  const view = {
-    id,
-    kind,
-    status: requestStatus(request, now),
-    ...shown,
-    phase,
-    votes: votes.map((vote) => vote.id),
-    created_at: iso(createdAt),
-    expires_at: isoOrNull(expiresAt),
-    decision: decision && { ...decision, at: iso(decision.at) },
-  };
-  return { ...view, text: requestText(view) };
+  const fields = requestFields(request, now);
+  return { ...fields, text: requestText(fields) };
 }
 
 /** A one-step task as the answer to a call. */

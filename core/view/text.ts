@@ -1,68 +1,117 @@
-import type { RequestItem, RequestView } from '../api/views.ts';
+// A request's sections as plain text, for a chat.
 import { asText } from '../values/json.ts';
+import { shortened } from '../values/prose.ts';
+import { absolute } from '../values/time.ts';
 import { visible, visibleLine } from '../values/visible.ts';
+import type { RequestFields } from './request.ts';
+import { sectionsOf } from './sections/request.ts';
+import type { Details, Plan, PlanStep, Section } from './sections/types.ts';
+import { describeDecision, describeEntry, describeGate } from './words.ts';
+
+/** How much of each value a brief step of a plan shows. */
+const BRIEF = 1000;
+
+const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 
 /** Further lines are set off by a bar, so that content cannot pass for a line of the prompt. */
 function field(label: string, value: string | null): string[] {
   if (value === null) return [];
-  const [first = '', ...rest] = visible(value).split('\n');
-  if (rest.length === 0) return [label === '' ? `  ${first}` : `  ${visibleLine(label)}: ${first}`];
-  return [`  ${visibleLine(label)}:`, ...[first, ...rest].map((line) => `  | ${line}`)];
+  const lines = visible(value).split('\n');
+  if (lines.length === 1 && label !== '') return [`${visibleLine(label)}: ${lines.join('')}`];
+  return [...(label === '' ? [] : [`${visibleLine(label)}:`]), ...lines.map((line) => `| ${line}`)];
 }
 
-function describe(item: RequestItem, { kind, total_steps }: Omit<RequestView, 'text'>): string[] {
-  const head = `Step ${item.position} of ${total_steps}, ${item.tool}, tier ${item.tier}: ${visibleLine(item.summary)}`;
-  if (kind === 'plan') return [head];
+function stepLines(step: PlanStep): string[] {
+  const { position, tool, tier, gate, effect } = step;
+  const traits = [step.step, tool, effect, describeGate(tier, gate)].filter(Boolean).join(', ');
   return [
-    head,
-    ...field('Parameters', asText(item.parameters)),
-    ...item.details.flatMap(({ label, value }) => field(label, value)),
-    ...field('Diff', item.diff),
-    ...field('Consequence', item.consequence),
-    ...field('Undo', item.undo ?? 'It cannot be undone.'),
+    visibleLine(`Step ${position}: ${traits}: ${step.summary}`),
+    ...indented([
+      ...step.notes.flatMap((note) => linesOf(note)),
+      ...step.details().flatMap((section) => linesOf(section, step.isBrief)),
+    ]),
   ];
 }
 
-/** The whole request as plain text, for a chat. */
-export function requestText(request: Omit<RequestView, 'text'>): string {
-  const { kind, labels, phrase, expires_at } = request;
-  const each = (label: string, values: readonly (string | null)[]): string[] =>
-    values.flatMap((value) => (value === null ? [] : [`${label}: ${visibleLine(value)}`]));
-  const blocks = [
-    [
-      visibleLine(request.summary),
-      `For ${request.user}, requested by ${request.requested_by}, in the task ${request.task}.`,
-    ],
-    [
-      ...each('Why it changed', [request.difference?.cause ?? null]),
-      ...(request.difference?.steps ?? []).flatMap(({ change, step, tool, summary, changes }) => [
-        visibleLine(`${change}: ${step}, ${tool}: ${summary}`),
-        ...changes.map((line) => `  ${visibleLine(line)}`),
-      ]),
-    ],
-    labels?.map((label, index) => `  ${index + 1}. ${visibleLine(label)}`) ??
-      request.items.flatMap((item) => describe(item, request)),
-    [
-      ...each(
-        'Warning',
-        request.flags.map(({ message }) => message),
-      ),
-      ...each('Why you are asked', request.why),
-      ...each('If a later step fails', [request.if_later_failure]),
-      ...each('Limit', request.limits),
-      ...each('Earlier attempt', request.earlier_attempts),
-      ...each("The requester's reason (unverified)", [request.requester_reason]),
-      ...each('Once approved, it can be cancelled for', [request.cancel_window]),
-    ],
-    [
-      ...each('Recommended', kind === 'plan' || kind === 'confirm' ? [request.recommended] : []),
-      ...each('To approve, type', [phrase]),
-      ...(request.reauth_required ? ['The approver must authenticate again.'] : []),
-      `Answer with: ${request.actions.join(', ')}.${expires_at === null ? '' : ` Expires at ${expires_at}.`}`,
-    ],
+function planLines({ earlier, steps, totals }: Plan): string[] {
+  return [
+    ...earlier.map(({ position, step, tool, status, summary }) =>
+      visibleLine(`Step ${position}: ${step}, ${tool}, ${status}: ${summary}`),
+    ),
+    ...steps.flatMap(stepLines),
+    ...linesOf({ kind: 'facts', facts: totals }),
   ];
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
+}
+
+function linesOf(section: Section, isBrief = false): string[] {
+  const content = (label: string, value: string): string[] =>
+    field(label, isBrief && value.length > BRIEF ? `${shortened(value, BRIEF)} (${value.length} characters)` : value);
+  const details = (all: Details): string[] => all.flatMap(({ label, value }) => content(label, value));
+  switch (section.kind) {
+    case 'heading': {
+      const { id, title, summary, owners, place } = section;
+      return [summary, ...(place ? [place] : []), `${title} for ${owners}. Request ${id}.`].map(visibleLine);
+    }
+    case 'flags':
+      return section.flags.flatMap(({ code, message }) => field('Warning', `${message} (${code})`));
+    case 'alert':
+      return section.lines.flatMap((line) => field(section.label, line));
+    case 'note':
+    case 'reason':
+      return field(section.label, section.text);
+    case 'options':
+      return section
+        .options()
+        .flatMap(({ label, rest, isDefault }, i) => [
+          `  ${i + 1}. ${visibleLine(label)}${isDefault ? ' (default)' : ''}`,
+          ...(rest === '' ? [] : [`     | ${visibleLine(rest)}`]),
+        ]);
+    case 'difference':
+      return [
+        ...field(section.label, section.difference.cause),
+        ...section.difference.steps.flatMap(({ change, step, replaces, tool, tier, summary, changes }) => [
+          visibleLine(
+            `${change}: ${step}, ${tool}, tier ${tier}${replaces ? `, in place of ${replaces}` : ''}: ${summary}`,
+          ),
+          ...indented(changes.map(visibleLine)),
+        ]),
+      ];
+    case 'plan':
+      return planLines(section.plan());
+    case 'stakes':
+      return section.stakes.flatMap(({ label, text }) => field(label, text));
+    case 'call': {
+      const { caption } = section;
+      const lines = indented(section.sections().flatMap((each) => linesOf(each)));
+      return caption ? [visibleLine(`${caption.place}: ${caption.summary}`), ...lines] : lines;
+    }
+    case 'message':
+      return [...details(section.headers), ...content('Body', section.body), ...details(section.rest)];
+    case 'details':
+      return details(section.details);
+    case 'diff':
+      return content(section.label, section.diff);
+    case 'parameters':
+      return content(section.label, asText(section.parameters));
+    case 'facts':
+    case 'about':
+      return section.facts.flatMap(({ label, entries }) =>
+        entries.flatMap((entry) => field(label, describeEntry(entry, absolute))),
+      );
+    case 'prompt':
+      return [
+        ...field('Recommended', section.advice),
+        ...field('To approve, type', section.phrase),
+        `Answer with: ${section.actions.join(', ')}.`,
+      ];
+    case 'outcome':
+      return [...field('Status', section.status), ...field('Decision', describeDecision(section.decision, absolute))];
+  }
+}
+
+export function requestText(request: RequestFields): string {
+  return sectionsOf(request)
+    .map((section) => linesOf(section).join('\n'))
+    .filter(Boolean)
     .join('\n\n');
 }

@@ -1,12 +1,13 @@
 // What the terminal and the inbox say in the same words.
 import { SYSTEM } from '../actor.ts';
 import type { BreakerView } from '../api/policy-views.ts';
-import type { RequestItem, RequestKind, RequestView, StepView, TaskView } from '../api/views.ts';
+import type { RequestKind, RequestView, StepView, TaskView } from '../api/views.ts';
 import { readInput } from '../plan/bounds.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
 import type { Confirmation } from '../stored/verdict.ts';
 import { asText, sameJson, type Json } from '../values/json.ts';
 import { visibleLine } from '../values/visible.ts';
+import type { Entry, Gate } from './sections/types.ts';
 
 export const REQUEST_TITLES: Record<RequestKind, string> = {
   plan: 'Plan review',
@@ -29,11 +30,14 @@ export const CONFIRMATIONS: Record<Confirmation, string> = {
 };
 
 export const ON_FAILURE = {
-  rollback: 'earlier steps are rolled back',
-  ask: 'a person chooses to retry, roll back or keep',
-  keep: 'earlier steps stand',
+  rollback: 'Earlier steps are rolled back',
+  ask: 'A person chooses to retry, roll back or keep',
+  keep: 'Earlier steps stand',
 };
-export const ON_STOP = { rollback: ON_FAILURE.rollback, keep: 'earlier steps stand, with their undo on offer' };
+export const ON_STOP = { rollback: ON_FAILURE.rollback, keep: 'Earlier steps stand, with their undo on offer' };
+
+export const NO_UNDO = 'Cannot be undone';
+export const UNVERIFIED = "The requester's own words, unverified";
 
 export const REPORT_GROUPS = [
   ['stands', 'Stands'],
@@ -50,13 +54,28 @@ export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }
 
-/** Such as `tier 3 or higher, needs a yes`. */
-export function gateOf(step: StepView): string {
-  const floor = step.known_after.length > 0 && step.tier < 4 && step.effect !== 'read' ? ' or higher' : '';
+export function gateOf(step: Pick<StepView, 'tier' | 'effect' | 'known_after' | 'verdict' | 'confirmation'>): Gate {
+  const isFloor = step.known_after.length > 0 && step.tier < 4 && step.effect !== 'read';
   const { outcome } = step.verdict;
-  const asked = outcome === 'allow' && step.tier >= 3 ? 'allowed by a rule or grant' : CONFIRMATIONS[step.confirmation];
-  const gate = floor !== '' && step.tier < 3 ? 'may need a yes' : asked;
-  return `tier ${step.tier}${floor}, ${outcome === 'deny' ? 'denied' : gate}`;
+  if (outcome === 'deny') return { isFloor, words: 'denied' };
+  if (step.tier < 3 && isFloor) return { isFloor, words: 'may need a yes' };
+  const isCovered = outcome === 'allow' && step.tier >= 3;
+  return { isFloor, words: isCovered ? 'allowed by a rule or grant' : CONFIRMATIONS[step.confirmation] };
+}
+
+/** Such as `tier 3 or higher, needs a yes`. */
+export function describeGate(tier: number, gate: Gate | null): string {
+  return `tier ${tier}${gate?.isFloor ? ' or higher' : ''}${gate ? `, ${gate.words}` : ''}`;
+}
+
+/** For a medium that has no links. `when` writes a time. */
+export function describeEntry({ text, at, task }: Entry, when: (time: string) => string): string {
+  if (task !== undefined) return text === '' ? task : `${text} (${task})`;
+  return [at && when(at), text].filter(Boolean).join(', ');
+}
+
+export function describeDecision(decision: RequestView['decision'], when: (time: string) => string): string | null {
+  return decision && `${decision.action} by ${decision.by}, via ${decision.via}, ${when(decision.at)}`;
 }
 
 /** What an action that settles one of the `TROUBLES` means for this request. */
@@ -101,7 +120,7 @@ export function haltOf(breaker: string): string {
   return breaker === RESTORE.id ? `${halted}, because the ledger has lost commits` : halted;
 }
 
-export function labelsOf({ options, labels }: RequestView): string[] {
+export function labelsOf({ options, labels }: Pick<RequestView, 'options' | 'labels'>): string[] {
   return (options ?? []).map((option, i) => labels?.[i] ?? asText(option));
 }
 
@@ -112,7 +131,7 @@ export function choiceAt(request: RequestView, position: number): Json {
 }
 
 /** The position of the default among the options, or -1. */
-export function defaultOf(request: RequestView): number {
+export function defaultOf(request: Pick<RequestView, 'options' | 'default'>): number {
   return request.default === null ? -1 : (request.options ?? []).findIndex((each) => sameJson(each, request.default));
 }
 
@@ -123,20 +142,14 @@ export function describeApprovers({
 }: Pick<RequestView, 'approvers' | 'reauth_required'>): string[] {
   const demands = approvers.map(({ role, quorum, not_requester: others }) =>
     [
-      quorum === 1 ? 'a person' : `${quorum} people`,
+      quorum === 1 ? 'A person' : `${quorum} people`,
       role !== null && ` with the role ${role}`,
       others && ', other than the user and the requester',
     ]
       .filter(Boolean)
       .join(''),
   );
-  return reauth ? [...demands, 'someone who has just authenticated again'] : demands;
-}
-
-/** Whether a preview's detail says just what a parameter does, under the same name. */
-export function repeats({ label, value }: RequestItem['details'][number], name: string, parameter: Json): boolean {
-  const spellings = [asText(parameter), [parameter].flat().map(asText).join(', ')];
-  return label.toLowerCase() === name.toLowerCase() && spellings.includes(value);
+  return reauth ? [...demands, 'Someone who has just authenticated again'] : demands;
 }
 
 export const REPLANS = 'With a reason and no rollback, the planner may propose another way. Otherwise the task ends.';

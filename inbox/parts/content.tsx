@@ -1,75 +1,72 @@
 // The exact content of a call, for a request and for a step of a plan.
 import type { VNode } from 'preact';
 import type { RequestItem, StepView } from '../../core/api/views.ts';
-import type { JsonObject } from '../../core/values/json.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { repeats } from '../../core/view/words.ts';
+import { contentOf } from '../../core/view/sections/content.ts';
+import type { Content as Part, Details } from '../../core/view/sections/types.ts';
+import { UNVERIFIED } from '../../core/view/words.ts';
 import { Facts, type Fact } from './facts.tsx';
 import { Notice } from './notice.tsx';
 import { Value } from './value.tsx';
 
-type Details = RequestItem['details'];
-
-const HEADERS = ['From', 'To', 'Cc', 'Bcc', 'Subject'];
 const DIFF_LOOKS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 
 const factsOf = (details: Details): Fact[] => details.map(({ label, value }) => [label, <Value value={value} />]);
-
-function Mail({ details }: { details: Details }): VNode {
-  const body = details.find(({ label }) => label === 'Body');
-  const headers = details.filter(({ label }) => HEADERS.includes(label));
-  return (
-    <figure class="sheet">
-      <figcaption>The message, as it will be sent</figcaption>
-      <Facts facts={headers.map(({ label, value }) => [label, visibleLine(value) || '(empty)'])} />
-      <p class="text letter">{body?.value}</p>
-      <Facts facts={factsOf(details.filter((each) => each !== body && !headers.includes(each)))} />
-    </figure>
-  );
-}
 
 function Diff({ diff }: { diff: string }): VNode {
   const rows = diff.replace(/\r?\n$/, '').split(/\r?\n/);
   const firstHunk = rows.findIndex((row) => row.startsWith('@@'));
   return (
+    <div class="diff">
+      {rows.map((row, i) => (
+        <div class={i < firstHunk ? 'hunk' : DIFF_LOOKS[row.charAt(0)]}>{row}</div>
+      ))}
+    </div>
+  );
+}
+
+function insideOf(content: Part): VNode {
+  switch (content.kind) {
+    case 'message':
+      return (
+        <>
+          <Facts facts={content.headers.map(({ label, value }) => [label, visibleLine(value) || '(empty)'])} />
+          <p class="text letter">{content.body}</p>
+          <Facts facts={factsOf(content.rest)} />
+        </>
+      );
+    case 'details':
+      return <Facts facts={factsOf(content.details)} />;
+    case 'diff':
+      return <Diff diff={content.diff} />;
+    case 'parameters': {
+      const inPlan = content.knownAfter !== null;
+      const entries = Object.entries(content.parameters);
+      return (
+        <Facts facts={entries.map(([name, value]) => [visibleLine(name), <Value value={value} inPlan={inPlan} />])} />
+      );
+    }
+  }
+}
+
+/** Nothing in it is cut short or folded away. */
+export function ContentSheet({ content }: { content: Part }): VNode {
+  return (
     <figure class="sheet">
-      <figcaption>The change</figcaption>
-      <div class="diff">
-        {rows.map((row, i) => (
-          <div class={i < firstHunk ? 'hunk' : DIFF_LOOKS[row.charAt(0)]}>{row}</div>
-        ))}
-      </div>
+      <figcaption>{content.label}</figcaption>
+      {insideOf(content)}
     </figure>
   );
 }
 
-interface Props {
-  parameters: JsonObject;
-  details: Details;
-  diff: string | null;
-  inPlan?: boolean;
-}
-
-/** Nothing is cut short or folded away. A parameter is left out only where a detail gives it word for word. */
-export function Content({ parameters, details, diff, inPlan }: Props): VNode {
-  const isMail = ['To', 'Subject', 'Body'].every((name) => details.some(({ label }) => label === name));
-  const rest = Object.entries(parameters).filter(([name, value]) => !details.some((one) => repeats(one, name, value)));
+/** The content of a task's step. With `inPlan`, its parameters may still hold references. */
+export function Content(call: Pick<RequestItem, 'parameters' | 'details' | 'diff'> & { inPlan: boolean }): VNode {
+  const unresolved = call.inPlan ? { waitsFor: [], knownAfter: () => 'known later' } : undefined;
   return (
     <>
-      {isMail && <Mail details={details} />}
-      {!isMail && details.length > 0 && (
-        <figure class="sheet">
-          <figcaption>Details</figcaption>
-          <Facts facts={factsOf(details)} />
-        </figure>
-      )}
-      {diff !== null && <Diff diff={diff} />}
-      {rest.length > 0 && (
-        <figure class="sheet">
-          <figcaption>{rest.length < Object.keys(parameters).length ? 'Other parameters' : 'Parameters'}</figcaption>
-          <Facts facts={rest.map(([name, value]) => [visibleLine(name), <Value value={value} inPlan={inPlan} />])} />
-        </figure>
-      )}
+      {contentOf(call, unresolved).map((content) => (
+        <ContentSheet content={content} />
+      ))}
     </>
   );
 }
@@ -79,8 +76,12 @@ export function Flags({ flags, title }: { flags: StepView['flags']; title: strin
   return (
     <Notice tone="bad" icon="flag" title={title}>
       <ul class="bullets">
-        {flags.map(({ message }) => (
-          <li class="text">{message}</li>
+        {flags.map(({ code, message }) => (
+          <li>
+            <p class="text">
+              {message} <span class="meta">({visibleLine(code)})</span>
+            </p>
+          </li>
         ))}
       </ul>
     </Notice>
@@ -91,7 +92,7 @@ export function Unverified({ reason }: { reason: string | null }): VNode | null 
   if (!reason) return null;
   return (
     <figure class="unverified">
-      <figcaption>The requester's own words, unverified</figcaption>
+      <figcaption>{UNVERIFIED}</figcaption>
       <blockquote class="text">{reason}</blockquote>
     </figure>
   );

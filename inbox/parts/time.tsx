@@ -23,7 +23,7 @@ export function Relative({ time }: { time: string }): VNode {
   const within = ms > 0 ? 'within a minute' : 'just now';
   return (
     <time dateTime={time} title={absolute(time)}>
-      {Math.abs(ms) < 60_000 ? within : relative(time, now).replace(/(\d+\w) \d+\w/, '$1')}
+      {Math.abs(ms) < 60_000 ? within : relative(time, now, 1)}
     </time>
   );
 }

@@ -1,30 +1,21 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { asText, isJsonObject, type Json } from '../../core/values/json.ts';
-import { visibleLine } from '../../core/values/visible.ts';
-import { choiceAt, defaultOf, labelsOf } from '../../core/view/words.ts';
+import { optionsOf } from '../../core/view/sections/request.ts';
+import { choiceAt } from '../../core/view/words.ts';
 import { Button } from '../parts/button.tsx';
 import { Choice } from '../parts/field.tsx';
 import type { ModeProps } from './form.tsx';
-
-/** The whole option is passed on to later steps, so the page shows more than its label. */
-function restOf(option: Json, label: string): string {
-  if (!isJsonObject(option)) return asText(option) === label ? '' : asText(option);
-  const rest = Object.entries(option).filter(([, value]) => asText(value) !== label);
-  return rest.map(([name, value]) => `${name}: ${asText(value)}`).join(' · ');
-}
+import { OptionText } from './options.tsx';
 
 export function Answer({ request, decide, isBusy, go }: ModeProps): VNode {
-  const preselected = defaultOf(request);
-  const [chosen, setChosen] = useState(preselected);
-  const options = request.options ?? [];
+  const options = optionsOf(request);
+  const [chosen, setChosen] = useState(options.findIndex(({ isDefault }) => isDefault));
   return (
     <>
       <fieldset aria-label="Options">
-        {labelsOf(request).map((label, i) => (
+        {options.map((option, i) => (
           <Choice group="option" checked={i === chosen} onChecked={() => setChosen(i)}>
-            {visibleLine(label)} {i === preselected && <span class="muted">(default)</span>}
-            <small>{visibleLine(restOf(options[i] ?? null, label))}</small>
+            <OptionText {...option} />
           </Choice>
         ))}
       </fieldset>

@@ -2,23 +2,22 @@ import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Decision } from '../../core/api/inputs.ts';
 import type { RequestView, TaskView } from '../../core/api/views.ts';
-import { count } from '../../core/values/prose.ts';
-import { visibleLine } from '../../core/values/visible.ts';
-import { REQUEST_TITLES } from '../../core/view/words.ts';
+import { sectionsOf } from '../../core/view/sections/request.ts';
+import type { Section } from '../../core/view/sections/types.ts';
 import { useAct } from '../act.ts';
 import { oneTask, useLoad } from '../load.ts';
-import { Badge, TierBadge } from '../parts/badge.tsx';
-import { Flags, Unverified } from '../parts/content.tsx';
 import { Failure, Notice } from '../parts/notice.tsx';
 import { Back, Loaded, useTitle } from '../parts/page.tsx';
 import { client } from '../session.ts';
 import { HeldUp } from '../task/held-up.tsx';
-import { owners } from '../words.ts';
-import { About } from './about.tsx';
 import { Decide } from './decide.tsx';
-import { Outcome, outcomeOf } from './outcome.tsx';
+import { Outcome } from './outcome.tsx';
 import { Reveal } from './reveal.tsx';
-import { Subject } from './subject.tsx';
+import { Sections } from './sections.tsx';
+
+type Area = 'header' | 'main' | 'side';
+
+const AREAS: Partial<Record<Section['kind'], Area>> = { heading: 'header', about: 'side' };
 
 /** A decision that the server took, and the version of the task that it answered with. */
 interface Sent {
@@ -40,7 +39,7 @@ function LateRefusal({ sent, task }: { sent: Sent | undefined; task: TaskView })
 }
 
 function Request({ request, task, reload }: { request: RequestView; task: TaskView; reload: () => void }): VNode {
-  const { id, digest, kind, flags } = request;
+  const { id, digest, kind } = request;
   const isOpen = request.status === 'open';
   const wasOpen = useRef(isOpen).current;
   const [sent, setSent] = useState<Sent>();
@@ -51,30 +50,24 @@ function Request({ request, task, reload }: { request: RequestView; task: TaskVi
       setSent({ decision, version });
     });
   const outcome = <Outcome request={request} task={task} sent={sent?.decision} reload={reload} />;
-  const counted = count(flags.length, 'flag');
+  const sections = sectionsOf(request);
+  const area = (name: Area): VNode => (
+    <Sections sections={sections.filter((section) => (AREAS[section.kind] ?? 'main') === name)} request={request} />
+  );
   return (
     <article class="page">
       <header>
         <Back to="#/">Inbox</Back>
-        <div class="row">
-          {kind === 'confirm' && <TierBadge tier={request.tier} />}
-          <span class="muted">
-            {REQUEST_TITLES[kind]} for {owners(request)}
-          </span>
-          {!isOpen && <Badge tone="plain">{outcomeOf(request)}</Badge>}
-        </div>
-        <h1>{visibleLine(request.summary)}</h1>
+        {area('header')}
       </header>
       <div class="columns">
         <div class="stack">
           {!wasOpen && outcome}
-          <Flags flags={flags} title={request.recommended === 'reject' ? `${counted}. Recommended: reject` : counted} />
           {isOpen && kind !== 'confirm' && <HeldUp task={task} />}
-          <Subject request={request} task={task} />
+          {area('main')}
           <Reveal request={request} />
-          <Unverified reason={request.requester_reason} />
         </div>
-        <About request={request} task={task} />
+        {area('side')}
         {/* Last, and never pinned to the screen: the way to a yes leads past everything above. */}
         {wasOpen && (
           <div class="stack">

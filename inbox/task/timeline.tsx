@@ -4,15 +4,15 @@ import type { StepView, TaskView } from '../../core/api/views.ts';
 import { ASK } from '../../core/tool/ask.ts';
 import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { gateOf, ON_FAILURE, ON_STOP } from '../../core/view/words.ts';
+import { gateOf } from '../../core/view/words.ts';
 import { TierBadge } from '../parts/badge.tsx';
 import { Content, Flags, Unverified } from '../parts/content.tsx';
 import { Facts } from '../parts/facts.tsx';
+import { GateWords } from '../parts/gate.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import type { Tone } from '../parts/notice.tsx';
 import { Value } from '../parts/value.tsx';
 import { taskLink } from '../route.ts';
-import { sentence } from '../words.ts';
 
 const LOOKS: Partial<Record<StepView['status'], [words: string, tone: Tone, icon?: IconName]>> = {
   pending: ['Not yet run', 'plain'],
@@ -65,10 +65,9 @@ function StepDetails({ step }: { step: StepView }): VNode {
   );
 }
 
-function Step({ step, isUnderReview }: { step: StepView; isUnderReview: boolean }): VNode {
-  // Under review, what would run with nobody asked again is open from the start.
-  const [isOpen, setOpen] = useState(isUnderReview && step.effect !== 'read' && step.verdict.outcome !== 'confirm');
-  const [words, tone, icon] = LOOKS[step.status] ?? [`Waits for step ${step.status.replace(/\D+/, '')}`, 'plain'];
+function Step({ step }: { step: StepView }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  const [words, tone, icon] = LOOKS[step.status] ?? [`Waits for step ${step.blocked_by}`, 'plain'];
   const isAsk = step.tool === ASK;
   const isAhead = !icon && step.status !== 'awaiting_confirmation';
   return (
@@ -80,8 +79,8 @@ function Step({ step, isUnderReview }: { step: StepView; isUnderReview: boolean 
         <h3>{visibleLine(step.summary)}</h3>
         <p class="row meta">
           {!isAsk && <TierBadge tier={step.tier} />}
-          {!(isUnderReview && isAhead) && <strong class={`ink ${tone}`}>{words}</strong>}
-          {isAhead && <span>{isAsk ? 'A person chooses' : sentence(gateOf(step).replace(/^tier \d,? /, ''))}</span>}
+          <strong class={`ink ${tone}`}>{words}</strong>
+          {isAhead && (isAsk ? <span>A person chooses</span> : <GateWords gate={gateOf(step)} />)}
           {step.amount && <strong>{step.amount}</strong>}
           {step.effect === 'irreversible' && (
             <span class={icon && tone === 'plain' ? undefined : 'ink bad'}>No undo</span>
@@ -101,8 +100,8 @@ function Step({ step, isUnderReview }: { step: StepView; isUnderReview: boolean 
   );
 }
 
-export function Timeline({ task, isUnderReview = false }: { task: TaskView; isUnderReview?: boolean }): VNode {
-  const steps = task.plan.steps.filter(({ superseded }) => !(isUnderReview && superseded));
+export function Timeline({ task }: { task: TaskView }): VNode {
+  const { steps } = task.plan;
   return (
     <section class="card stack" aria-label="Plan">
       <h2>Plan</h2>
@@ -111,29 +110,9 @@ export function Timeline({ task, isUnderReview = false }: { task: TaskView; isUn
       )}
       <ol class="timeline">
         {steps.map((step) => (
-          <Step key={step.id} step={step} isUnderReview={isUnderReview} />
+          <Step key={step.id} step={step} />
         ))}
       </ol>
     </section>
-  );
-}
-
-export function PlanTotals({ task: { plan } }: { task: TaskView }): VNode {
-  const steps = plan.steps.filter(({ superseded }) => !superseded);
-  const isPartial = steps.some((step) => step.known_after.length > 0 && step.effect !== 'read');
-  const soFar = isPartial ? ', from what is known so far' : '';
-  const lasting = steps.filter(({ effect }) => effect === 'irreversible').length;
-  return (
-    <div class="card">
-      <Facts
-        facts={[
-          ['Steps', `${steps.length}${lasting > 0 ? `, of which ${lasting} cannot be undone` : ''}`],
-          ['Confirmations', `${plan.total_confirmations_needed}${soFar}`],
-          ['Estimated cost', plan.estimated_cost && plan.estimated_cost + soFar],
-          ['If a step fails', sentence(ON_FAILURE[plan.on_failure])],
-          ['If it is stopped', sentence(ON_STOP[plan.on_stop])],
-        ]}
-      />
-    </div>
   );
 }

@@ -1,7 +1,7 @@
 // Figures for people: how much of each limit is in use, and how the gates are answered.
 import type { LimitFilter } from '../../core/api/inputs.ts';
 import type { GateHealth, LimitView } from '../../core/api/policy-views.ts';
-import { describeLimit, formatUse, limitKey, maxOf } from '../../core/policy/limits.ts';
+import { describeLimit, formatUse, limitKey, maxOf, moneyIn } from '../../core/policy/limits.ts';
 import { formatDuration } from '../../core/values/duration.ts';
 import { formatMoney } from '../../core/values/money.ts';
 import { gateHealthOf } from '../../core/view/gate-health.ts';
@@ -33,10 +33,12 @@ export function limitViews({ database, settings }: Ledger, filter: LimitFilter, 
         window: window === undefined ? null : formatDuration(window),
         max_calls,
         max_amount: max_amount ? formatMoney(max_amount) : null,
+        max_amount_money: max_amount ?? null,
         on_exceed,
         summary: describeLimit(limit),
         owner: owner || null,
         used: used === null ? null : formatUse(limit, used),
+        used_money: moneyIn(limit, used),
         share: used === null ? null : maxOf(limit) === 0 ? 1 : used / maxOf(limit),
       });
     }

@@ -83,7 +83,7 @@ test('an unknown outcome exits 6 until it is resolved', async () => {
   const { code, json } = await cli('run', file, '--apply', '--json');
   expect(code).toBe(6);
   const { stdout } = await cli('inbox', json().request.id);
-  expect(stdout).toMatch(/Problem +The line dropped/);
+  expect(stdout).toMatch(/What went wrong\n│ +The line dropped/);
   expect(stdout).toMatch(/happen\? .*\n│ Step 1 of 2/);
   expect((await cli('resolve', json().request.id, 'applied', '--result', '{}', '--follow')).code).toBe(0);
   expect(effects('D')).toEqual(['held']);

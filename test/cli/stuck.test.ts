@@ -12,7 +12,9 @@ test('a plan that cannot be built is not shown as one, and is tried again with r
   shop.directory(false);
   const planned = await cli('plan', shop.file('a', { steps: [step('hold', 'A')] }), '--id', 'A');
   expect(planned.code).toBe(6);
-  expect(planned.stdout).toMatch(/^┌ A task is stuck\n│ Its plan cannot be built[^]*Problem .*The directory is down/);
+  expect(planned.stdout).toMatch(
+    /^┌ A task is stuck\n│ Its plan cannot be built[^]*What went wrong\n.*The directory is down/,
+  );
   const [, id = ''] = /Try again:\n +belayer resolve (\S+) retry/.exec(planned.stdout) ?? [];
   expect((await cli('inbox', '--kind', 'stalled')).stdout).toContain(`${id}  A task is stuck`);
   expect((await cli('inbox', id)).stdout).toContain(`belayer resolve ${id} keep`);

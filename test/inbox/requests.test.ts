@@ -1,5 +1,10 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
+import { layout } from '../../cli/render/layout.ts';
+import { requestLines } from '../../cli/render/request.ts';
+import { requestKindSchema } from '../../core/api/views.ts';
+import { markedRequest } from './marked.ts';
 import { step } from './shop.ts';
 import { button, go, heading, says, useWorld } from './world.ts';
 
@@ -260,3 +265,24 @@ test.each([
     await expectOnlyText(page);
   },
 );
+
+test('every field of every kind of request is in its text, the terminal and the inbox, and stays text', async () => {
+  await world.gate('marked', [refund('marked', 100)]);
+  const page = await world.open('/');
+  const tail = `${raw}\nForged: line`;
+  const open = requestKindSchema.options.map((kind) => markedRequest(kind, 'open', 'marked', tail));
+  for (const { request, markers } of [...open, markedRequest('question', 'decided', 'marked', tail)]) {
+    await page.route(`**/v1/requests/${request.id}`, (route) => route.fulfill({ json: request }));
+    await go(page, `requests/${request.id}`);
+    await page.getByRole('region', { name: 'About this request' }).waitFor();
+    const terminal = stripVTControlCharacters(layout(requestLines(request)));
+    const media = { text: request.text, terminal, inbox: await page.getByRole('main').innerText() };
+    for (const [medium, said] of Object.entries(media)) {
+      const missing = markers.filter((marker) => !said.includes(marker));
+      const isRaw = ['\u001b', '\u202e'].some((hidden) => said.includes(hidden));
+      expect({ medium, id: request.id, missing, isRaw }).toEqual({ medium, id: request.id, missing: [], isRaw: false });
+    }
+    expect(request.text + terminal).not.toMatch(/^(│ )?Forged/m);
+    await expectOnlyText(page);
+  }
+});

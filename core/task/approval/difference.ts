@@ -2,7 +2,7 @@
 import type { ShownDifference } from '../../stored/request.ts';
 import { asText, sameJson, valueAt, type Json } from '../../values/json.ts';
 import { shortened } from '../../values/prose.ts';
-import { itemOf } from '../content/item.ts';
+import { itemOf, maskedSummary } from '../content/item.ts';
 import { explain } from '../explain.ts';
 import { currentSteps, isSuperseded } from '../focus.ts';
 import type { Step, Task } from '../types.ts';
@@ -36,8 +36,7 @@ export function differenceOf(task: Task): ShownDifference | null {
 }
 
 function entryOf(step: Step): Pick<Entry, 'step' | 'tool' | 'tier' | 'summary'> {
-  const { tool, tier, summary } = itemOf(step);
-  return { step: step.id, tool, tier, summary };
+  return { step: step.id, tool: step.tool, tier: step.verdict.tier, summary: maskedSummary(step) };
 }
 
 const cut = (value: Json | undefined): string => (value === undefined ? 'nothing' : shortened(asText(value), 200));

@@ -16,7 +16,9 @@ import { maskerOf } from '../content/secrets.ts';
 import { settlesBy } from '../focus.ts';
 import { phaseOf } from '../moves.ts';
 import type { Step, Task } from '../types.ts';
+import { describeAttempt } from './attempt.ts';
 import { whyAlone } from './batch.ts';
+import { attemptsOf, withContext } from './context.ts';
 import { differenceOf } from './difference.ts';
 
 const ACTIONS: Record<RequestKind, Action[]> = {
@@ -42,7 +44,7 @@ export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Sho
   }));
   const flags = isGate ? distinct([...forecast, ...steps.flatMap((step) => flagsOf(task, step))]) : [];
   const reasons = steps.flatMap((step) => (step.reason && kind !== 'plan' ? [maskerOf(step)(step.reason)] : []));
-  return {
+  return withContext(task, kind, {
     task: task.id,
     user: task.user,
     requested_by: task.requestedBy,
@@ -55,7 +57,7 @@ export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Sho
     total_steps: task.steps.length,
     why: [],
     if_later_failure: null,
-    earlier_attempts: steps.flatMap(attemptsOf),
+    earlier_attempts: steps.flatMap(attemptsOf).map((attempt) => `${attempt.at}, ${describeAttempt(attempt)}`),
     requester_reason: distinct(reasons).join('\n') || null,
     limits: [],
     question: null,
@@ -69,7 +71,7 @@ export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Sho
     flags,
     recommended: flags.length > 0 ? 'reject' : 'review',
     ...particulars(task, kind, steps),
-  };
+  });
 }
 
 function flagsOf(task: Task, step: Step): Shown['flags'] {
@@ -87,13 +89,6 @@ function hiddenTextFlag({ agent, byModel }: Task, step: Step): Shown['flags'] {
   const where = listed(maskerOf(step)(names).map(quote), 5);
   const message = `In the step ${step.id}, a mask hides text in ${where}. The tool gets that text, and it could be anything. Reveal it before you approve.`;
   return [{ code: 'hidden_text', message }];
-}
-
-function attemptsOf(step: Step): string[] {
-  return step.attempts.map(({ phase, claimedAt, outcome, error }) => {
-    const how = `${outcome}${error === null ? '' : `. ${maskerOf(step)(error)}`}`;
-    return `${new Date(claimedAt).toISOString()}, ${phase === 'undo' ? 'undo of ' : ''}${step.id}: ${how}`;
-  });
 }
 
 function particulars(task: Task, kind: RequestKind, steps: readonly Step[]): Partial<Shown> {
@@ -141,11 +136,14 @@ function confirmation(task: Task, first: Step, steps: readonly Step[]): Partial<
   const why = steps.flatMap((step) =>
     [...step.changes, ...step.verdict.why, ...whyAlone(task, step)].map(maskerOf(step)),
   );
+  const limits = verdicts.flatMap(({ limits: words, limitsLeft }) =>
+    words.map((left, i) => [limitsLeft?.[i]?.id ?? left, left] as const),
+  );
   return {
     why: why.length > 0 ? distinct(why) : ['It was edited or tried again, so it needs a yes.'],
     if_later_failure: ifLaterFailure(task, steps),
     // In a batch, what is left after the last step that a limit counts.
-    limits: [...new Map(verdicts.flatMap(({ limits }) => limits).map((left) => [left.split(': ')[0], left])).values()],
+    limits: [...new Map(limits).values()],
     phrase: first.verdict.tier < 4 ? null : amount ? formatMoney(amount) : first.tool,
     reauth_required: verdicts.some(({ reauth }) => reauth),
     // Beside a step that a rule names approvers for, one with no rule still needs its own.

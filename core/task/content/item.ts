@@ -15,6 +15,13 @@ export function summaryOf(step: Step): string {
   return step.call?.summary ?? (typeof question === 'string' ? question : step.traits.description);
 }
 
+const secretsGiven = (step: Step): Secrets => ({ fields: step.traits.sensitive, values: givenSecrets(step) });
+
+/** An item's `summary`. It masks nothing else of the call, so it is cheap enough for a transaction. */
+export function maskedSummary(step: Step): string {
+  return maskText(summaryOf(step), secretsGiven(step));
+}
+
 function contentOf(step: Step, secrets: Secrets): Content {
   const { call } = step;
   const details = (call?.details ?? []).map(({ label, value }) => ({
@@ -37,7 +44,7 @@ const masked = new WeakMap<object, Content>();
 /** Masking reads every byte of a call. A worker does it beforehand, so that the transaction that opens a request need not. */
 export function maskAhead(step: Step): Content {
   const key = step.call ?? step.literal ?? step.parameters;
-  const content = masked.get(key) ?? contentOf(step, { fields: step.traits.sensitive, values: givenSecrets(step) });
+  const content = masked.get(key) ?? contentOf(step, secretsGiven(step));
   masked.set(key, content);
   return content;
 }

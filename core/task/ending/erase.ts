@@ -82,6 +82,7 @@ export function erasedRequest(request: Request): Request {
   const blank = { summary: ERASED, parameters: {}, details: [], diff: null, consequence: null, undo: null };
   return {
     ...pick(request, 'id', 'kind', 'status', 'steps', 'phase', 'votes', 'createdAt', 'expiresAt', 'decision'),
+    // The context goes whole, with each item's amount and terms.
     shown: {
       ...pick(shown, 'task', 'user', 'requested_by', 'actions', 'tier', 'digest', 'total_steps', 'recommended'),
       ...pick(shown, 'reauth_required', 'approvers', 'cancel_window'),

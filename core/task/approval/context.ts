@@ -1,0 +1,75 @@
+// What a request shows around its calls: amounts, a plan's terms, and whose task it is. Its digest covers none of this.
+import { maskText } from '../../mask/mask.ts';
+import type { RequestKind, Shown, ShownAttempt, ShownPlan, StepTerms } from '../../stored/request.ts';
+import { iso } from '../../values/time.ts';
+import { maskedSummary } from '../content/item.ts';
+import { knownAfter } from '../content/references.ts';
+import { maskerOf } from '../content/secrets.ts';
+import { isSuperseded, stepAt } from '../focus.ts';
+import type { Step, Task } from '../types.ts';
+import { whyAlone } from './batch.ts';
+import { batchesOf, ownTerms, planTerms } from './terms.ts';
+
+/**
+ * Adds the context to a request that has none: one that is being opened, or one that an earlier release left open.
+ * The request's steps must still be as it shows them.
+ */
+export function withContext(task: Task, kind: RequestKind, shown: Shown): Shown {
+  if (shown.context) return shown;
+  const batches = kind === 'plan' ? batchesOf(task) : undefined;
+  const steps = shown.items.map(({ position }) => stepAt(task, position - 1));
+  const limits = kind === 'confirm' ? steps.flatMap(({ verdict }) => verdict.limitsLeft ?? []) : [];
+  return {
+    ...shown,
+    items: shown.items.map((item) => {
+      const step = stepAt(task, item.position - 1);
+      const money = step.call?.facts.amount;
+      const terms = batches && termsOf(task, step, batches.get(step.batch) ?? []);
+      return { ...item, ...(money && { money }), ...(terms && { terms }) };
+    }),
+    context: {
+      agent: task.agent,
+      task_description: maskText(task.description),
+      plan: kind === 'plan' ? planOf(task) : null,
+      attempts: steps.flatMap(attemptsOf),
+      // In a batch, what is left after the last step that a limit counts.
+      limits_left: [...new Map(limits.map((left) => [left.id, left])).values()],
+    },
+  };
+}
+
+function termsOf(task: Task, step: Step, batch: string[]): StepTerms {
+  const own = ownTerms(step);
+  return {
+    ...own,
+    is_resolved: step.call !== null,
+    known_after: step.call ? [] : knownAfter(task, step),
+    why: [...own.why, ...whyAlone(task, step)],
+    batch,
+  };
+}
+
+function planOf(task: Task): ShownPlan {
+  const earlier = task.steps.slice(0, task.authoring?.first ?? 0).filter((step) => !isSuperseded(task, step));
+  return {
+    ...planTerms(task),
+    start_at: task.startAt === null ? null : iso(task.startAt),
+    earlier_steps: earlier.map((step) => ({
+      step: step.id,
+      position: step.index + 1,
+      tool: step.tool,
+      summary: maskedSummary(step),
+      status: step.state,
+    })),
+  };
+}
+
+export function attemptsOf(step: Step): ShownAttempt[] {
+  return step.attempts.map(({ phase, claimedAt, outcome, error }) => ({
+    at: iso(claimedAt),
+    step: step.id,
+    phase,
+    outcome,
+    error: error === null ? null : maskerOf(step)(error),
+  }));
+}

@@ -1,0 +1,37 @@
+import type { RequestItem, RequestView } from '../api/views.ts';
+import type { Request, ShownContext, ShownItem } from '../stored/request.ts';
+import { formatMoney } from '../values/money.ts';
+import { iso } from '../values/time.ts';
+
+/** A request's JSON, apart from the text that is made from it. */
+export type RequestFields = Omit<RequestView, 'text'>;
+
+const NO_CONTEXT: ShownContext = { agent: null, task_description: '', plan: null, attempts: [], limits_left: [] };
+
+function itemView({ money, terms, ...item }: ShownItem): RequestItem {
+  return { ...item, amount: money ? formatMoney(money) : null, amount_money: money ?? null, terms: terms ?? null };
+}
+
+/** It may be overdue while no worker is up to say so. */
+export function requestStatus({ status, expiresAt }: Request, now: number): RequestView['status'] {
+  return status === 'open' && now >= (expiresAt ?? Infinity) ? 'expired' : status;
+}
+
+/** It shares the request's content, and reads none of it. */
+export function requestFields(request: Request, now: number): RequestFields {
+  const { id, kind, phase, votes, createdAt, expiresAt, decision } = request;
+  const { context = NO_CONTEXT, items, ...shown } = request.shown;
+  return {
+    id,
+    kind,
+    status: requestStatus(request, now),
+    ...shown,
+    ...context,
+    items: items.map(itemView),
+    phase,
+    votes: votes.map((vote) => vote.id),
+    created_at: iso(createdAt),
+    expires_at: expiresAt === null ? null : iso(expiresAt),
+    decision: decision && { ...decision, at: iso(decision.at) },
+  };
+}

@@ -1,0 +1,138 @@
+// The one description of a request, which the inbox, the terminal, its `text` and its notices all walk.
+import type { RequestItem } from '../../api/views.ts';
+import { describeAttempt } from '../../task/approval/attempt.ts';
+import { asText, isJsonObject, type Json } from '../../values/json.ts';
+import { formatTotal } from '../../values/money.ts';
+import type { RequestFields } from '../request.ts';
+import { defaultOf, describeApprovers, labelsOf, NO_UNDO, REQUEST_TITLES, TROUBLES } from '../words.ts';
+import { contentOf } from './content.ts';
+import { factsOf, flagsOf, reasonOf } from './parts.ts';
+import { planOf } from './plan.ts';
+import type { Option, Section, Stake } from './types.ts';
+
+export function sectionsOf(request: RequestFields): Section[] {
+  const alert = alertOf(request);
+  return [
+    headingOf(request),
+    ...flagsOf(request.flags, request.recommended === 'reject' ? '. Recommended: reject' : ''),
+    ...alert,
+    ...subjectOf(request),
+    ...reasonOf(request.requester_reason),
+    aboutOf(request, alert.length === 0 ? request.why : []),
+    endOf(request),
+  ];
+}
+
+function placeOf({ position, step, tool, tier }: RequestItem, { total_steps: total }: RequestFields): string {
+  return `Step ${position} of ${total}: ${step}, ${tool}, tier ${tier}`;
+}
+
+function headingOf(request: RequestFields): Section {
+  const { id, kind, summary, user, requested_by: requester, items } = request;
+  const only = kind !== 'plan' && items.length === 1 ? items[0] : undefined;
+  const owners = requester === user ? user : `${user}, requested by ${requester}`;
+  const place = only ? placeOf(only, request) : null;
+  return { kind: 'heading', id, title: REQUEST_TITLES[kind], summary, owners, place };
+}
+
+/** Where the reasons for asking are themselves the news, they come first. */
+function alertOf({ kind, flags, why }: RequestFields): Section[] {
+  const isTrouble = TROUBLES.includes(kind);
+  const hasChanged = kind === 'confirm' && flags.some(({ code }) => code === 'changed');
+  if (why.length === 0 || !(isTrouble || hasChanged)) return [];
+  const label = isTrouble ? 'What went wrong' : 'What changed, and why it needs a person';
+  return [{ kind: 'alert', label, lines: why, isTrouble }];
+}
+
+function subjectOf(request: RequestFields): Section[] {
+  const { kind, items, difference, question, summary } = request;
+  switch (kind) {
+    case 'plan':
+      return [
+        ...(difference ? [{ kind: 'difference', label: 'What changed in the plan', difference } as const] : []),
+        { kind: 'plan', plan: () => planOf(items, request.plan) },
+      ];
+    case 'question':
+      return [
+        ...(question && question !== summary
+          ? [{ kind: 'note', label: 'Question', text: question, isGrave: false } as const]
+          : []),
+        { kind: 'options', label: 'Options', options: () => optionsOf(request) },
+      ];
+    case 'confirm':
+    case 'failure':
+    case 'unknown_outcome':
+    case 'undo_failed':
+    case 'stalled':
+      return callsOf(request);
+  }
+}
+
+function stake(about: Stake['about'], label: string, text: string | null): Stake[] {
+  return text ? [{ about, label, text }] : [];
+}
+
+/** A batch leads with what holds for all of its calls. */
+function callsOf(request: RequestFields): Section[] {
+  const { items, cancel_window: span } = request;
+  const isBatch = items.length > 1;
+  const window = stake('window', 'Window', span && `${span} to cancel once it is approved`);
+  const total = stake('amount', 'Total', formatTotal(items.flatMap(({ amount_money: money }) => money ?? [])));
+  const shared = isBatch ? [...total, ...window] : [];
+  const calls = items.map((item): Section => {
+    const stakes: Stake[] = [
+      ...stake('amount', 'Amount', item.amount),
+      ...stake('consequence', 'Consequence', item.consequence),
+      { about: 'undo', label: 'Undo', text: item.undo ?? NO_UNDO, isGrave: item.undo === null },
+      ...(isBatch ? [] : window),
+    ];
+    const caption = isBatch ? { summary: item.summary, place: placeOf(item, request) } : null;
+    return { kind: 'call', caption, sections: () => [{ kind: 'stakes', stakes }, ...contentOf(item)] };
+  });
+  return shared.length > 0 ? [{ kind: 'stakes', stakes: shared }, ...calls] : calls;
+}
+
+function restOf(option: Json, label: string): string {
+  if (!isJsonObject(option)) return asText(option) === label ? '' : asText(option);
+  if (asText(option) === label) return '';
+  const rest = Object.entries(option).filter(([, value]) => asText(value) !== label);
+  return rest.map(([name, value]) => `${name}: ${asText(value)}`).join(' · ');
+}
+
+export function optionsOf(request: RequestFields): Option[] {
+  const preselected = defaultOf(request);
+  return labelsOf(request).map((label, i) => ({
+    label,
+    rest: restOf(request.options?.[i] ?? null, label),
+    isDefault: i === preselected,
+  }));
+}
+
+function aboutOf(request: RequestFields, why: string[]): Section {
+  const { kind, task, expires_at: expires } = request;
+  const isOpen = request.status === 'open';
+  const attempts = request.attempts.map((attempt) => ({ at: attempt.at, text: describeAttempt(attempt) }));
+  const facts = factsOf([
+    ['Why you are asked', why],
+    // A request from an earlier release has them only in words.
+    ['Earlier attempts', attempts.length > 0 ? attempts : request.earlier_attempts],
+    ['If a later step fails', request.if_later_failure],
+    ['Limits', request.limits],
+    ['Approval by', describeApprovers(request)],
+    [isOpen ? 'Approved so far by' : 'Approved by', request.votes.join(', ')],
+    ['Agent', request.agent],
+    // A review's summary has the description already.
+    ['Task', { task, text: kind === 'plan' ? '' : request.task_description }],
+    isOpen
+      ? ['Expires', expires === null ? 'Never: it waits for a person' : { at: expires, text: '' }]
+      : ['Asked', { at: request.created_at, text: '' }],
+  ]);
+  return { kind: 'about', facts };
+}
+
+function endOf({ status, decision, actions, phrase, recommended, flags }: RequestFields): Section {
+  if (status !== 'open') return { kind: 'outcome', status, decision };
+  // In a terminal or a chat, the flags may have scrolled out of sight by now.
+  const advice = recommended === 'reject' ? `reject (see the ${flags.length === 1 ? 'flag' : 'flags'} above)` : null;
+  return { kind: 'prompt', actions, phrase, advice };
+}
