@@ -23,7 +23,10 @@ const times = (count, make) => Array.from({ length: count }, (_, index) => make(
 
 /** The process's CPU time at each call of a timed tool. */
 let ticks = [];
-const tick = async ({ pause = 0 }) => void (ticks.push(cpuMs()), await sleep(pause));
+async function tick({ pause = 0 }) {
+  ticks.push(cpuMs());
+  await sleep(pause);
+}
 const msPerTick = () => median(ticks.slice(1).map((at, index) => at - ticks[index]));
 
 const tool = (name, effect, shape, more) =>

@@ -17,8 +17,18 @@ const FIELDS = {
   task: ['request.shown.items', 'request.shown.options', 'request.shown.difference', 'authoring.source.input'],
   request: ['shown.items', 'shown.options', 'shown.difference'],
   step: [
-    ...['parameters', 'literal', 'editedFrom', 'typed', 'reason', 'result', 'saved'],
-    ...['call.parameters', 'call.details', 'call.diff', 'call.picked', 'call.tainted'],
+    'parameters',
+    'literal',
+    'editedFrom',
+    'typed',
+    'reason',
+    'result',
+    'saved',
+    'call.parameters',
+    'call.details',
+    'call.diff',
+    'call.picked',
+    'call.tainted',
   ],
 };
 
@@ -105,7 +115,8 @@ export async function sealRow(
   const larges = new Map<string, Large>();
   for (const field of FIELDS[kind]) {
     const [holder, key] = holderOf(row, field);
-    const { get, value = null }: Property = (holder && Object.getOwnPropertyDescriptor(holder, key)) ?? {};
+    const property: Property = Object.getOwnPropertyDescriptor(holder ?? {}, key) ?? {};
+    const { get, value = null } = property;
     if (!get && value === null) continue;
     const large = get ? largeOfGetter.get(get) : (known.find((each) => each.value === value) ?? (await store(value)));
     if (large) larges.set(field, large);
