@@ -1,6 +1,7 @@
 // Finds out what a step's call would be, with no transaction open. Nothing here changes the world.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatProblem, type Problem } from '../core/errors/problem.ts';
+import type { Problem } from '../core/errors/problem.ts';
+import { formatProblem } from '../core/errors/refusal.ts';
 import { mask, maskText, secretValues } from '../core/mask/mask.ts';
 import type { Described, StepCall } from '../core/stored/call.ts';
 import type { DryRun } from '../core/task/commands.ts';

@@ -6,8 +6,9 @@ import { jsonIn, patchOf, valueAt } from '../../core/values/json.ts';
 import { isPhrase } from '../../core/values/phrase.ts';
 import { visible, visibleLine } from '../../core/values/visible.ts';
 import { choiceAt, defaultOf, hasMasks, labelsOf, meaningOf, REPLANS } from '../../core/view/words.ts';
+import { Unanswered } from '../process/exit.ts';
 import { jsonLine } from '../process/output.ts';
-import { remembering, Unanswered, type Choice, type Prompts, type Typed } from './prompts.ts';
+import { remembering, type Choice, type Prompts, type Typed } from './prompts.ts';
 
 type Form = () => Decision | Promise<Decision>;
 

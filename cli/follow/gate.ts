@@ -3,6 +3,7 @@ import type { Decision } from '../../core/api/inputs.ts';
 import type { RequestView, TaskView } from '../../core/api/views.ts';
 import { BelayerError, type Code } from '../../core/errors/refusal.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { Unanswered } from '../process/exit.ts';
 import { print } from '../process/output.ts';
 import { para, prose } from '../render/layout.ts';
 import { yellow } from '../render/paint.ts';
@@ -10,7 +11,7 @@ import { refusalLines } from '../render/refusal.ts';
 import { revealedLines } from '../render/request.ts';
 import { askDecision } from './ask.ts';
 import { nextChange } from './changes.ts';
-import { prompts, Unanswered, type Typed } from './prompts.ts';
+import { prompts, type Typed } from './prompts.ts';
 import { waitLive } from './wait.ts';
 
 const OVERTAKEN: readonly Code[] = ['already_decided', 'stale', 'expired'];

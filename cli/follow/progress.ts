@@ -3,7 +3,8 @@ import type { Hint } from '../render/hint.ts';
 import { indent, type Line } from '../render/layout.ts';
 import { stepLine, windowLines } from '../render/task.ts';
 
-const PASSING = /^(pending|blocked_.*|awaiting_confirmation|applying)$/;
+const isPassing = ({ status, blocked_by }: StepView): boolean =>
+  blocked_by !== null || status === 'pending' || status === 'awaiting_confirmation' || status === 'applying';
 
 /** Gives the lines for what has changed since the last version. With `live`, a countdown stands in for `staged`. */
 export function progress(hint: Hint, live: boolean): (task: TaskView) => Line[] {
@@ -19,10 +20,10 @@ export function progress(hint: Hint, live: boolean): (task: TaskView) => Line[] 
       return missed ? [{ ...step, status: 'done', message: null }] : [];
     });
     const backward = changed.filter(({ status }) => status === 'undone' || status === 'undo_failed').toReversed();
-    for (const { id, status } of changed)
-      if (!(PASSING.test(status) && shown.get(id) === 'done')) shown.set(id, status);
+    for (const step of changed)
+      if (!(isPassing(step) && shown.get(step.id) === 'done')) shown.set(step.id, step.status);
     return [...forward, ...backward]
-      .filter(({ status }) => !PASSING.test(status) && !(live && status === 'staged'))
+      .filter((step) => !isPassing(step) && !(live && step.status === 'staged'))
       .flatMap((step) => [
         stepLine(step, steps.length),
         // A batch shares one window.

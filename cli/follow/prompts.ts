@@ -1,7 +1,5 @@
 import * as clack from '@clack/prompts';
-
-/** The person pressed Ctrl-C or chose to decide later, or the question stopped mattering. */
-export class Unanswered extends Error {}
+import { Unanswered } from '../process/exit.ts';
 
 export interface Choice<Value> {
   value: Value;

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { levelSchema } from '../../core/policy/user.ts';
+import { LEVELS } from '../../core/values/names.ts';
 import { act, clientCommand, command, delegateCommand, type About } from './command.ts';
 
 const PLAN_FILE = 'a YAML or JSON plan, or - for standard input';
@@ -16,7 +16,7 @@ function submitCommand(name: string, about: About): Command {
     .option('--session <session>', 'the session that its limits count in')
     .option('--agent <agent>', "for a service: submit under this agent's manifest")
     .option('--start-at <time>', 'run no step before this ISO 8601 time')
-    .addOption(new Option('--confirmation-level <level>', "instead of the user's own").choices(levelSchema.options));
+    .addOption(new Option('--confirmation-level <level>', "instead of the user's own").choices(LEVELS));
 }
 
 export const validate: Command = command('validate', {

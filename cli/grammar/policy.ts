@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { levelSchema } from '../../core/policy/user.ts';
+import { LEVELS } from '../../core/values/names.ts';
 import { act, clientCommand, command, delegateCommand, repeated, wholeNumber, withList } from './command.ts';
 import { withTermOptions } from './grant-terms.ts';
 
@@ -20,7 +20,7 @@ const explainPolicy = command('explain', {
   .option('--parameters <json>', 'the parameters as one JSON object')
   .option('--user <user>', 'whom the call is for')
   .option('--agent <agent>', 'the agent that makes it')
-  .addOption(new Option('--confirmation-level <level>', "instead of the user's own").choices(levelSchema.options))
+  .addOption(new Option('--confirmation-level <level>', "instead of the user's own").choices(LEVELS))
   .option('--flag <code>', 'suppose a flag, such as repeat; may be repeated', repeated)
   .action(act(() => import('../commands/policy/index.ts'), 'explainPolicy'));
 

@@ -1,5 +1,5 @@
 import { Argument, Option, type Command } from 'commander';
-import { requestKindSchema, requestStatusSchema } from '../../core/api/views.ts';
+import { REQUEST_KINDS, REQUEST_STATUSES } from '../../core/values/names.ts';
 import { act, clientCommand, delegateCommand, wholeNumber, type About } from './command.ts';
 import { withTermOptions } from './grant-terms.ts';
 
@@ -16,8 +16,8 @@ export const inbox: Command = clientCommand('inbox', {
 })
   .argument('[request]', 'the request to show in full')
   .option('--reveal', "show what the request's masks hide, which is audited")
-  .addOption(new Option('--status <status>', 'which to list').choices(requestStatusSchema.options).default('open'))
-  .addOption(new Option('--kind <kind>', 'only those of this kind').choices(requestKindSchema.options))
+  .addOption(new Option('--status <status>', 'which to list').choices(REQUEST_STATUSES).default('open'))
+  .addOption(new Option('--kind <kind>', 'only those of this kind').choices(REQUEST_KINDS))
   .option('--task <task>', "only this task's")
   .option('--user <user>', "only this user's")
   .option('--limit <count>', 'at most this many, oldest first', wholeNumber(1), 50)

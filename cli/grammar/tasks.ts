@@ -1,12 +1,12 @@
 import { Option, type Command } from 'commander';
-import { taskStatusSchema } from '../../core/api/views.ts';
+import { TASK_STATUSES } from '../../core/values/names.ts';
 import { act, clientCommand, delegateCommand, wholeNumber } from './command.ts';
 
 export const tasks: Command = clientCommand('tasks', {
   summary: 'List tasks, newest first',
   examples: ['tasks', 'tasks --status needs_attention'],
 })
-  .addOption(new Option('--status <status>', 'only those with this status').choices(taskStatusSchema.options))
+  .addOption(new Option('--status <status>', 'only those with this status').choices(TASK_STATUSES))
   .option('--user <user>', "only this user's")
   .option('--session <session>', "only this session's")
   .option('--limit <count>', 'at most this many', wholeNumber(1), 20)

@@ -36,3 +36,6 @@ export function exitCodeOfTask({ status }: TaskView): number {
 export function exitCodeOfRefusal(code: Code): number {
   return BY_CODE[code] ?? EXIT.error;
 }
+
+/** The person pressed Ctrl-C or chose to decide later, or the question stopped mattering. */
+export class Unanswered extends Error {}

@@ -1,9 +1,8 @@
 import { CommanderError } from 'commander';
 import { BelayerError, refusal, type Refusal } from '../../core/errors/refusal.ts';
-import { Unanswered } from '../follow/prompts.ts';
 import { para } from '../render/layout.ts';
 import { refusalLines } from '../render/refusal.ts';
-import { EXIT, exitCodeOfRefusal } from './exit.ts';
+import { EXIT, exitCodeOfRefusal, Unanswered } from './exit.ts';
 import { print, printJson } from './output.ts';
 
 function unexpected(error: unknown): Refusal {

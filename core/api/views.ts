@@ -3,22 +3,13 @@ import { z } from 'zod';
 import { tierSchema } from '../tool/define.ts';
 import { EFFECTS } from '../tool/types.ts';
 import { jsonObjectSchema, jsonSchema } from '../values/json-schema.ts';
+import { END_STATUSES, REQUEST_KINDS, REQUEST_STATUSES, TASK_STATUSES } from '../values/names.ts';
 
 const time = z.iso.datetime();
 const stepIds = z.array(z.string());
 const text = z.string().nullable();
 
-export const END_STATUSES = ['completed', 'stopped', 'failed'] as const;
-export const taskStatusSchema = z.enum([
-  'planning',
-  'running',
-  'waiting',
-  'staged',
-  'halted',
-  'rolling_back',
-  'needs_attention',
-  ...END_STATUSES,
-]);
+export const taskStatusSchema = z.enum(TASK_STATUSES);
 export type TaskStatus = z.output<typeof taskStatusSchema>;
 
 const stepStatusSchema = z.union([
@@ -96,18 +87,10 @@ export const stepViewSchema = z
   .meta({ id: 'Step' });
 export type StepView = z.output<typeof stepViewSchema>;
 
-export const requestKindSchema = z.enum([
-  'plan',
-  'confirm',
-  'question',
-  'failure',
-  'unknown_outcome',
-  'undo_failed',
-  'stalled',
-]);
+export const requestKindSchema = z.enum(REQUEST_KINDS);
 export type RequestKind = z.output<typeof requestKindSchema>;
 
-export const requestStatusSchema = z.enum(['open', 'decided', 'stale', 'expired']);
+export const requestStatusSchema = z.enum(REQUEST_STATUSES);
 
 const stepTermsSchema = stepViewSchema
   .pick({

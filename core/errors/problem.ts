@@ -123,7 +123,3 @@ export function firstProblems<Item>(items: Iterable<Item>, find: (item: Item) =>
   for (const item of items) if (found.push(...find(item)) >= MAX_PROBLEMS) break;
   return found.slice(0, MAX_PROBLEMS);
 }
-
-export function formatProblem({ path, message, remedy }: Problem): string {
-  return `${path === '' ? '' : `${path}: `}${message} ${remedy}`;
-}

@@ -1,4 +1,4 @@
-import { formatProblem, type Checked, type Problem } from './problem.ts';
+import type { Checked, Problem } from './problem.ts';
 
 /** Every code that Belayer answers with, and its HTTP status. */
 export const STATUS_OF = {
@@ -79,4 +79,8 @@ export function invalid(code: Code, subject: string, problems: Problem[]): Refus
 export function orRefuse<T>(checked: Checked<T>, code: Code, subject: string): T {
   if (checked.ok) return checked.value;
   throw new BelayerError(invalid(code, subject, checked.problems));
+}
+
+export function formatProblem({ path, message, remedy }: Problem): string {
+  return `${path === '' ? '' : `${path}: `}${message} ${remedy}`;
 }

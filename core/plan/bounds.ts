@@ -1,5 +1,5 @@
-import { formatProblem, problem } from '../errors/problem.ts';
-import { BelayerError, refusal, refuse, type Refusal } from '../errors/refusal.ts';
+import { problem } from '../errors/problem.ts';
+import { BelayerError, formatProblem, refusal, refuse, type Refusal } from '../errors/refusal.ts';
 import { REFUSED } from '../protocol.ts';
 import { INEXACT, MAX_BYTES, MAX_DEPTH, MAX_VALUES, PAST, REMEDY_FOR, type Limit } from '../values/bounds.ts';
 import { toJson, type Json } from '../values/json.ts';

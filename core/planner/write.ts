@@ -1,7 +1,7 @@
 // Asks a planner or a recipe for a plan, and believes nothing that it says.
 import { parseDocument } from '../document/parse.ts';
-import { formatProblem, problem, type Checked, type Problem } from '../errors/problem.ts';
-import { BelayerError } from '../errors/refusal.ts';
+import { problem, type Checked, type Problem } from '../errors/problem.ts';
+import { BelayerError, formatProblem } from '../errors/refusal.ts';
 import { bounded } from '../plan/bounds.ts';
 import type { CheckedPlan } from '../plan/check.ts';
 import { messageOf } from '../tool/describe.ts';

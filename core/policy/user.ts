@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { strictObject } from '../errors/problem.ts';
+import { LEVELS } from '../values/names.ts';
 
-/** From the strictest. */
-export const LEVELS = ['cautious', 'default', 'streamlined'] as const;
 export const levelSchema = z.enum(LEVELS);
 export type Level = z.output<typeof levelSchema>;
 

@@ -1,6 +1,7 @@
 // Asks a tool about a call without making it: its facts, its tier, its dry run and its follow-up.
 import { z } from 'zod';
-import { check, formatProblem, strictObject, type Problem } from '../errors/problem.ts';
+import { check, strictObject, type Problem } from '../errors/problem.ts';
+import { formatProblem } from '../errors/refusal.ts';
 import { secretValues } from '../mask/mask.ts';
 import type { Described, StoredFacts } from '../stored/call.ts';
 import { durationSchema, formatDuration } from '../values/duration.ts';

@@ -1,6 +1,7 @@
 // The ledger's present state, in figures. Each comes from an index, and costs no more as ended tasks pile up.
 import { sql } from 'kysely';
-import { END_STATUSES, taskStatusSchema } from '../../core/api/views.ts';
+import { taskStatusSchema } from '../../core/api/views.ts';
+import { END_STATUSES } from '../../core/values/names.ts';
 import type { Ledger } from '../ledger.ts';
 import { readBreakers } from '../policy/breakers.ts';
 

@@ -14,8 +14,14 @@ export const LARGE_BYTES = 16 * 1024;
  * the task or of the request itself, which every command copies.
  */
 const FIELDS = {
-  task: ['request.shown.items', 'request.shown.options', 'request.shown.difference', 'authoring.source.input'],
-  request: ['shown.items', 'shown.options', 'shown.difference'],
+  task: [
+    'request.shown.items',
+    'request.shown.options',
+    'request.shown.difference',
+    'request.shown.context',
+    'authoring.source.input',
+  ],
+  request: ['shown.items', 'shown.options', 'shown.difference', 'shown.context'],
   step: [
     'parameters',
     'literal',

@@ -1,5 +1,4 @@
-import { formatProblem } from '../../core/errors/problem.ts';
-import { BelayerError } from '../../core/errors/refusal.ts';
+import { BelayerError, formatProblem } from '../../core/errors/refusal.ts';
 import { messageOf } from '../../core/tool/describe.ts';
 
 export interface Finding {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { check, formatProblem } from '../../core/errors/problem.ts';
+import { check } from '../../core/errors/problem.ts';
+import { formatProblem } from '../../core/errors/refusal.ts';
 import { isNotApplied } from '../../core/tool/not-applied.ts';
 import type { Tool } from '../../core/tool/types.ts';
 import { toJson, type Json } from '../../core/values/json.ts';

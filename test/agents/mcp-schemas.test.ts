@@ -1,6 +1,6 @@
 import type { JsonObject, Tool } from 'belayer';
 import { expect, test } from 'vitest';
-import { formatProblem } from '../../core/errors/problem.ts';
+import { formatProblem } from '../../core/errors/refusal.ts';
 import { checkPlan } from '../../core/plan/check.ts';
 import { shapeOf } from '../../core/tool/catalogue.ts';
 import { inputOf } from '../../plugins/tools/mcp/input.ts';

@@ -1,6 +1,7 @@
 import { pino } from 'pino';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { check, formatProblem } from '../../core/errors/problem.ts';
+import { check } from '../../core/errors/problem.ts';
+import { formatProblem } from '../../core/errors/refusal.ts';
 import { NotApplied, type Tool, type ToolContext } from '../../index.ts';
 import { email } from '../../plugins/tools/email/index.ts';
 import { startSmtp, type SmtpBehaviour } from '../support/smtp.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { LEVELS } from '../../core/policy/user.ts';
 import { judge, BLANK_STATE } from '../../core/policy/verdict.ts';
 import type { Grant } from '../../core/stored/verdict.ts';
+import { LEVELS } from '../../core/values/names.ts';
 import type { Facts, JsonObject, Policy } from '../../index.ts';
 import { ANN, policyOf, proposal, taskFor, TOOLS, usd } from './pure.ts';
 

@@ -17,3 +17,11 @@ test("importing belayer or belayer/client loads no native module, unlike Tempora
     expect.arrayContaining([expect.any(String)]),
   ]);
 });
+
+test('belayer --help loads no command, and not zod', async () => {
+  const hook = 'export const load = (url, context, next) => (process._rawDebug(url), next(url, context))';
+  const args = ['--no-warnings', '--loader', `data:text/javascript,${hook}`, 'dist/cli/main.js', '--help'];
+  const { stderr } = await promisify(execFile)(process.execPath, args, { cwd: new URL('../../', import.meta.url) });
+  expect(stderr).toContain('cli/program.js');
+  expect(stderr).not.toMatch(/cli\/commands\/|\/zod\//);
+});

@@ -1,6 +1,6 @@
 // Plays one history, then lets every fault heal and has the model judge the end.
-import { END_STATUSES } from '../../core/api/views.ts';
 import type { Settings } from '../../core/config/settings.ts';
+import { END_STATUSES } from '../../core/values/names.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { Deployment } from './deployment.ts';
 import { MINUTE, rollerOf, type History, type Rules } from './history.ts';

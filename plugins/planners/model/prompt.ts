@@ -1,5 +1,5 @@
 import type { ModelMessage } from 'ai';
-import { formatProblem } from '../../../core/errors/problem.ts';
+import { formatProblem } from '../../../core/errors/refusal.ts';
 import type { Planning, Setback } from '../../../core/planner/types.ts';
 import { asText } from '../../../core/values/json.ts';
 
