@@ -7,7 +7,7 @@ import type { Planning, RecipeContext } from '../core/planner/types.ts';
 import { writePlan, type Written } from '../core/planner/write.ts';
 import type { Reply } from '../core/protocol.ts';
 import type { Authored } from '../core/task/commands.ts';
-import { contentOf } from '../core/task/intake/submission.ts';
+import { planContentOf } from '../core/task/intake/submission.ts';
 import { usableTools } from '../core/task/planning/usable-tools.ts';
 import type { Authoring, Task } from '../core/task/types.ts';
 import { messageOf } from '../core/tool/describe.ts';
@@ -15,7 +15,7 @@ import { valueAt, type Json, type JsonObject } from '../core/values/json.ts';
 import { iso } from '../core/values/time.ts';
 import { setbackOf } from '../core/view/setback.ts';
 import { toolView } from '../core/view/tool.ts';
-import { loadContent, rowsOf } from '../ledger/content/load.ts';
+import { loadLarge, rowsOf } from '../ledger/large/load.ts';
 import { powersIn } from '../ledger/policy/agents.ts';
 import { command, reply, taskOf, type Context } from './context.ts';
 import { inSlot, lacks, Stalled, stallIfAbsent, userOf } from './needs.ts';
@@ -27,7 +27,7 @@ type Write = (given: RecipeContext) => Promise<Written>;
 
 export async function author(context: Context, task: Task, authoring: Authoring, now: number): Promise<Reply> {
   // A planner is told of every earlier step.
-  await loadContent(context.ledger, rowsOf(task));
+  await loadLarge(context.ledger, rowsOf(task));
   const { source, timeoutMs } = authoring;
   const write = 'goal' in source ? await fromGoal(context, task, source.goal, now) : fromRecipe(context, source);
   const over = new AbortController();
@@ -65,7 +65,7 @@ async function needless(context: Context, signal: AbortSignal): Promise<undefine
 }
 
 function authoredBy({ ledger }: Context, who: string, written: Written): Authored {
-  if (written.outcome === 'planned') return contentOf(written.plan, ledger.settings.catalogue);
+  if (written.outcome === 'planned') return planContentOf(written.plan, ledger.settings.catalogue);
   const what = { cannot: 'found no way to serve the goal', invalid: 'gave no valid plan', broken: 'failed' };
   return { unplanned: `The ${who} ${what[written.outcome]}: ${written.message}` };
 }

@@ -8,7 +8,7 @@ import { next } from '../core/task/next.ts';
 import { markOf, readMarks, writeMark, type Mark, type Seen } from '../core/task/restore/marks.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import { progressOf } from '../core/view/progress.ts';
-import { loadContent } from '../ledger/content/load.ts';
+import { loadLarge } from '../ledger/large/load.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { run, type Outcome, type RunOptions } from '../ledger/run.ts';
 import { readTask } from '../ledger/tasks/store.ts';
@@ -98,7 +98,7 @@ export async function sync(context: Context, lost: boolean = false): Promise<Rep
 
 /** Loads the large values of a step, and of the steps that it refers to, before a tool's code is given them. */
 export function loadFor({ ledger }: Context, task: Task, { index, refers }: Step): Promise<void> {
-  return loadContent(ledger, [stepAt(task, index), ...refers.flatMap((id) => stepNamed(task, id) ?? [])]);
+  return loadLarge(ledger, [stepAt(task, index), ...refers.flatMap((id) => stepNamed(task, id) ?? [])]);
 }
 
 /** If the ledger lacks the task, the command throws, once it has noted whether that shows a restore. */

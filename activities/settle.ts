@@ -4,7 +4,7 @@ import type { Reconciliation } from '../core/task/commands.ts';
 import { focusOf } from '../core/task/focus.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import { isObject } from '../core/values/json.ts';
-import { loadContent } from '../ledger/content/load.ts';
+import { loadLarge } from '../ledger/large/load.ts';
 import { command, reply, type Context } from './context.ts';
 import { ifDue } from './due.ts';
 import { keep } from './effect.ts';
@@ -35,7 +35,7 @@ async function reconcile(context: Context, task: Task, step: Step): Promise<Reco
   if (!isObject(answer)) return UNSURE;
   if (answer.outcome !== 'applied') return answer.outcome === 'absent' ? { outcome: 'absent' } : UNSURE;
   const result = answer.result === undefined ? undefined : keep(answer.result).result;
-  await loadContent(context.ledger, task.steps);
+  await loadLarge(context.ledger, task.steps);
   const misfits = await misfitsOf(context.ledger.settings.catalogue, task, step, result);
   return misfits.length > 0 ? { outcome: 'unusable' } : { outcome: 'applied', result };
 }

@@ -7,7 +7,7 @@ import type { Step, Task } from '../core/task/types.ts';
 import { droppedFields } from '../core/tool/parameters.ts';
 import type { Tool } from '../core/tool/types.ts';
 import type { JsonObject } from '../core/values/json.ts';
-import { loadContent } from '../ledger/content/load.ts';
+import { loadLarge } from '../ledger/large/load.ts';
 import { loadFor, type Context } from './context.ts';
 import { Stalled } from './needs.ts';
 
@@ -16,7 +16,7 @@ import { Stalled } from './needs.ts';
  * has gone or has another type, the tool's code may misread them, so they are passed only when a person retries the undo.
  */
 export async function storedInput(context: Context, tool: Tool, task: Task, step: Step): Promise<unknown> {
-  await (step.call ? loadContent(context.ledger, [stepAt(task, step.index)]) : loadFor(context, task, step));
+  await (step.call ? loadLarge(context.ledger, [stepAt(task, step.index)]) : loadFor(context, task, step));
   const stored = structuredClone(step.call?.parameters ?? plannedFor(task, step));
   const parsed = await tool.input.safeParseAsync(stored).catch(() => undefined);
   // A schema drops the fields that it does not know and reports nothing, so the tool would act on part of the call.

@@ -109,7 +109,7 @@ export async function prefetch(
     seen,
     ...(await readBreakers(db, policy.breakers)),
     spiking: mayClaim && counted ? await spikingBreakers(db, breakers, authorisedAt(task, counted, now)) : [],
-    settled: named?.shown.task === task.id ? named : undefined,
+    closed: named?.shown.task === task.id ? named : undefined,
     putTo: 'dispatch' in command ? [] : await rolesPutTo(db, task.id),
   };
 }

@@ -14,8 +14,8 @@ import { marksOf, type Seen } from '../core/task/restore/marks.ts';
 import { transition, NO_TASK } from '../core/task/transition.ts';
 import type { Task } from '../core/task/types.ts';
 import { appendToChain } from './audit/chain.ts';
-import { loadContent, rowsOf, withContent } from './content/load.ts';
 import type { Transaction } from './drivers/database.ts';
+import { loadLarge, rowsOf, withLarge } from './large/load.ts';
 import type { Ledger } from './ledger.ts';
 import { noteBreakers, readBreakers } from './policy/breakers.ts';
 import { lookUpMakersFor } from './policy/grant-makers.ts';
@@ -97,10 +97,10 @@ async function runIn(
     const prefetched = await prefetch(ledger, transaction, before, command, options);
     return { ...transition(before, command, actor, prefetched), now: prefetched.now };
   };
-  const { task, events, refusal, now } = await withContent(ledger, () => rowsOf(before), work, transaction.db);
+  const { task, events, refusal, now } = await withLarge(ledger, () => rowsOf(before), work, transaction.db);
   // Whoever acts on an event, by making its call or by telling people of it, finds its step whole.
   const told = events.flatMap(({ step }) => (step && before.steps[step.index]) ?? []);
-  await loadContent(ledger, told, transaction.db);
+  await loadLarge(ledger, told, transaction.db);
 
   const isDriving = isFromDriver(before, command);
   const hasMoved = task !== before && command.type !== 'save' && (before.stage !== 'ended' || task.stage !== 'ended');

@@ -40,7 +40,7 @@ export interface Tables {
     untrusted_stamp: string | null;
     body: Sealed;
   };
-  /** The large values of a task's rows. See content/chunks.ts. */
+  /** The large values of a task's rows. See large/chunks.ts. */
   chunks: { task: string; id: string; body: Sealed };
   requests: Owned & {
     seq: Generated<number>;

@@ -1,7 +1,7 @@
 // The steps of a plan, with a key to their symbols and the totals.
 import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import type { Plan, PlanStep, Section } from '../../core/view/sections/types.ts';
+import type { PlanInFull, PlanStep, Section } from '../../core/view/sections/types.ts';
 import { describeGate } from '../../core/view/words.ts';
 import { blocks, indent, para, prose, type Line } from './layout.ts';
 import { bold, cyan, dim, green, red, yellow, type Paint } from './paint.ts';
@@ -18,20 +18,21 @@ const KINDS: Record<Kind, { symbol: string; paint: Paint; meaning: string; total
   irreversible: { symbol: '!', paint: red, meaning: 'cannot be undone', total: 'irreversible' },
 };
 
-export function planBlock({ earlier, steps, totals }: Plan, draw: Draw): Line[] {
+export function planBlock({ steps, totals }: PlanInFull, draw: Draw): Line[] {
   const digits = String(steps.at(-1)?.position ?? 0).length;
-  const entry = (step: Plan['earlier' | 'steps'][number], mark: string, state: string, more: Line[] = []): Line[] => [
-    para(
-      `${bold(step.step)}  ${visibleLine(step.tool)}  ${state}`,
-      `  ${mark} ${String(step.position).padStart(digits)}. `,
-    ),
-    ...indent(' '.repeat(digits + 6), [para(prose(step.summary)), ...more]),
-  ];
   const stepLines = (step: PlanStep): Line[] => {
     const { effect, tier } = step;
     const gate = effect === 'question' ? '' : (tier >= 3 ? yellow : dim)(describeGate(tier, step.gate));
     const mark = effect === null ? ' ' : KINDS[effect].paint(KINDS[effect].symbol);
-    return entry(step, mark, gate, draw([...step.details(), ...step.notes], step.isBrief));
+    const state = step.status === null ? gate : green(step.status);
+    const content = [para(prose(step.summary)), ...draw([...step.details(), ...step.notes], step.isBrief)];
+    return [
+      para(
+        `${bold(step.step)}  ${visibleLine(step.tool)}  ${state}`,
+        `  ${mark} ${String(step.position).padStart(digits)}. `,
+      ),
+      ...indent(' '.repeat(digits + 6), content),
+    ];
   };
   const used = Object.entries(KINDS)
     .map(([kind, look]) => ({ kind, ...look, number: steps.filter(({ effect }) => effect === kind).length }))
@@ -39,10 +40,9 @@ export function planBlock({ earlier, steps, totals }: Plan, draw: Draw): Line[] 
   const counts = used.map(({ number, total }) => `${number} ${total}`).join(', ');
   return blocks(
     used.map(({ kind, symbol, paint, meaning }) => `  ${paint(symbol)} ${kind.padEnd(14)}${dim(meaning)}`),
-    ...earlier.map((step) => entry(step, ' ', green(step.status))),
     ...steps.map(stepLines),
     [
-      para(`${bold(`Plan: ${count(steps.length, 'step')}.`)} ${counts && `${counts}.`}`),
+      para(`${bold(`PlanInFull: ${count(steps.length, 'step')}.`)} ${counts && `${counts}.`}`),
       ...indent('  ', draw([{ kind: 'facts', facts: totals }], false)),
     ],
   );

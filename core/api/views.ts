@@ -120,18 +120,6 @@ const planTerms = {
   estimated_cost_money: z.array(moneyViewSchema).describe('One total for each currency'),
 };
 
-const reviewedPlanSchema = z
-  .object({
-    ...planTerms,
-    start_at: time.nullable(),
-    earlier_steps: z
-      .array(
-        z.object({ step: z.string(), position: z.int(), tool: z.string(), summary: z.string(), status: z.string() }),
-      )
-      .describe('The steps that ran under the plans that it replaces'),
-  })
-  .meta({ id: 'ReviewedPlan' });
-
 const attemptSchema = z
   .object({
     at: time,
@@ -169,6 +157,16 @@ const requestItemSchema = z
   })
   .meta({ id: 'RequestItem' });
 export type RequestItem = z.output<typeof requestItemSchema>;
+
+const reviewedPlanSchema = z
+  .object({
+    ...planTerms,
+    start_at: time.nullable(),
+    earlier_steps: z
+      .array(requestItemSchema.extend({ status: stepStatusSchema }).meta({ id: 'EarlierStep' }))
+      .describe('The steps that ran under the plans that it replaces'),
+  })
+  .meta({ id: 'ReviewedPlan' });
 
 const approversSchema = z.object({ role: text, quorum: z.int(), not_requester: z.boolean() });
 

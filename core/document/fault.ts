@@ -1,7 +1,7 @@
 import { quote } from '../errors/problem.ts';
 import { INEXACT, MAX_BYTES, PAST, REMEDY_FOR, type Limit } from '../values/bounds.ts';
 import type { Json } from '../values/json.ts';
-import type { Outline } from './outline.ts';
+import type { Offsets } from './offsets.ts';
 
 /** More than this are seldom separate mistakes. */
 export const MAX_FAULTS = 20;
@@ -23,7 +23,7 @@ export class Fault extends Error {
 export interface Parsed {
   value: Json;
   faults: Fault[];
-  outline: Outline;
+  offsets: Offsets;
 }
 
 export function tooLarge(offset: number, subject: string, remedy: string): Fault {

@@ -4,7 +4,7 @@ import { visit } from 'jsonc-parser';
 import type { Json } from '../values/json.ts';
 import { isExact, scanJson } from '../values/scan.ts';
 import { duplicateKey, inexact, MAX_FAULTS, pastLimit, type Fault, type Parsed } from './fault.ts';
-import { addMember, type Outline } from './outline.ts';
+import { addMember, type Offsets } from './offsets.ts';
 
 /** Undefined if the text is not a JSON object or list. */
 export function parseJson(text: string): Parsed | undefined {
@@ -34,13 +34,13 @@ function lightened(json: string): string {
 
 function inspect(json: string, start: number): Omit<Parsed, 'value'> {
   const faults: Fault[] = [];
-  const outline: Outline = { offset: start };
-  const open: Outline[] = [];
+  const offsets: Offsets = { offset: start };
+  const open: Offsets[] = [];
   /** What the next value is, unless it is an item of a list: the root, or the member whose key was just read. */
-  let awaited: Outline | undefined = outline;
+  let awaited: Offsets | undefined = offsets;
 
-  const parent = (): Outline => open.at(-1) ?? outline;
-  const valueAt = (offset: number): Outline => {
+  const parent = (): Offsets => open.at(-1) ?? offsets;
+  const valueAt = (offset: number): Offsets => {
     const value = awaited ?? addMember(parent(), String(parent().members?.size ?? 0), offset);
     awaited = undefined;
     return value;
@@ -64,5 +64,5 @@ function inspect(json: string, start: number): Omit<Parsed, 'value'> {
       if (isRounded && faults.length < MAX_FAULTS) faults.push(inexact(offset));
     },
   });
-  return { faults, outline };
+  return { faults, offsets };
 }

@@ -3,7 +3,7 @@ import type { Json } from '../values/json.ts';
 import { decode } from './decode.ts';
 import { Fault, type Parsed } from './fault.ts';
 import { parseJson } from './json.ts';
-import { offsetIn } from './outline.ts';
+import { offsetIn } from './offsets.ts';
 import { parseYaml } from './yaml.ts';
 
 export { MAX_FILE_BYTES } from './decode.ts';
@@ -45,8 +45,8 @@ export function parseDocument(bytes: Uint8Array): DocumentResult {
     const problems = parsed.faults.map(({ offset, message, remedy }) => ({ ...positionOf(offset), message, remedy }));
     return { ok: false, code: 'malformed', problems };
   }
-  const { value, outline } = parsed;
-  return { ok: true, document: { value, locate: (path) => positionOf(offsetIn(outline, path)) } };
+  const { value } = parsed;
+  return { ok: true, document: { value, locate: (path) => positionOf(offsetIn(parsed.offsets, path)) } };
 }
 
 function positions(text: string): (offset: number) => Position {

@@ -1,7 +1,7 @@
 import { Composer, isMap, isScalar, isSeq, Lexer, Parser, type CST, type ErrorCode } from 'yaml';
 import { MAX_DEPTH } from '../values/bounds.ts';
 import { Fault, MAX_FAULTS, pastLimit, type Parsed } from './fault.ts';
-import type { Outline } from './outline.ts';
+import type { Offsets } from './offsets.ts';
 import { offsetOfNode, valueOf } from './yaml-value.ts';
 
 /** The parser keeps an object for each, so 10 MiB of very short values would take gigabytes. */
@@ -84,16 +84,16 @@ export function parseYaml(text: string): Parsed {
   const contents = document?.contents;
   if (faults.length > 0 || (isScalar(contents) && contents.type === 'PLAIN')) faults.unshift(...slipsIn(text));
   const value = faults.length === 0 ? valueOf(contents, faults) : null;
-  return { value, faults, outline: faults.length === 0 ? outlineOf(contents, contents) : { offset: 0 } };
+  return { value, faults, offsets: faults.length === 0 ? offsetsOf(contents, contents) : { offset: 0 } };
 }
 
 /** `label` is the node whose place stands for this one's: its key, if it has one. */
-function outlineOf(node: unknown, label: unknown): Outline {
+function offsetsOf(node: unknown, label: unknown): Offsets {
   const offset = offsetOfNode(label);
-  if (isSeq(node)) return { offset, members: new Map(node.items.map((item, i) => [String(i), outlineOf(item, item)])) };
+  if (isSeq(node)) return { offset, members: new Map(node.items.map((item, i) => [String(i), offsetsOf(item, item)])) };
   if (!isMap(node)) return { offset };
   const members = node.items.map(
-    ({ key, value }) => [isScalar(key) ? key.toString() : '', outlineOf(value, key)] as const,
+    ({ key, value }) => [isScalar(key) ? key.toString() : '', offsetsOf(value, key)] as const,
   );
   return { offset, members: new Map(members) };
 }

@@ -71,7 +71,7 @@ export interface ShownPlan {
   estimated_cost_money: StoredMoney[];
   start_at: string | null;
   /** The steps that ran under the plans that it replaces. */
-  earlier_steps: { step: string; position: number; tool: string; summary: string; status: string }[];
+  earlier_steps: (ShownItem & { state: string })[];
 }
 
 export interface ShownAttempt {

@@ -120,7 +120,7 @@ export interface Prefetched {
   /** The ids of breakers that one more call would trip. */
   spiking: readonly string[];
   /** The request that a decision names, if it is no longer the open one. */
-  settled: Request | undefined;
+  closed: Request | undefined;
   /** For a command from outside: the roles to which the task has had a request put. */
   putTo: readonly string[];
 }

@@ -7,7 +7,7 @@ import type { Task } from '../task/types.ts';
 import { iso } from '../values/time.ts';
 import { heldUp } from './held-up.ts';
 import { linkTo } from './link.ts';
-import { stepStatus } from './step.ts';
+import { stepStatus } from './step-status.ts';
 
 export function progressOf(task: Task, seen: number, policy: Policy, publicUrl: string | undefined): Progress {
   const { request } = task;

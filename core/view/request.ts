@@ -1,7 +1,8 @@
-import type { RequestItem, RequestView } from '../api/views.ts';
+import type { RequestItem, RequestView, StepStatus } from '../api/views.ts';
 import type { Request, ShownContext, ShownItem } from '../stored/request.ts';
 import { formatMoney } from '../values/money.ts';
 import { iso } from '../values/time.ts';
+import { stepStatus } from './step-status.ts';
 
 /** A request's JSON, apart from the text that is made from it. */
 export type RequestFields = Omit<RequestView, 'text'>;
@@ -10,6 +11,10 @@ const NO_CONTEXT: ShownContext = { agent: null, task_description: '', plan: null
 
 function itemView({ money, terms, ...item }: ShownItem): RequestItem {
   return { ...item, amount: money ? formatMoney(money) : null, amount_money: money ?? null, terms: terms ?? null };
+}
+
+function earlierView({ state, ...item }: ShownItem & { state: string }): RequestItem & { status: StepStatus } {
+  return { ...itemView(item), status: stepStatus({ state }) };
 }
 
 /** It may be overdue while no worker is up to say so. */
@@ -21,12 +26,14 @@ export function requestStatus({ status, expiresAt }: Request, now: number): Requ
 export function requestFields(request: Request, now: number): RequestFields {
   const { id, kind, phase, votes, createdAt, expiresAt, decision } = request;
   const { context = NO_CONTEXT, items, ...shown } = request.shown;
+  const { plan } = context;
   return {
     id,
     kind,
     status: requestStatus(request, now),
     ...shown,
     ...context,
+    plan: plan && { ...plan, earlier_steps: plan.earlier_steps.map(earlierView) },
     items: items.map(itemView),
     phase,
     votes: votes.map((vote) => vote.id),

@@ -4,7 +4,7 @@ import { itemOf } from '../task/content/item.ts';
 import { maskerOf } from '../task/content/secrets.ts';
 import { explain } from '../task/explain.ts';
 import type { Step, Task } from '../task/types.ts';
-import { stepStatus } from './step.ts';
+import { stepStatus } from './step-status.ts';
 
 function pastStep(step: Step): PastStep {
   const hide = maskerOf(step);

@@ -1,38 +1,24 @@
 // A step as it is shown. Everything that came from a plan or a tool is masked here.
-import type { StepStatus, StepView } from '../api/views.ts';
+import type { StepView } from '../api/views.ts';
 import { whyAlone } from '../task/approval/batch.ts';
 import { ownTerms } from '../task/approval/terms.ts';
-import { itemOf, itemWith } from '../task/content/item.ts';
+import { itemOf } from '../task/content/item.ts';
 import { blockerOf, knownAfter } from '../task/content/references.ts';
-import { givenSecrets, maskerOf, remembered, secretsOf } from '../task/content/secrets.ts';
+import { maskerOf, remembered } from '../task/content/secrets.ts';
 import { isUndoable } from '../task/ending/undo.ts';
 import { isSuperseded } from '../task/focus.ts';
-import { isBusy, isOpen, type State } from '../task/moves.ts';
+import { isBusy, isOpen } from '../task/moves.ts';
 import type { Step, Task } from '../task/types.ts';
 import { formatMoney } from '../values/money.ts';
 import { iso } from '../values/time.ts';
-
-const SHOWN_AS: Partial<Record<State, StepStatus>> = {
-  cleared: 'pending',
-  undo_due: 'done',
-  undoing: 'done',
-  undo_unknown: 'unknown',
-};
-
-export function stepStatus({ state }: Step): StepStatus {
-  return SHOWN_AS[state] ?? (state as StepStatus);
-}
+import { stepStatus } from './step-status.ts';
 
 type OwnView = Omit<StepView, 'status' | 'blocked_by' | 'known_after' | 'rollback_available' | 'batch' | 'superseded'>;
 
 const ownView = remembered((step): OwnView => {
-  const { call, verdict, traits } = step;
+  const { call, verdict } = step;
   const hide = maskerOf(step);
-  const values = secretsOf(step);
-  // A value that the result shows to be secret may be in the call too.
-  const item =
-    values.length > givenSecrets(step).length ? itemWith(step, { fields: traits.sensitive, values }) : itemOf(step);
-  const { summary, details, diff, consequence, undo, parameters } = item;
+  const { summary, details, diff, consequence, undo, parameters } = itemOf(step);
   return {
     step: step.index + 1,
     id: step.id,

@@ -3,7 +3,7 @@ import type { RequestSummary, TaskSummary } from '../api/summaries.ts';
 import { maskText } from '../mask/mask.ts';
 import type { StoredFlag } from '../stored/call.ts';
 import type { Request } from '../stored/request.ts';
-import { summaryOf } from '../task/content/item.ts';
+import { maskedSummary } from '../task/content/item.ts';
 import { maskerOf } from '../task/content/secrets.ts';
 import type { Glance } from '../task/outline.ts';
 import type { Step } from '../task/types.ts';
@@ -11,7 +11,7 @@ import { shortened } from '../values/prose.ts';
 import { iso } from '../values/time.ts';
 import { heldUp } from './held-up.ts';
 import { requestStatus } from './request.ts';
-import { stepStatus } from './step.ts';
+import { stepStatus } from './step-status.ts';
 import { isoOrNull } from './task.ts';
 
 const cut = (text: string): string => shortened(text, 499);
@@ -28,7 +28,7 @@ export function taskSummary({ head, status, outline, current, last }: Glance): T
     session: head.session,
     requested_by: head.requestedBy,
     agent: head.agent,
-    title: cut(last ? maskerOf(last)(summaryOf(last)) : maskText(head.description)),
+    title: cut(last ? maskedSummary(last) : maskText(head.description)),
     created_at: iso(head.createdAt),
     ended_at: isoOrNull(head.endedAt),
     halted_by: head.haltedBy,
@@ -48,7 +48,7 @@ function stepSummary(step: Step): TaskSummary['current'] {
     tool: step.tool,
     tier: verdict.tier,
     status: stepStatus(step),
-    summary: cut(hide(summaryOf(step))),
+    summary: cut(maskedSummary(step)),
     runs_at: step.state === 'staged' ? iso(step.runsAt) : null,
     flags: cutFlags(verdict.flags.length > 0 ? verdict.flags : step.flags, hide),
   };

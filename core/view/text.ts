@@ -5,10 +5,10 @@ import { absolute } from '../values/time.ts';
 import { visible, visibleLine } from '../values/visible.ts';
 import type { RequestFields } from './request.ts';
 import { sectionsOf } from './sections/request.ts';
-import type { Details, Plan, PlanStep, Section } from './sections/types.ts';
+import type { Details, PlanStep, Section } from './sections/types.ts';
 import { describeDecision, describeEntry, describeGate } from './words.ts';
 
-/** How much of each value a brief step of a plan shows. */
+/** How much a brief step of a plan shows of its parameters, and of each other part of its content. */
 const BRIEF = 1000;
 
 const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
@@ -23,23 +23,13 @@ function field(label: string, value: string | null): string[] {
 
 function stepLines(step: PlanStep): string[] {
   const { position, tool, tier, gate, effect } = step;
-  const traits = [step.step, tool, effect, describeGate(tier, gate)].filter(Boolean).join(', ');
+  const traits = [step.step, tool, effect, step.status ?? describeGate(tier, gate)].filter(Boolean).join(', ');
   return [
     visibleLine(`Step ${position}: ${traits}: ${step.summary}`),
     ...indented([
       ...step.notes.flatMap((note) => linesOf(note)),
       ...step.details().flatMap((section) => linesOf(section, step.isBrief)),
     ]),
-  ];
-}
-
-function planLines({ earlier, steps, totals }: Plan): string[] {
-  return [
-    ...earlier.map(({ position, step, tool, status, summary }) =>
-      visibleLine(`Step ${position}: ${step}, ${tool}, ${status}: ${summary}`),
-    ),
-    ...steps.flatMap(stepLines),
-    ...linesOf({ kind: 'facts', facts: totals }),
   ];
 }
 
@@ -50,12 +40,12 @@ function linesOf(section: Section, isBrief = false): string[] {
   switch (section.kind) {
     case 'heading': {
       const { id, title, summary, owners, place } = section;
-      return [summary, ...(place ? [place] : []), `${title} for ${owners}. Request ${id}.`].map(visibleLine);
+      return [summary, ...(place ? [place] : []), `${title}. For ${owners}. Request ${id}.`].map(visibleLine);
     }
     case 'flags':
       return section.flags.flatMap(({ code, message }) => field('Warning', `${message} (${code})`));
     case 'alert':
-      return section.lines.flatMap((line) => field(section.label, line));
+      return field(section.label, section.lines.join('\n'));
     case 'note':
     case 'reason':
       return field(section.label, section.text);
@@ -76,8 +66,10 @@ function linesOf(section: Section, isBrief = false): string[] {
           ...indented(changes.map(visibleLine)),
         ]),
       ];
-    case 'plan':
-      return planLines(section.plan());
+    case 'plan': {
+      const { steps, totals } = section.plan();
+      return [...steps.flatMap(stepLines), ...linesOf({ kind: 'facts', facts: totals })];
+    }
     case 'stakes':
       return section.stakes.flatMap(({ label, text }) => field(label, text));
     case 'call': {

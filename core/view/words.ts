@@ -7,7 +7,7 @@ import { RESTORE_BREAKER } from '../policy/restore.ts';
 import type { Confirmation } from '../stored/verdict.ts';
 import { asText, sameJson, type Json } from '../values/json.ts';
 import { visibleLine } from '../values/visible.ts';
-import type { Entry, Gate } from './sections/types.ts';
+import type { FactLine, Gate } from './sections/types.ts';
 
 export const REQUEST_TITLES: Record<RequestKind, string> = {
   plan: 'Plan review',
@@ -69,7 +69,7 @@ export function describeGate(tier: number, gate: Gate | null): string {
 }
 
 /** For a medium that has no links. `when` writes a time. */
-export function describeEntry({ text, at, task }: Entry, when: (time: string) => string): string {
+export function describeEntry({ text, at, task }: FactLine, when: (time: string) => string): string {
   if (task !== undefined) return text === '' ? task : `${text} (${task})`;
   return [at && when(at), text].filter(Boolean).join(', ');
 }

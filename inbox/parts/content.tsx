@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import type { RequestItem, StepView } from '../../core/api/views.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { contentOf } from '../../core/view/sections/content.ts';
+import { contentSections } from '../../core/view/sections/content.ts';
 import type { Content as Part, Details } from '../../core/view/sections/types.ts';
 import { UNVERIFIED } from '../../core/view/words.ts';
 import { Facts, type Fact } from './facts.tsx';
@@ -64,7 +64,7 @@ export function Content(call: Pick<RequestItem, 'parameters' | 'details' | 'diff
   const unresolved = call.inPlan ? { waitsFor: [], knownAfter: () => 'known later' } : undefined;
   return (
     <>
-      {contentOf(call, unresolved).map((content) => (
+      {contentSections(call, unresolved).map((content) => (
         <ContentSheet content={content} />
       ))}
     </>

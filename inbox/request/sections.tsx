@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import type { RequestView } from '../../core/api/views.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import type { Entry, Fact, Section } from '../../core/view/sections/types.ts';
+import type { FactLine, Fact, Section } from '../../core/view/sections/types.ts';
 import { Badge, TierBadge } from '../parts/badge.tsx';
 import { ContentSheet, Flags, Unverified } from '../parts/content.tsx';
 import { Facts } from '../parts/facts.tsx';
@@ -15,7 +15,7 @@ import { outcomeOf } from './outcome.tsx';
 import { PlanReview } from './plan.tsx';
 import { Stakes } from './stakes.tsx';
 
-function entryOf({ text, at, task, isGrave }: Entry): VNode | string {
+function entryOf({ text, at, task, isGrave }: FactLine): VNode | string {
   if (task !== undefined) return <a href={taskLink(task)}>{text === '' ? task : `${visibleLine(text)} (${task})`}</a>;
   if (at !== undefined) return text === '' ? <Moment time={at} /> : `${localTime(at)}, ${text}`;
   return isGrave ? <span class="ink bad">{text}</span> : text;

@@ -5,8 +5,8 @@ import { sieveOf, suspectsOf, untrustedFlag, type Suspect } from '../../core/pol
 import type { Command } from '../../core/task/commands.ts';
 import type { Flag } from '../../core/tool/types.ts';
 import { leavesOf } from '../../core/values/json.ts';
-import { withContent } from '../content/load.ts';
 import { prepared } from '../drivers/queries.ts';
+import { withLarge } from '../large/load.ts';
 import type { Ledger } from '../ledger.ts';
 import { loadStep, readTask, untrustedKey } from '../tasks/store.ts';
 
@@ -55,7 +55,7 @@ async function search(ledger: Ledger, id: string, sought: Set<Suspect>, sources:
     if (possible.length === 0) continue;
     const { tool, result } = await database.read(async ({ db }) => {
       const step = await loadStep(ledger, db, owner, position);
-      return withContent(
+      return withLarge(
         ledger,
         () => [],
         () => ({ tool: step?.tool ?? '', result: step?.result }),

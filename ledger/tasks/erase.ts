@@ -3,9 +3,9 @@ import { SYSTEM } from '../../core/actor.ts';
 import { entry } from '../../core/audit/records.ts';
 import { eraseAt, erased, erasedRequest } from '../../core/task/ending/erase.ts';
 import { appendToChain } from '../audit/chain.ts';
-import { deleteChunks } from '../content/chunks.ts';
-import { rowsOf, withContent } from '../content/load.ts';
 import type { Transaction } from '../drivers/database.ts';
+import { deleteChunks } from '../large/chunks.ts';
+import { rowsOf, withLarge } from '../large/load.ts';
 import type { Ledger } from '../ledger.ts';
 import { taskLock } from '../run.ts';
 import { requestIn, sealRequest } from './requests.ts';
@@ -49,7 +49,7 @@ async function erase(ledger: Ledger, transaction: Transaction, id: string): Prom
   if (!before || now < (eraseAt(before) ?? Infinity)) return;
   const rows = await db.selectFrom('requests').select(['id', 'task', 'body']).where('task', '=', id).execute();
   const requests = rows.map((row) => requestIn(ledger, row));
-  const [task, blanked] = await withContent(
+  const [task, blanked] = await withLarge(
     ledger,
     () => [...rowsOf(before), ...requests],
     () => [erased(before, now, randomUUID()), requests.map(erasedRequest)] as const,

@@ -3,10 +3,10 @@ import type { Request } from '../../core/stored/request.ts';
 import type { TaskEvent } from '../../core/task/commands.ts';
 import type { Task } from '../../core/task/types.ts';
 import { noteRoles } from '../access/task-roles.ts';
-import { largesOf, openRow, sealRow, type Large } from '../content/rows.ts';
 import type { Sealed } from '../crypto/codec.ts';
 import type { Db } from '../drivers/database.ts';
 import { prepared } from '../drivers/queries.ts';
+import { largesOf, openRow, sealRow, type Large } from '../large/rows.ts';
 import type { Ledger } from '../ledger.ts';
 import type { Tables } from '../tables.ts';
 

@@ -2,29 +2,36 @@
 import type { TaskSummary } from '../../core/api/summaries.ts';
 import type { RequestView, TaskStatus, TaskView } from '../../core/api/views.ts';
 import type { Request } from '../../core/stored/request.ts';
+import { withContext } from '../../core/task/approval/context.ts';
 import { glanceAt, type Glance } from '../../core/task/outline.ts';
 import type { Task } from '../../core/task/types.ts';
 import { taskSummary } from '../../core/view/summary.ts';
 import { requestView, taskView } from '../../core/view/task.ts';
-import { loadContent, rowsOf, withContent } from '../content/load.ts';
-import { openRow } from '../content/rows.ts';
 import type { Db } from '../drivers/database.ts';
 import { prepared } from '../drivers/queries.ts';
+import { loadLarge, rowsOf, withLarge } from '../large/load.ts';
+import { openRow } from '../large/rows.ts';
 import type { Ledger } from '../ledger.ts';
-import { loadStep, loadTask, type Head } from './store.ts';
+import { loadStep, loadTask, readTask, type Head } from './store.ts';
 
 const selectHead = prepared((db, { id }: { id: string }) =>
   db.selectFrom('tasks').select(['status', 'head']).where('id', '=', id),
 );
 
 export async function showTask(ledger: Ledger, { task, now }: { task: Task; now: number }): Promise<TaskView> {
-  await loadContent(ledger, rowsOf(task));
+  await loadLarge(ledger, rowsOf(task));
   return taskView(task, now);
 }
 
 export async function showRequest(ledger: Ledger, request: Request, now: number): Promise<RequestView> {
-  await loadContent(ledger, [request]);
-  return requestView(request, now);
+  const { shown, kind, status } = request;
+  await loadLarge(ledger, [request]);
+  // Format 1 stored no context. A closed request about a call gets none, since an edit may have changed that call.
+  const lacksContext = !shown.context && (kind === 'plan' || status === 'open');
+  const { task } = lacksContext ? await readTask(ledger, shown.task) : {};
+  if (!task || task.erasure) return requestView(request, now);
+  await loadLarge(ledger, task.steps);
+  return requestView({ ...request, shown: withContext(task, kind, shown) }, now);
 }
 
 /** However many steps the task has, this reads the rows of two at most. */
@@ -47,7 +54,7 @@ export async function loadGlance(ledger: Ledger, db: Db, id: string): Promise<Gl
 
 /** Masking a step's summary takes its secrets, for which its result may have to be loaded. */
 export function showGlance(ledger: Ledger, glance: Glance): Promise<TaskSummary> {
-  return withContent(
+  return withLarge(
     ledger,
     () => [],
     () => taskSummary(glance),

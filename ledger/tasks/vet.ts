@@ -1,7 +1,7 @@
 import { needsVetting, vet } from '../../core/task/answers/vet.ts';
 import type { DecideCommand } from '../../core/task/commands.ts';
 import type { Task } from '../../core/task/types.ts';
-import { loadContent } from '../content/load.ts';
+import { loadLarge } from '../large/load.ts';
 import type { Ledger } from '../ledger.ts';
 
 /** A decision, with what the tools' schemas say of the values that it brings. The task is read only if it brings any. */
@@ -12,6 +12,6 @@ export async function vetted(
 ): Promise<DecideCommand> {
   if (!needsVetting(command)) return command;
   const { task } = await read();
-  await loadContent(ledger, task.steps);
+  await loadLarge(ledger, task.steps);
   return vet(ledger.settings.catalogue, task, command);
 }

@@ -19,7 +19,7 @@ import { stepAt } from '../../core/task/focus.ts';
 import { traitsOf } from '../../core/tool/catalogue.ts';
 import type { Facts } from '../../core/tool/types.ts';
 import type { JsonObject } from '../../core/values/json.ts';
-import { loadContent } from '../../ledger/content/load.ts';
+import { loadLarge } from '../../ledger/large/load.ts';
 import { grantView, grantViews } from '../../ledger/policy/grant-views.ts';
 import { listGrants, makeGrant, revokeGrant, type NewGrant } from '../../ledger/policy/grants.ts';
 import { actingAs, read, viewerOf, visibleTask, type Caller } from './caller.ts';
@@ -68,7 +68,7 @@ export async function grantWithApproval(
 ): Promise<NewGrant | undefined> {
   if (!grant) return undefined;
   const { id, kind, shown } = request;
-  await loadContent(caller.ledger, [request]);
+  await loadLarge(caller.ledger, [request]);
   if (kind !== 'confirm') refuse('invalid_grant', 'Only a confirmation can come with a grant.', 'Leave out `grant`.');
   const [item, ...others] = shown.items.filter((each) => (step ?? each.step) === each.step);
   const NAME_STEP = 'Name a step of the request with `step`.';
@@ -81,7 +81,7 @@ export async function grantWithApproval(
   // The request has just been closed, and the decision will be refused for that.
   if (task.request?.id !== id) return undefined;
   const granted = stepAt(task, item.position - 1);
-  await loadContent(caller.ledger, [granted]);
+  await loadLarge(caller.ledger, [granted]);
   const { call } = granted;
   const masked = call
     ? hashesBehindMasks(grant.scope, { shown: item.parameters, real: call.parameters }, caller.ledger.keyed)

@@ -12,7 +12,7 @@ import { sentence } from '../../core/values/prose.ts';
 import { revealed } from '../../core/view/reveal.ts';
 import { requestSummary } from '../../core/view/summary.ts';
 import { spendCode, tryCode } from '../../ledger/access/codes.ts';
-import { loadContent } from '../../ledger/content/load.ts';
+import { loadLarge } from '../../ledger/large/load.ts';
 import { insertGrant } from '../../ledger/policy/grants.ts';
 import { listRequests } from '../../ledger/tasks/list-requests.ts';
 import { loadRequest } from '../../ledger/tasks/requests.ts';
@@ -43,7 +43,7 @@ export function requestRoutes(caller: Caller): Pick<Routes, 'requests' | 'reques
       const acting = await actingAs(caller, read(delegationSchema, options));
       const { request } = await visibleRequest(acting, id);
       const { task } = await tell(acting, request.shown.task, { type: 'reveal', request: id });
-      await loadContent(ledger, [request, ...task.steps]);
+      await loadLarge(ledger, [request, ...task.steps]);
       return revealed(task, request);
     },
     async decide(id, body) {

@@ -82,7 +82,7 @@ export function markedRequest(kind: RequestKind, status: 'open' | 'decided', tas
         estimated_cost,
         estimated_cost_money: [cost],
         start_at: TIME,
-        earlier_steps: [{ ...place(1), summary: words('earlier'), status: 'done' }],
+        earlier_steps: [{ ...item(1, words('earlier'), []), status: 'done' }],
       };
     }),
     difference: only(['plan'], () => ({

@@ -3,10 +3,11 @@ import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { sieveOf, suspectsOf } from '../../core/policy/untrusted.ts';
 import { defineTool } from '../../core/tool/define.ts';
+import type { Tool } from '../../core/tool/types.ts';
 import type { Json } from '../../core/values/json.ts';
-import { cutUp, loadChunks } from '../../ledger/content/chunks.ts';
+import { cutUp, loadChunks } from '../../ledger/large/chunks.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { listSummaries } from '../../ledger/tasks/list.ts';
+import { listSummaries, listTasks } from '../../ledger/tasks/list.ts';
 import { benchFor } from '../losses/bench.ts';
 import { rowsOf } from './ledgers.ts';
 
@@ -89,6 +90,15 @@ describe('a large value', () => {
     const [worker, server] = [await bench.ledgerWith(tools), await bench.ledgerWith(tools)];
     expect(await textsOpened(worker, () => bench.drive({ ledger: worker }))).toBe(1);
     expect(await textsOpened(server, () => listSummaries(server, { limit: 5, viewer: undefined }))).toBe(0);
+  });
+
+  it('does not make two steps that share it look alike', async () => {
+    const tools = toolsWith().map((tool) => ({ ...tool, description: `Do ${tool.name}`, input: z.looseObject({}) }));
+    const parameters = { body: text('one'), word: { $ref: 'one.word' } };
+    const steps = [fetch('one'), { tool: 'fetch', parameters }, { tool: 'send', parameters }];
+    const bench = await benchFor(tools as Tool[], { steps });
+    const [task] = (await listTasks(await bench.ledgerWith([]), { limit: 1, viewer: undefined })).items;
+    expect(task?.plan.steps.map(({ summary }) => summary)).toEqual(['Do fetch', 'Do fetch', 'Do send']);
   });
 
   it('is never taken for an empty one if its chunk is gone', async () => {

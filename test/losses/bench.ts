@@ -9,6 +9,7 @@ import { plan } from '../../activities/plan.ts';
 import { prepare } from '../../activities/prepare.ts';
 import { settle } from '../../activities/settle.ts';
 import type { Action } from '../../core/api/inputs.ts';
+import type { Planner } from '../../core/planner/types.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
 import type { Reply } from '../../core/protocol.ts';
 import type { OutsideCommand } from '../../core/task/commands.ts';
@@ -34,15 +35,17 @@ const WORK = {
   undo: (context: Context) => apply(context, 'undo'),
 };
 
-export async function benchFor(tools: Tool[], given: Plan) {
+export async function benchFor(tools: Tool[], given: Plan | { goal: string; planner: Planner }) {
   const place = { data: mkdtempSync(join(tmpdir(), 'belayer-')), database: false as const, key: KEY };
   onTestFinished(() => rmSync(place.data, { recursive: true, force: true }));
-  const ledgerWith = (own: Tool[], aheadMs = 0) => ledgerAt(place, { tools: own, policy: NO_WINDOWS }, aheadMs);
+  const [source, planner] = 'goal' in given ? [{ goal: given.goal }, given.planner] : [{ plan: given }];
+  const ledgerWith = (own: Tool[], aheadMs = 0) =>
+    ledgerAt(place, { tools: own, planner, policy: NO_WINDOWS }, aheadMs);
   const ledger = await ledgerWith(tools);
   const journal = await openJournal(place);
   onTestFinished(() => journal.close());
   const id = 'one';
-  const submitted = await submit(ledger, await checkSubmission({ id, apply: true, plan: given }, ledger.settings), ANN);
+  const submitted = await submit(ledger, await checkSubmission({ id, apply: true, ...source }, ledger.settings), ANN);
   let own: Mark | undefined = markOf(submitted.task, submitted.now);
 
   const task = async () => (await readTask(ledger, id)).task!;

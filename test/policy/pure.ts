@@ -86,7 +86,7 @@ export function taskFor(
         seen: undefined,
         tripped: [],
         spiking: [],
-        settled: undefined,
+        closed: undefined,
         putTo: [],
       };
       const decided = transition(task, command, actor, prefetched);

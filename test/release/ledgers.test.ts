@@ -66,7 +66,11 @@ describe.concurrent.for(CASES)('a ledger of $format in $dialect', ({ format, dia
   test('an hour on, has a task in every status, and each goes on to its end with no effect repeated', async (context) => {
     const { expect } = context;
     const { moment, world, start, scenes } = await restore(format, dialect, 'hour', context);
-    const { items } = await (await start(false)).ann.tasks();
+    const reader = (await start(false)).ann;
+    const { items } = await reader.tasks();
+    const brief = ({ id, status }: { id: string; status: string }) => [id, status];
+    expect((await reader.tasks({ view: 'summary' })).items.map(brief)).toEqual(items.map(brief));
+    for (const { request } of items) expect(request && (await reader.request(request.id))).toEqual(request);
     expect(Object.fromEntries(items.map(({ id, status }) => [id, status]))).toEqual(moment.statuses);
     const held = new Set(Object.values(moment.statuses));
     expect(taskStatusSchema.options.filter((status) => isLatest(format) && !held.has(status))).toEqual([]);

@@ -12,7 +12,7 @@ export const NO_REQUEST = refusal('not_found', 'There is no such request.', 'Loo
 
 export function requestNamed({ task, events, prefetched }: Revision, id: string): Request | undefined {
   const justClosed = events.findLast(({ request }) => request?.id === id)?.request;
-  return [task.request, justClosed, prefetched.settled].find((request) => request?.id === id) ?? undefined;
+  return [task.request, justClosed, prefetched.closed].find((request) => request?.id === id) ?? undefined;
 }
 
 export function takeDecision(revision: Revision, command: DecideCommand): Refusal | undefined {

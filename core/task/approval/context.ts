@@ -1,8 +1,8 @@
 // What a request shows around its calls: amounts, a plan's terms, and whose task it is. Its digest covers none of this.
 import { maskText } from '../../mask/mask.ts';
-import type { RequestKind, Shown, ShownAttempt, ShownPlan, StepTerms } from '../../stored/request.ts';
+import type { RequestKind, Shown, ShownAttempt, ShownItem, ShownPlan, StepTerms } from '../../stored/request.ts';
 import { iso } from '../../values/time.ts';
-import { maskedSummary } from '../content/item.ts';
+import { itemOf } from '../content/item.ts';
 import { knownAfter } from '../content/references.ts';
 import { maskerOf } from '../content/secrets.ts';
 import { isSuperseded, stepAt } from '../focus.ts';
@@ -11,8 +11,8 @@ import { whyAlone } from './batch.ts';
 import { batchesOf, ownTerms, planTerms } from './terms.ts';
 
 /**
- * Adds the context to a request that has none: one that is being opened, or one that an earlier release left open.
- * The request's steps must still be as it shows them.
+ * Adds the context to a request that has none: one that is being opened, or one that an earlier release stored. It is
+ * taken from the task as it is now.
  */
 export function withContext(task: Task, kind: RequestKind, shown: Shown): Shown {
   if (shown.context) return shown;
@@ -21,21 +21,26 @@ export function withContext(task: Task, kind: RequestKind, shown: Shown): Shown 
   const limits = kind === 'confirm' ? steps.flatMap(({ verdict }) => verdict.limitsLeft ?? []) : [];
   return {
     ...shown,
-    items: shown.items.map((item) => {
-      const step = stepAt(task, item.position - 1);
-      const money = step.call?.facts.amount;
-      const terms = batches && termsOf(task, step, batches.get(step.batch) ?? []);
-      return { ...item, ...(money && { money }), ...(terms && { terms }) };
-    }),
+    items: shown.items.map((item) => completed(task, item, batches)),
     context: {
       agent: task.agent,
       task_description: maskText(task.description),
-      plan: kind === 'plan' ? planOf(task) : null,
+      plan: batches ? shownPlanOf(task, batches) : null,
       attempts: steps.flatMap(attemptsOf),
       // In a batch, what is left after the last step that a limit counts.
       limits_left: [...new Map(limits.map((left) => [left.id, left])).values()],
     },
   };
+}
+
+type Batches = ReturnType<typeof batchesOf>;
+
+/** With its amount and, in a review, which is where `batches` are given, its terms. */
+function completed(task: Task, item: ShownItem, batches: Batches | undefined): ShownItem {
+  const step = stepAt(task, item.position - 1);
+  const money = step.call?.facts.amount;
+  const terms = batches && termsOf(task, step, batches.get(step.batch) ?? []);
+  return { ...item, ...(money && { money }), ...(terms && { terms }) };
 }
 
 function termsOf(task: Task, step: Step, batch: string[]): StepTerms {
@@ -49,18 +54,12 @@ function termsOf(task: Task, step: Step, batch: string[]): StepTerms {
   };
 }
 
-function planOf(task: Task): ShownPlan {
+function shownPlanOf(task: Task, batches: Batches): ShownPlan {
   const earlier = task.steps.slice(0, task.authoring?.first ?? 0).filter((step) => !isSuperseded(task, step));
   return {
     ...planTerms(task),
     start_at: task.startAt === null ? null : iso(task.startAt),
-    earlier_steps: earlier.map((step) => ({
-      step: step.id,
-      position: step.index + 1,
-      tool: step.tool,
-      summary: maskedSummary(step),
-      status: step.state,
-    })),
+    earlier_steps: earlier.map((step) => ({ ...completed(task, itemOf(step), batches), state: step.state })),
   };
 }
 

@@ -5,24 +5,22 @@ import type { ShownItem } from '../../stored/request.ts';
 import { ASK } from '../../tool/ask.ts';
 import { formatMoney } from '../../values/money.ts';
 import type { Step } from '../types.ts';
-import { givenSecrets } from './secrets.ts';
+import { givenSecrets, maskerOf, secretsOf } from './secrets.ts';
 
 type Content = Pick<ShownItem, 'summary' | 'parameters' | 'details' | 'diff' | 'consequence' | 'undo'>;
 
 /** Not yet masked. */
-export function summaryOf(step: Step): string {
+function summaryOf(step: Step): string {
   const question = !step.call && step.tool === ASK ? step.parameters.question : undefined;
   return step.call?.summary ?? (typeof question === 'string' ? question : step.traits.description);
 }
 
-const secretsGiven = (step: Step): Secrets => ({ fields: step.traits.sensitive, values: givenSecrets(step) });
-
 /** An item's `summary`. It masks nothing else of the call, so it is cheap enough for a transaction. */
 export function maskedSummary(step: Step): string {
-  return maskText(summaryOf(step), secretsGiven(step));
+  return maskerOf(step)(summaryOf(step));
 }
 
-function contentOf(step: Step, secrets: Secrets): Content {
+function maskCall(step: Step, secrets: Secrets): Content {
   const { call } = step;
   const details = (call?.details ?? []).map(({ label, value }) => ({
     label: maskText(label, secrets),
@@ -38,23 +36,33 @@ function contentOf(step: Step, secrets: Secrets): Content {
   };
 }
 
-/** By the call, which a step keeps as the same object through all its changes. */
-const masked = new WeakMap<object, Content>();
+/**
+ * By the call or, until there is one, by the parameters, which a step keeps as the same object through all its changes.
+ * Steps can share their parameters, so each entry says for which tool and which secrets it holds.
+ */
+const masked = new WeakMap<object, Pick<Step, 'traits' | 'secrets'> & { content: Content }>();
 
 /** Masking reads every byte of a call. A worker does it beforehand, so that the transaction that opens a request need not. */
 export function maskAhead(step: Step): Content {
   const key = step.call ?? step.literal ?? step.parameters;
-  const content = masked.get(key) ?? contentOf(step, secretsGiven(step));
-  masked.set(key, content);
+  const { traits, secrets } = step;
+  const known = masked.get(key);
+  if (known?.traits === traits && known.secrets === secrets) return known.content;
+  const content = maskCall(step, { fields: traits.sensitive, values: givenSecrets(step) });
+  masked.set(key, { traits, secrets, content });
   return content;
 }
 
 export function itemOf(step: Step): ShownItem {
-  return itemFrom(step, maskAhead(step));
+  // A value that the result shows to be secret may be in the call too.
+  const hasMore = step.result !== undefined && secretsOf(step).length > givenSecrets(step).length;
+  return hasMore
+    ? itemWith(step, { fields: step.traits.sensitive, values: secretsOf(step) })
+    : itemFrom(step, maskAhead(step));
 }
 
 export function itemWith(step: Step, secrets: Secrets): ShownItem {
-  return itemFrom(step, contentOf(step, secrets));
+  return itemFrom(step, maskCall(step, secrets));
 }
 
 function itemFrom(step: Step, content: Content): ShownItem {

@@ -31,7 +31,7 @@ const envelopeSchema = strictObject({ ...submissionSchema.shape, plan: z.unknown
 
 type PlanContent = Pick<NewTask, 'description' | 'onFailure' | 'onStop' | 'steps'>;
 
-export function contentOf(plan: CheckedPlan, catalogue: Catalogue): PlanContent {
+export function planContentOf(plan: CheckedPlan, catalogue: Catalogue): PlanContent {
   const steps = plan.steps.flatMap((step) => {
     const tool = toolOf(catalogue, step.tool);
     return tool ? [{ ...step, traits: traitsOf(tool), literal: null }] : [];
@@ -63,7 +63,7 @@ export async function checkSubmission(
   return {
     claims: { id, user, session, agent },
     content: {
-      ...(plan ? contentOf(plan.value, settings.catalogue) : unwritten(envelope.value)),
+      ...(plan ? planContentOf(plan.value, settings.catalogue) : unwritten(envelope.value)),
       level: confirmation_level ?? null,
       apply,
       startAt: start_at === undefined ? null : Date.parse(start_at),

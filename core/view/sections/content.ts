@@ -18,7 +18,7 @@ function repeats({ label, value }: Details[number], [name, parameter]: [string, 
   return value === asText(parameter) || value === [parameter].flat().map(asText).join(', ');
 }
 
-function messageOf(details: Details): Content {
+function asMessage(details: Details): Content {
   const body = details.find(({ label }) => label === 'Body');
   const headers = details.filter(({ label }) => HEADERS.includes(label));
   const rest = details.filter((each) => each !== body && !headers.includes(each));
@@ -26,7 +26,7 @@ function messageOf(details: Details): Content {
 }
 
 /** Of a detail and the parameter that it repeats, a message keeps the detail, and any other call the parameter. */
-export function contentOf(
+export function contentSections(
   { parameters, details, diff }: Pick<RequestItem, 'parameters' | 'details' | 'diff'>,
   unresolved?: Unresolved,
 ): Content[] {
@@ -36,7 +36,7 @@ export function contentOf(
   const added = isMessage ? [] : details.filter((detail) => !given.some((parameter) => repeats(detail, parameter)));
   const when = unresolved?.waitsFor.length ? `, some ${unresolved.knownAfter(unresolved.waitsFor)}` : '';
   const sections: (Content | false)[] = [
-    isMessage && messageOf(details),
+    isMessage && asMessage(details),
     added.length > 0 && { kind: 'details', label: 'Details', details: added },
     diff !== null && { kind: 'diff', label: 'The change', diff },
     shown.length > 0 && {

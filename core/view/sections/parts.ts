@@ -2,9 +2,9 @@
 import type { StepView } from '../../api/views.ts';
 import { count } from '../../values/prose.ts';
 import { UNVERIFIED } from '../words.ts';
-import type { Entry, Fact, Section } from './types.ts';
+import type { FactLine, Fact, Section } from './types.ts';
 
-type Said = Entry | string | null | false;
+type Said = FactLine | string | null | false;
 
 export function factsOf(all: readonly (readonly [label: string, said: Said | readonly Said[]])[]): Fact[] {
   return all.flatMap(([label, said]) => {

@@ -2,9 +2,9 @@
 import type { RequestItem, RequestView, TaskView } from '../../api/views.ts';
 import { ASK } from '../../tool/ask.ts';
 import { gateOf, NO_UNDO, ON_FAILURE, ON_STOP } from '../words.ts';
-import { contentOf } from './content.ts';
+import { contentSections } from './content.ts';
 import { factsOf, flagsOf, reasonOf } from './parts.ts';
-import type { Fact, Plan, PlanStep, Section } from './types.ts';
+import type { Fact, PlanInFull, PlanStep, Section } from './types.ts';
 
 type Whole = RequestView['plan'];
 type Numbered = (steps: string[]) => string;
@@ -34,7 +34,7 @@ function detailsOf(item: RequestItem, numbered: Numbered): Section[] {
       : []),
   ]);
   return [
-    ...contentOf({ ...item, parameters }, unresolved),
+    ...contentSections({ ...item, parameters }, unresolved),
     { kind: 'facts', facts },
     ...reasonOf(terms?.reason ?? null),
   ];
@@ -48,7 +48,7 @@ function notesOf({ terms }: RequestItem): Section[] {
   return [...flagsOf(terms.flags), ...note];
 }
 
-function stepOf(item: RequestItem, numbered: Numbered): PlanStep {
+function stepOf(item: RequestItem, status: PlanStep['status'], numbered: Numbered): PlanStep {
   const { step, position, tool, tier, summary, amount, terms } = item;
   return {
     step,
@@ -58,8 +58,9 @@ function stepOf(item: RequestItem, numbered: Numbered): PlanStep {
     summary,
     amount,
     effect: tool === ASK ? 'question' : (terms?.effect ?? null),
-    gate: terms && tool !== ASK ? gateOf({ ...terms, tier }) : null,
-    isBrief: terms !== null && (terms.effect === 'read' || terms.verdict.outcome !== 'allow'),
+    status,
+    gate: terms && tool !== ASK && status === null ? gateOf({ ...terms, tier }) : null,
+    isBrief: status !== null || (terms !== null && (terms.effect === 'read' || terms.verdict.outcome !== 'allow')),
     notes: notesOf(item),
     details: () => detailsOf(item, numbered),
   };
@@ -78,18 +79,22 @@ function totalsOf(items: readonly RequestItem[], whole: Whole): Fact[] {
   ]);
 }
 
-export function planOf(items: readonly RequestItem[], whole: Whole): Plan {
+export function planOf(items: readonly RequestItem[], whole: Whole): PlanInFull {
   const earlier = whole?.earlier_steps ?? [];
   const positions = new Map([...earlier, ...items].map(({ step, position }) => [step, position]));
   const numbered: Numbered = (steps) => {
     const numbers = [...new Set(steps.flatMap((step) => positions.get(step) ?? []))].toSorted((a, b) => a - b);
     return `${numbers.length === 1 ? 'step' : 'steps'} ${numbers.join(', ')}`;
   };
-  return { earlier, steps: items.map((item) => stepOf(item, numbered)), totals: totalsOf(items, whole) };
+  const steps = [
+    ...earlier.map((item) => stepOf(item, item.status, numbered)),
+    ...items.map((item) => stepOf(item, null, numbered)),
+  ];
+  return { steps, totals: totalsOf(items, whole) };
 }
 
 /** The plan of a task that is not under review. Nobody is deciding on it, so every step is brief. */
-export function planOfTask({ plan, start_at }: TaskView): Plan {
+export function planOfTask({ plan, start_at }: TaskView): PlanInFull {
   const items = plan.steps
     .filter(({ superseded }) => !superseded)
     .map((step): RequestItem => ({

@@ -5,7 +5,7 @@ import { asText, isJsonObject, type Json } from '../../values/json.ts';
 import { formatTotal } from '../../values/money.ts';
 import type { RequestFields } from '../request.ts';
 import { defaultOf, describeApprovers, labelsOf, NO_UNDO, REQUEST_TITLES, TROUBLES } from '../words.ts';
-import { contentOf } from './content.ts';
+import { contentSections } from './content.ts';
 import { factsOf, flagsOf, reasonOf } from './parts.ts';
 import { planOf } from './plan.ts';
 import type { Option, Section, Stake } from './types.ts';
@@ -87,7 +87,7 @@ function callsOf(request: RequestFields): Section[] {
       ...(isBatch ? [] : window),
     ];
     const caption = isBatch ? { summary: item.summary, place: placeOf(item, request) } : null;
-    return { kind: 'call', caption, sections: () => [{ kind: 'stakes', stakes }, ...contentOf(item)] };
+    return { kind: 'call', caption, sections: () => [{ kind: 'stakes', stakes }, ...contentSections(item)] };
   });
   return shared.length > 0 ? [{ kind: 'stakes', stakes: shared }, ...calls] : calls;
 }

@@ -6,7 +6,7 @@
 import type { Difference, RequestItem, RequestView, StepView } from '../../api/views.ts';
 import type { JsonObject } from '../../values/json.ts';
 
-export interface Entry {
+export interface FactLine {
   text: string;
   /** A time that goes before the text, which each medium writes in its own way. */
   at?: string;
@@ -18,7 +18,7 @@ export interface Entry {
 export interface Fact {
   label: string;
   /** Never empty. */
-  entries: Entry[];
+  entries: FactLine[];
 }
 
 /** Something that a yes puts at stake. */
@@ -39,9 +39,11 @@ export interface Option {
 export interface PlanStep extends Pick<RequestItem, 'step' | 'position' | 'tool' | 'tier' | 'summary' | 'amount'> {
   /** Null where the review has no terms, as once it is erased. */
   effect: StepView['effect'] | 'question' | null;
-  /** Who must agree to it. */
+  /** Set for a step that has run already, under a plan that this one replaces. */
+  status: StepView['status'] | null;
+  /** Who must agree to it, if it is still to come. */
   gate: Gate | null;
-  /** It changes nothing or is asked about at its turn, so `details` may be folded away or cut short. */
+  /** It has run, changes nothing or is asked about at its turn, so `details` may be folded away or cut short. */
   isBrief: boolean;
   /** Never folded away. */
   notes: Section[];
@@ -54,9 +56,7 @@ export interface Gate {
   words: string;
 }
 
-export interface Plan {
-  /** The steps that have run already, under a plan that this one replaces. */
-  earlier: NonNullable<RequestView['plan']>['earlier_steps'];
+export interface PlanInFull {
   steps: PlanStep[];
   totals: Fact[];
 }
@@ -86,7 +86,7 @@ export type Section =
   | { kind: 'note'; label: string; text: string; isGrave: boolean }
   | { kind: 'options'; label: string; options: () => Option[] }
   | { kind: 'difference'; label: string; difference: Difference }
-  | { kind: 'plan'; plan: () => Plan }
+  | { kind: 'plan'; plan: () => PlanInFull }
   | { kind: 'stakes'; stakes: Stake[] }
   /** `caption` tells the calls of a batch apart. */
   | { kind: 'call'; caption: { summary: string; place: string } | null; sections: () => Section[] }

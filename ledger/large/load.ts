@@ -13,7 +13,7 @@ export function rowsOf(task: Task): object[] {
 }
 
 /** Loads the large values of rows of one task. Inside a transaction, give its `db`. */
-export function loadContent(ledger: Ledger, rows: readonly object[], db?: Db): Promise<void> {
+export function loadLarge(ledger: Ledger, rows: readonly object[], db?: Db): Promise<void> {
   return load(ledger, rows.flatMap(largesOf), db);
 }
 
@@ -21,7 +21,7 @@ export function loadContent(ledger: Ledger, rows: readonly object[], db?: Db): P
  * Runs work that reads some of the large values of these rows, where it is not known which. Each time that it meets one
  * that is not loaded, that is loaded and the work begins again. So the work must change nothing.
  */
-export async function withContent<Result>(
+export async function withLarge<Result>(
   ledger: Ledger,
   rows: () => readonly object[],
   work: () => Result | Promise<Result>,
