@@ -1,7 +1,7 @@
 // The little that a list shows of a task.
 import type { TaskStatus } from '../api/views.ts';
 import { focusOf, statusOf } from './focus.ts';
-import { isBusy, isOpen, isUnsure, type State } from './moves.ts';
+import { isBusy, isOpen, isUnsure } from './moves.ts';
 import type { Outline, Step, Task } from './types.ts';
 
 /** A task without its steps, but for those that a summary names. */
@@ -14,22 +14,14 @@ export interface Glance {
   last: Step | undefined;
 }
 
-/** A step whose undo is still to come, or has failed, counts as done, since its effect stands. */
-const COUNTED_AS: Partial<Record<State, keyof Outline['counts']>> = {
-  done: 'done',
-  undo_due: 'done',
-  undoing: 'done',
-  undo_failed: 'done',
-  failed: 'failed',
-  undone: 'undone',
-};
-
 export function outlineOf(task: Task): Outline {
   const counts = { total: task.steps.length, done: 0, failed: 0, undone: 0, not_run: 0 };
   for (const step of task.steps) {
-    const isToCome = isOpen(step) || isBusy(step) || isUnsure(step);
-    const name = COUNTED_AS[step.state] ?? (isToCome ? undefined : 'not_run');
-    if (name) counts[name] += 1;
+    const { state } = step;
+    // A step whose undo is still to come, or has failed, counts as done, since its effect stands.
+    if (state === 'done' || state === 'undo_due' || state === 'undoing' || state === 'undo_failed') counts.done += 1;
+    else if (state === 'failed' || state === 'undone') counts[state] += 1;
+    else if (!isOpen(step) && !isBusy(step) && !isUnsure(step)) counts.not_run += 1;
   }
   // A step that has failed is no longer worked on, but the task is at it while a person is asked what to do.
   return { counts, current: task.request?.steps[0] ?? focusOf(task)?.index ?? null };

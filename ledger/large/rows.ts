@@ -105,7 +105,10 @@ export function openRow({ codec }: Ledger, { task, place }: Address, body: Seale
   return row;
 }
 
-/** `known` are large values that the ledger has already, as those of the row's last version. They are not cut up again. */
+/**
+ * `known` are the large values that the ledger has already, as those of the row's last version. They are neither read nor
+ * cut up again, so they must include any that the row has not loaded.
+ */
 export async function sealRow(
   ledger: Ledger,
   db: Db,
@@ -113,6 +116,12 @@ export async function sealRow(
   row: object,
   known: readonly Large[],
 ): Promise<Sealed> {
+  // Nearly every row is small, which is quicker to see from the whole of it than field by field.
+  const whole = known.length === 0 ? ledger.codec.seal(row, place) : undefined;
+  if (whole && whole.length < ledger.largeBytes) {
+    weights.set(row, { bytes: whole.length, larges: [] });
+    return whole;
+  }
   const store = async (value: Json): Promise<Large | undefined> => {
     const cut = cutUp(ledger, task, value);
     await cut?.store(db);

@@ -11,7 +11,6 @@ import type { Outline, Step, Task } from '../../core/task/types.ts';
 import type { Sealed } from '../crypto/codec.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
 import { inBatches, prepared } from '../drivers/queries.ts';
-import { rowsOf } from '../large/load.ts';
 import { largesOf, openRow, sealRow, weights, type Large } from '../large/rows.ts';
 import type { Ledger } from '../ledger.ts';
 import { storeTallies } from '../policy/tallies.ts';
@@ -54,13 +53,12 @@ const upsertSteps = prepared((db, _, rows: Tables['steps'][]) =>
 
 /** The bytes of a task's rows, and of those of its large values that count. */
 export function sizeOf(task: Task, counts: (large: Large) => boolean): number {
-  let total = 1000;
-  for (const row of rowsOf(task)) {
-    const { bytes = 0, larges = [] } = weights.get(row) ?? {};
-    total += bytes;
-    for (const large of larges) if (counts(large)) total += large.bytes;
-  }
-  return total;
+  const add = (total: number, row: object): number => {
+    const weight = weights.get(row);
+    if (!weight) return total;
+    return weight.larges.reduce((sum, large) => sum + (counts(large) ? large.bytes : 0), total + weight.bytes);
+  };
+  return task.steps.reduce(add, add(1000, task));
 }
 
 export function createCache(): Ledger['cache'] {

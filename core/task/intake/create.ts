@@ -53,9 +53,19 @@ export function createTask(given: NewTask, uuid: string, now: number): Task {
 export function createStep(given: NewStep, index: number): Step {
   // Named one by one, so that a new field of the plan's schema is not stored before `PlannedStep` has it.
   const { id, tool, parameters, reason, needs, refers, optional, group, min_tier, minWindowMs, flags, when } = given;
-  const planned = { id, tool, parameters, reason, needs, refers, optional, group, min_tier, minWindowMs, flags, when };
   return {
-    ...planned,
+    id,
+    tool,
+    parameters,
+    reason,
+    needs,
+    refers,
+    optional,
+    group,
+    min_tier,
+    minWindowMs,
+    flags,
+    when,
     traits: given.traits,
     literal: given.literal,
     secrets: given.secrets,
