@@ -42,7 +42,7 @@ export function planBlock({ steps, totals }: PlanInFull, draw: Draw): Line[] {
     used.map(({ kind, symbol, paint, meaning }) => `  ${paint(symbol)} ${kind.padEnd(14)}${dim(meaning)}`),
     ...steps.map(stepLines),
     [
-      para(`${bold(`PlanInFull: ${count(steps.length, 'step')}.`)} ${counts && `${counts}.`}`),
+      para(`${bold(`Plan: ${count(steps.length, 'step')}.`)} ${counts && `${counts}.`}`),
       ...indent('  ', draw([{ kind: 'facts', facts: totals }], false)),
     ],
   );

@@ -46,8 +46,8 @@ export function PlanReview({ plan: { steps, totals }, draw }: { plan: PlanInFull
   return (
     <>
       <div class="card">{draw([{ kind: 'facts', facts: [...size, ...totals] }])}</div>
-      <section class="card stack" aria-label="PlanInFull">
-        <h2>PlanInFull</h2>
+      <section class="card stack" aria-label="Plan">
+        <h2>Plan</h2>
         <ol class="timeline">
           {steps.map((step) => (
             <Step key={step.step} step={step} draw={draw} />
