@@ -275,6 +275,11 @@ test('every field of every kind of request is in its text, the terminal and the 
     await page.route(`**/v1/requests/${request.id}`, (route) => route.fulfill({ json: request }));
     await go(page, `requests/${request.id}`);
     await page.getByRole('region', { name: 'About this request' }).waitFor();
+    // The details of a step that has run already are folded away.
+    for (const { step, consequence } of request.plan?.earlier_steps ?? []) {
+      await page.getByText(`Details of ${step}`).click();
+      await says(page, consequence!.replace(tail, ''));
+    }
     const terminal = stripVTControlCharacters(layout(requestLines(request)));
     const media = { text: request.text, terminal, inbox: await page.getByRole('main').innerText() };
     for (const [medium, said] of Object.entries(media)) {
