@@ -1,4 +1,5 @@
-export { defineConfig, type Config } from './core/config/settings.ts';
+export { defineConfig } from './core/config/define.ts';
+export type { Config } from './core/config/settings.ts';
 export type { Json, JsonObject } from './core/values/json.ts';
 export type { Money } from './core/values/money.ts';
 export type { Channel, ChannelContext, Notice, NoticeKind } from './core/channel/types.ts';

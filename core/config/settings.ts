@@ -97,11 +97,6 @@ const configSchema = strictObject({
   policy: z.unknown().optional(),
 });
 
-/** Types a config. It is checked when it loads. */
-export function defineConfig(config: Config): Config {
-  return config;
-}
-
 /** Takes a config whose packs have been awaited and whose policy file has been read. Throws every problem at once. */
 export function checkConfig(config: unknown, absent: readonly AbsentPack[] = []): Settings {
   const raw = isObject(config) ? config : {};
