@@ -13,11 +13,11 @@ export interface RecipeContext {
   signal: AbortSignal;
 }
 
-/** Turns typed input into a plan. */
-export interface Recipe<Input = unknown> {
-  name: string;
+/** Turns typed input into a plan. `Given` is what its `input` schema takes, and `Input` is what that makes of it. */
+export interface Recipe<Input = unknown, Name extends string = string, Given = unknown> {
+  name: Name;
   description?: string;
-  input: z.ZodType<Input>;
+  input: z.ZodType<Input, Given>;
   /** Must change nothing. It may run again after a crash, but never once its plan is stored. */
   plan(input: Input, context: RecipeContext): Plan | Promise<Plan>;
 }

@@ -71,7 +71,9 @@ export function toolProblems(tool: unknown, base: Path = []): Problem[] {
 }
 
 /** Types a tool's functions from its `input` schema, and throws if the definition has problems. */
-export function defineTool<Input, Result>(tool: Tool<Input, Result>): Tool<Input, Result> {
+export function defineTool<Input, Result, Name extends string = string, Given = unknown, Output = unknown>(
+  tool: Tool<Input, Result, Name, Given, Output>,
+): Tool<Input, Result, Name, Given, Output> {
   const problems = toolProblems(tool);
   if (problems.length > 0) throw new BelayerError(invalid('invalid_config', `The tool ${tool.name}`, problems));
   return tool;

@@ -104,15 +104,26 @@ export type Reconciled<Result> =
   /** It has ended with no effect. */
   | { outcome: 'failed'; message: string };
 
-/** Functions are declared as methods so that a tool with any input fits in a `Tool[]`. */
-export interface Tool<Input = unknown, Result = unknown> {
+/**
+ * `Input` is what its functions get, and `Result` is what `apply` returns. The rest are for typed callers: `Given` is
+ * what the `input` schema takes, before defaults and transforms, and `Output` is what the `output` schema describes.
+ *
+ * Functions are declared as methods so that a tool with any input fits in a `Tool[]`.
+ */
+export interface Tool<
+  Input = unknown,
+  Result = unknown,
+  Name extends string = string,
+  Given = unknown,
+  Output = unknown,
+> {
   /** Such as `orders.refund`. */
-  name: string;
+  name: Name;
   description: string;
   effect: Effect;
-  input: z.ZodType<Input>;
+  input: z.ZodType<Input, Given>;
   /** Lets references to the result be checked before anything runs. */
-  output?: z.ZodType;
+  output?: z.ZodType<Output>;
   /** A floor. Default: the lowest tier of the effect. */
   tier?: Tier | { of(parameters: Input): Tier }['of'];
   facts?(parameters: Input): Facts;
@@ -158,3 +169,14 @@ export interface Tool<Input = unknown, Result = unknown> {
   /** Called when Belayer stops, to end the connections and processes that the tool holds. */
   close?(): unknown;
 }
+
+/** A tool as its callers know it: by its name, the type of its `input` schema, and its result. */
+export type ToolOf<Name extends string, Schema extends z.ZodType, Result> = Tool<
+  unknown,
+  Result,
+  Name,
+  z.input<Schema>
+>;
+
+/** A list of tools whose types are known. It is a `Tool[]` as well, so that any other tool can be added to it. */
+export type Pack<Tools extends Tool> = Tools[] & Tool[];
