@@ -45,12 +45,12 @@ export function useLedgers() {
 }
 
 /** As another process would have it, with a clock that may run ahead. It is closed when the test ends. */
-export async function databaseAt(place: LedgerLocation, aheadMs = 0): Promise<Database> {
+export async function databaseAt(place: LedgerLocation, aheadMs: number | (() => number) = 0): Promise<Database> {
   const database = await openDatabase(place);
   onTestFinished(() => database.close());
   const ahead = <View extends Snapshot>(view: View): View => ({
     ...view,
-    now: async () => (await view.now()) + aheadMs,
+    now: async () => (await view.now()) + (typeof aheadMs === 'number' ? aheadMs : aheadMs()),
   });
   return {
     ...database,
@@ -59,7 +59,11 @@ export async function databaseAt(place: LedgerLocation, aheadMs = 0): Promise<Da
   };
 }
 
-export async function ledgerAt(place: LedgerLocation, config: Config = {}, aheadMs = 0): Promise<Ledger> {
+export async function ledgerAt(
+  place: LedgerLocation,
+  config: Config = {},
+  aheadMs: number | (() => number) = 0,
+): Promise<Ledger> {
   return openLedger(await databaseAt(place, aheadMs), checkConfig(config), pino({ level: 'silent' }), keysFor(place));
 }
 

@@ -36,6 +36,16 @@ const WORK = {
   undo: (context: Context) => apply(context, 'undo'),
 };
 
+/** Does a task's work until it waits or ends. */
+export async function driveTask(ledger: Ledger, id: string) {
+  let { directive } = await sync(contextFor(ledger, id, 0));
+  while ('dispatch' in directive)
+    ({ directive } = await WORK[directive.kind](
+      contextFor(ledger, id, directive.dispatch, { publicUrl: 'http://belayer' }),
+    ));
+  return directive;
+}
+
 interface Given {
   /** For a goal, given in place of the plan. */
   planner?: Config['planner'];
@@ -78,14 +88,7 @@ export async function play(written: Plan | string, { policy, planner, tools = []
 
   const read = async () => ({ task: (await readTask(ledger, id)).task!, now: Date.now() + aheadMs });
   const view = async () => showTask(ledger, await read());
-  async function drive() {
-    let { directive } = await sync(contextFor(ledger, id, 0));
-    while ('dispatch' in directive)
-      ({ directive } = await WORK[directive.kind](
-        contextFor(ledger, id, directive.dispatch, { publicUrl: 'http://belayer' }),
-      ));
-    return directive;
-  }
+  const drive = () => driveTask(ledger, id);
   /** Gives the refusal's code, if there is one. */
   async function tell(command: OutsideCommand, actor = ANN) {
     const { refusal } = await run(ledger, id, command, actor);
