@@ -9,10 +9,29 @@ export const NOTICE_KINDS = [
   'announced',
   'flagged',
   'breaker',
+  'ended',
 ] as const;
 export type NoticeKind = (typeof NOTICE_KINDS)[number];
 
-/** Something that people should know of. It never holds a way to decide. */
+/** How a task stood when it ended. It holds ids, numbers and fixed words, and no content. */
+export interface TaskEnd {
+  status: 'completed' | 'stopped' | 'failed';
+  /** As in the task's report. */
+  reason: 'completed' | 'rejected' | 'expired' | 'cancelled' | 'terminated' | 'failed' | 'denied';
+  /** It has completed, though a step or an item failed or was denied. */
+  partial: boolean;
+  /** The task's version. An undo or a late result can make a task end again, and the later end has the higher one. */
+  version: number;
+  /** Of the plan's steps. A set counts as one. */
+  counts: { total: number; done: number; failed: number; undone: number; not_run: number };
+  user: string;
+  session: string;
+  requested_by: string;
+  /** The task whose follow-up this is. */
+  follows: string | null;
+}
+
+/** Something that people or a service should know of. It never holds a way to decide. */
 export interface Notice {
   /** The same at every try, so that a receiver can drop a repeat. */
   id: string;
@@ -33,6 +52,8 @@ export interface Notice {
   expires_at: string | null;
   /** When a cancel window ends. */
   runs_at: string | null;
+  /** Null unless its kind is `ended`. */
+  end: TaskEnd | null;
   /** Its page in the inbox. Null if the worker knows no public address. */
   url: string | null;
   /** All of it as plain text. */
@@ -46,9 +67,9 @@ export interface ChannelContext {
 
 /** Which notices a channel gets. */
 export interface ChannelFilter {
-  /** Default: all but `announced`. */
+  /** Default: all but `announced` and `ended`. */
   kinds?: readonly NoticeKind[] | undefined;
-  /** Only notices for one of these roles. Default: every notice. */
+  /** Only notices for one of these roles. It does not narrow `ended`, which is for no role. Default: every notice. */
   roles?: readonly string[] | undefined;
 }
 

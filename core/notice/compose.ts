@@ -1,6 +1,6 @@
 // Which notices follow from what a command did, and when each is due.
 import type { Chasing } from '../channel/schema.ts';
-import type { ChannelFilter, Notice } from '../channel/types.ts';
+import type { ChannelFilter, Notice, NoticeKind } from '../channel/types.ts';
 import { barsRequester } from '../policy/approvers.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
 import type { Policy } from '../policy/schema.ts';
@@ -9,10 +9,11 @@ import type { Request } from '../stored/request.ts';
 import type { TaskEvent } from '../task/commands.ts';
 import { maskedSummary } from '../task/content/item.ts';
 import { maskerOf } from '../task/content/secrets.ts';
-import { triesOf } from '../task/focus.ts';
+import { END_STATUS, triesOf } from '../task/focus.ts';
+import { outlineOf } from '../task/outline.ts';
 import { isInItem } from '../task/pages.ts';
 import { countsOf } from '../task/standing.ts';
-import type { Step, Task } from '../task/types.ts';
+import type { Ending, Step, Task } from '../task/types.ts';
 import { formatDuration } from '../values/duration.ts';
 import { sameJson, toJson } from '../values/json.ts';
 import { count } from '../values/prose.ts';
@@ -28,6 +29,8 @@ export interface Scheduled {
   dueAt: number;
   /** Once this is over, the notice is of no use. */
   topic: string | null;
+  /** It is of use however late it comes, so it is tried until it is sent. */
+  isLasting?: boolean;
 }
 
 export const requestTopic = (id: string): string => `request/${id}`;
@@ -37,9 +40,13 @@ const LONGEST_LINE = 500;
 const MOST_WARNINGS = 5;
 const BLANK = { warnings: [], task: null, request: null, breaker: null, tier: null, expires_at: null, runs_at: null };
 
+/** The kinds that a channel gets only if it lists them. */
+const ON_REQUEST: readonly NoticeKind[] = ['announced', 'ended'];
+
 export function wants({ kinds, roles }: ChannelFilter, { kind, audience }: Composed): boolean {
-  const isOfKind = kinds?.includes(kind) ?? kind !== 'announced';
-  return isOfKind && (roles?.some((role) => audience.roles.includes(role)) ?? true);
+  const isOfKind = kinds?.includes(kind) ?? !ON_REQUEST.includes(kind);
+  // An end is for no role, so `roles` would otherwise keep every end from a channel that asks for them.
+  return isOfKind && (kind === 'ended' || (roles?.some((role) => audience.roles.includes(role)) ?? true));
 }
 
 function line(text: string): string {
@@ -75,10 +82,42 @@ export function noticesOf(
       )
     : [];
   const opened = newlyAsked(before, task);
+  // One command can end a task and reopen it, as when an undo finds a request overdue. Nobody could see that end, and
+  // another is to come.
+  const ending = task.stage === 'ended' && events.some(({ name }) => name === 'task_ended') ? task.ending : null;
   return [
     ...[staged, unannounced, begun].flatMap((steps) => aboutSteps(task, steps, now)),
     ...(opened ? aboutRequest(opened, now, policy, chasing) : []),
+    ...(ending ? [aboutEnd(task, ending, now)] : []),
   ];
+}
+
+/** It holds no content, since it may wait for its channel until after the task has been erased. */
+function aboutEnd(task: Task, { reason }: Ending, now: number): Scheduled {
+  const { id, version, user, session, requestedBy, follows } = task;
+  const { counts, isPartial: partial = false } = outlineOf(task);
+  const status = END_STATUS[reason];
+  const notice: Composed = {
+    ...BLANK,
+    kind: 'ended',
+    title: `Task ${status}${partial ? ' in part' : ''}${reason === status ? '' : ` (${reason})`}: ${id}`,
+    summary: `Of ${count(counts.total, 'step')}: ${counts.done} done, ${counts.failed} failed, ${counts.undone} undone, ${counts.not_run} not run.`,
+    audience: { users: [user], roles: [] },
+    task: id,
+    created_at: iso(now),
+    end: {
+      status,
+      reason,
+      partial,
+      version,
+      counts,
+      user,
+      session,
+      requested_by: requestedBy,
+      follows: follows?.task ?? null,
+    },
+  };
+  return { notice, dueAt: now, topic: null, isLasting: true };
 }
 
 function isFlaggedWrite({ verdict, approval }: Step): boolean {

@@ -9,7 +9,7 @@ function urlOf({ request, task }: Composed, publicUrl: string): string {
 }
 
 /** The tier and the times, in fixed words. */
-export function factsOf({ tier, expires_at, runs_at }: Composed): string {
+export function factsOf({ tier, expires_at, runs_at }: Pick<Composed, 'tier' | 'expires_at' | 'runs_at'>): string {
   return [
     tier !== null && `Tier ${tier}.`,
     expires_at !== null && `It expires at ${absolute(expires_at)}.`,
@@ -29,5 +29,5 @@ export function complete(id: string, notice: Composed, publicUrl: string | undef
     factsOf(notice),
     url === null ? 'Look at it in the inbox, or with the belayer command.' : `Open it in the inbox:\n${url}`,
   ];
-  return { id, ...notice, url, text: blocks.filter(Boolean).join('\n\n') };
+  return { id, ...notice, end: notice.end ?? null, url, text: blocks.filter(Boolean).join('\n\n') };
 }

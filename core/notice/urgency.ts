@@ -10,4 +10,5 @@ export const URGENCY: Record<NoticeKind, number> = {
   escalation: 2,
   reminder: 3,
   announced: 3,
+  ended: 3,
 };

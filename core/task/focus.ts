@@ -126,7 +126,7 @@ export function isPlanning(task: Task): boolean {
   return task.stage === 'planning' && !task.request && !focusOf(task);
 }
 
-const END_STATUS = {
+export const END_STATUS = {
   completed: 'completed',
   rejected: 'stopped',
   expired: 'stopped',
