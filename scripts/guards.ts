@@ -47,7 +47,7 @@ export const GUARDS: Record<string, Guard> = {
   authority: {
     without: 'whoever can see a request can decide it',
     file: 'core/task/answers/decision.ts',
-    cut: ['refused = mayDecide(actor, task, request, action, prefetched.policy) ?? ', 'refused = '],
+    cut: ['refused = mayDecide(actor, task, request, action, policy) ?? ', 'refused = '],
     test: ['test/policy/enforcement.test.ts', 'refuses the requester on every route'],
   },
   'claim-owner': {

@@ -61,7 +61,33 @@ The client has a method for each route, and throws a refusal as a \`BelayerError
 
 A whole task holds every step with its parameters and results. To list or follow many tasks, add \`view=summary\`, which gives a [TaskSummary](#tasksummary) or a [RequestSummary](#requestsummary) of a few hundred bytes, as in \`belayer.tasks({ status: 'running', view: 'summary' })\`.
 
-GET never changes anything. Four routes need no token: \`/healthz\` answers while the process runs, \`/readyz\` answers 503 with the cause while the server cannot do its work, \`/metrics\` is [for Prometheus](monitoring.md), and \`/openapi.json\` is this page as OpenAPI 3.1.`;
+GET never changes anything. Four routes need no token: \`/healthz\` answers while the process runs, \`/readyz\` answers 503 with the cause while the server cannot do its work, \`/metrics\` is [for Prometheus](monitoring.md), and \`/openapi.json\` is this page as OpenAPI 3.1.
+
+## Approvals in your own product
+
+\`GET /v1/requests?decidable=true\` lists what the caller can decide now. A service with the role \`delegate\` adds \`on_behalf_of\`, and gets that person's list, by the roles that [\`users\`](policy.md#users) gives them. Any other caller that sends \`on_behalf_of\` is refused as \`forbidden\`.
+
+\`\`\`ts
+import { connect } from 'belayer/client';
+
+const belayer = connect({ url, token });
+let cursor: string | undefined;
+do {
+  const page = await belayer.requests({ decidable: true, on_behalf_of: 'mia', view: 'summary', cursor });
+  for (const request of page.items) console.log(request.id, request.summary);
+  cursor = page.next ?? undefined;
+} while (cursor);
+\`\`\`
+
+A request is listed if the person could take the first of its \`actions\`, which is the one that lets the task go on: \`approve\`, \`answer\`, \`retry\`, \`applied\`, or \`edit\` for a set with items that must be left out. The list makes the same checks as a decision.
+
+| | |
+|---|---|
+| Listed | Also a request that needs a typed phrase or re-authentication, since the person can bring those |
+| Not listed | One that they could only reject or edit, because they have approved it already, it is not their stage's turn, or \`not_requester\` bars them. One whose edit is being checked |
+| Agents, services | An agent's list is empty. A service's own list holds only the reviews of its plans that need no person |
+| Paging | A page looks at no more than 1,000 of the open requests that the person can see. It can be short or empty and still have a \`next\` |
+| Without \`decidable\` | \`on_behalf_of\` lists every request that the person can see |`;
 
 function table(head: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;

@@ -138,10 +138,22 @@ export type EventFilter = z.input<typeof eventFilterSchema>;
 export const taskFilterSchema = strictObject({ ...eventFilterSchema.shape, ...paging });
 export type TaskFilter = z.input<typeof taskFilterSchema>;
 
+/** A query string has only text. */
+const flagSchema = z.preprocess(
+  (given: boolean | string) => (given === 'true' || given === 'false' ? given === 'true' : given),
+  z.boolean({ error: 'This is neither true nor false.\nWrite true, or leave it out.' }),
+) as z.ZodType<boolean, boolean>;
+
 export const requestFilterSchema = strictObject({
   ...owners,
   status: requestStatusSchema.optional(),
   kind: requestKindSchema.optional(),
+  decidable: flagSchema
+    .optional()
+    .describe(
+      'With `true`, only the open requests that the caller, or the user it acts for, can decide now. A page can then be empty and still have a `next`',
+    ),
+  on_behalf_of: delegation.on_behalf_of,
   ...paging,
 });
 export type RequestFilter = z.input<typeof requestFilterSchema>;

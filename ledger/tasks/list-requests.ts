@@ -1,24 +1,32 @@
 import { sql } from 'kysely';
+import type { Actor } from '../../core/actor.ts';
 import type { RequestFilter } from '../../core/api/inputs.ts';
 import type { Page } from '../../core/api/views.ts';
 import type { Request } from '../../core/stored/request.ts';
 import { visibleRows, type Visible } from '../access/visible.ts';
-import { fillPage, PAGE_BYTES, positionOf, type Paging } from '../drivers/page.ts';
+import { fillPage, PAGE_BYTES, pageOf, positionOf, type Paging } from '../drivers/page.ts';
 import type { Ledger } from '../ledger.ts';
+import { decidableAmong, MOST_EXAMINED } from './decidable.ts';
 import { requestIn } from './requests.ts';
 import { unlessDamaged } from './store.ts';
 
+interface Filter extends Pick<RequestFilter, 'task' | 'user' | 'session' | 'status' | 'kind'>, Paging, Visible {
+  /** Narrows the list to the open requests that this actor can decide now. */
+  decider?: Actor | undefined;
+}
+
 export async function listRequests<Item>(
   ledger: Ledger,
-  filter: Omit<RequestFilter, keyof Paging> & Paging & Visible,
+  filter: Filter,
   show: (request: Request, now: number) => Item | Promise<Item>,
 ): Promise<Page<Item>> {
-  const { task, user, session, status, kind, viewer, limit, cursor } = filter;
+  const { task, user, session, kind, viewer, decider, limit, cursor } = filter;
+  const status = decider ? 'open' : filter.status;
   const read = await ledger.database.read(async (snapshot) => {
     const now = await snapshot.now();
     const wanted = snapshot.db
       .selectFrom('requests')
-      .select(['seq', 'id', sql<number>`octet_length(body)`.as('bytes')])
+      .select(['seq', 'id', 'task', sql<number>`octet_length(body)`.as('bytes')])
       .where((where) => where.and({ task, user_id: user, session_id: session, kind }))
       .where((eb) => {
         // One that is overdue has expired, even while no worker is up to record it.
@@ -30,8 +38,10 @@ export async function listRequests<Item>(
       })
       .where('seq', '>', positionOf(cursor, 0))
       .orderBy('seq')
-      .limit(limit + 1);
-    const rows = await visibleRows(wanted, viewer, { task: 'task', order: 'asc' });
+      .limit((decider ? MOST_EXAMINED : limit) + 1);
+    const visible = await visibleRows(wanted, viewer, { task: 'task', order: 'asc' });
+    const examined = decider && pageOf(visible, MOST_EXAMINED);
+    const rows = examined ? await decidableAmong(ledger, snapshot.db, examined.items, decider, limit + 1) : visible;
     let before = 0;
     const first = rows.slice(0, limit).filter(({ bytes }) => (before += bytes) - bytes < PAGE_BYTES);
     const bodies = snapshot.db
@@ -43,9 +53,9 @@ export async function listRequests<Item>(
         first.map(({ id }) => id),
       )
       .orderBy('seq');
-    return { rows, loaded: first.length > 0 ? await bodies.execute() : [], now };
+    return { rows, loaded: first.length > 0 ? await bodies.execute() : [], now, unexamined: examined?.next ?? null };
   });
-  return fillPage(read.rows, read.loaded, async (row) => {
+  const { items, next } = await fillPage(read.rows, read.loaded, async (row) => {
     try {
       return await show(requestIn(ledger, row), read.now);
     } catch (error) {
@@ -53,4 +63,5 @@ export async function listRequests<Item>(
       return unlessDamaged(ledger, row.task, error);
     }
   });
+  return { items, next: next ?? read.unexamined };
 }

@@ -40,8 +40,16 @@ export function requestRoutes(
   const { ledger } = caller;
   return {
     requests: (async (query: unknown) => {
-      const { view, ...filter } = read(requestQuerySchema, query);
-      return listRequests(ledger, { ...filter, viewer: viewerOf(caller) }, async (request, now) =>
+      const { view, decidable, on_behalf_of, ...filter } = read(requestQuerySchema, query);
+      const acting = await actingAs(caller, { on_behalf_of });
+      if (decidable && (filter.status ?? 'open') !== 'open')
+        refuse(
+          'bad_request',
+          `A request that is ${filter.status} cannot be decided.`,
+          'Leave out `status`, or `decidable`.',
+        );
+      const decider = decidable ? acting.actor : undefined;
+      return listRequests(ledger, { ...filter, viewer: viewerOf(acting), decider }, async (request, now) =>
         view === 'summary' ? requestSummary(request, now) : showRequest(ledger, request, now),
       );
     }) as Routes['requests'],

@@ -105,6 +105,7 @@ const ROUTES: Record<keyof Routes, Route> = {
     input: inputs.requestQuerySchema,
     output: page(requestViewSchema),
     brief: page(requestSummarySchema),
+    refusals: ['forbidden'],
   },
   request: {
     at: 'GET /v1/requests/{id}',

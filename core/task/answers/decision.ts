@@ -1,10 +1,12 @@
 // A person's answer to a request. It is checked whole before anything changes, and settles the request once.
+import type { Actor } from '../../actor.ts';
 import { refusal, type Refusal } from '../../errors/refusal.ts';
 import { wouldCount } from '../../policy/approvers.ts';
-import type { Request } from '../../stored/request.ts';
+import type { Policy } from '../../policy/schema.ts';
+import type { Action, Request } from '../../stored/request.ts';
 import { formatDuration } from '../../values/duration.ts';
 import { isPhrase } from '../../values/phrase.ts';
-import { hasJustAuthenticated, mayDecide, mustBePerson } from '../approval/authority.ts';
+import { hasJustAuthenticated, mayDecide, mustBePerson, type Parties } from '../approval/authority.ts';
 import type { DecideCommand } from '../commands.ts';
 import type { Revision } from '../revision.ts';
 import { ACTIONS } from './actions.ts';
@@ -18,13 +20,41 @@ export function requestNamed({ task, events, prefetched }: Revision, id: string)
 
 export function takeDecision(revision: Revision, command: DecideCommand): Refusal | undefined {
   const { actor, task, prefetched } = revision;
-  const { action, digest } = command.decision;
+  const { action } = command.decision;
   const request = requestNamed(revision, command.request);
   if (!request) return NO_REQUEST;
-  const refused = mayDecide(actor, task, request, action, prefetched.policy) ?? whyClosed(request);
+  return (
+    whyBarred(actor, task, request, command.decision, prefetched.policy) ??
+    (isVote(request, action) ? whyUnproven(revision, request, command) : undefined) ??
+    ACTIONS[action](revision, request, command)
+  );
+}
+
+/**
+ * Whether someone who sees the request could take its leading action now, given the right phrase, code or answer. It
+ * must not be overdue. Being able to reject it is not enough, or it would go on waiting for whoever has approved it.
+ */
+export function isDecidable(actor: Actor, task: Parties, request: Request, policy: Policy): boolean {
+  return whyBarred(actor, task, request, { action: leadingAction(request) }, policy) === undefined;
+}
+
+/** The action that lets things go on, which fewer people may take than a rejection. */
+const leadingAction = ({ shown }: Request): Action => shown.actions[0] ?? 'approve';
+
+const isVote = ({ kind }: Request, action: Action): boolean => kind === 'confirm' && action === 'approve';
+
+/** Why this person cannot take this action on the request as it stands, whatever proof or values they bring. */
+function whyBarred(
+  actor: Actor,
+  task: Parties,
+  request: Request,
+  { action, digest }: Pick<DecideCommand['decision'], 'action' | 'digest'>,
+  policy: Policy,
+): Refusal | undefined {
+  const refused = mayDecide(actor, task, request, action, policy) ?? whyClosed(request);
   if (refused) return refused;
   const { kind, shown } = request;
-  if (kind === 'confirm' && action === 'approve' && !shown.actions.includes(action)) {
+  if (isVote(request, action) && !shown.actions.includes(action)) {
     const remedy = 'Leave out the items that cannot run, with the action edit and `leave_out`, and approve the rest.';
     return refusal('invalid_decision', 'More items of this set cannot run than its max_failures allows.', remedy);
   }
@@ -42,8 +72,7 @@ export function takeDecision(revision: Revision, command: DecideCommand): Refusa
     const message = `${request.edit.by.id} has edited the step, and a worker has yet to check that edit.`;
     return refusal('stale', message, "Read the task's request again in a moment, and decide on that.");
   }
-  const unproven = kind === 'confirm' && action === 'approve' ? whyUnproven(revision, request, command) : undefined;
-  return unproven ?? ACTIONS[action](revision, request, command);
+  return isVote(request, action) ? whyCounted(actor, task, request) : undefined;
 }
 
 /** Changes nothing. The audit record is what lets the person be shown what the request masks. */
@@ -51,10 +80,10 @@ export function reveal(revision: Revision, id: string): Refusal | undefined {
   const { actor, task, prefetched } = revision;
   const request = requestNamed(revision, id);
   if (!request) return NO_REQUEST;
-  // Its first action is the one that lets things go on, which fewer people may take than a rejection.
-  const [action = 'approve'] = request.shown.actions;
   const refused =
-    mustBePerson(actor) ?? mayDecide(actor, task, request, action, prefetched.policy) ?? whyClosed(request);
+    mustBePerson(actor) ??
+    mayDecide(actor, task, request, leadingAction(request), prefetched.policy) ??
+    whyClosed(request);
   if (!refused) revision.emit('masks_revealed', { request });
   return refused;
 }
@@ -76,8 +105,7 @@ function whyClosed({ status, decision }: Request): Refusal | undefined {
   return { ...settled, decided_by: by, action };
 }
 
-function whyUnproven(revision: Revision, { shown, votes }: Request, { decision }: DecideCommand): Refusal | undefined {
-  const { actor, now, prefetched, task } = revision;
+function whyCounted(actor: Actor, task: Parties, { shown, votes }: Request): Refusal | undefined {
   // Someone who approved for one rule may be asked again, once their turn comes in the list of another.
   if (votes.some(({ id }) => id === actor.id) && !wouldCount(actor, votes, shown.approvers, task)) {
     const refused = refusal(
@@ -87,6 +115,11 @@ function whyUnproven(revision: Revision, { shown, votes }: Request, { decision }
     );
     return { ...refused, decided_by: actor.id, action: 'approve' };
   }
+  return undefined;
+}
+
+function whyUnproven(revision: Revision, { shown }: Request, { decision }: DecideCommand): Refusal | undefined {
+  const { actor, now, prefetched } = revision;
   if (shown.phrase !== null && !isPhrase(decision.phrase ?? '', shown.phrase)) {
     const message = decision.phrase ? 'That is not the phrase.' : 'This approval needs a typed phrase.';
     return refusal('wrong_phrase', message, 'Type the phrase that the request shows.');

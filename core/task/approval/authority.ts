@@ -1,11 +1,14 @@
 // Who may do what to a task. Each check gives a refusal, or nothing.
-import { hasRole, isOwner, type Actor } from '../../actor.ts';
+import { hasRole, isOwner, type Actor, type Owners } from '../../actor.ts';
 import { refusal, type Refusal } from '../../errors/refusal.ts';
 import { isOpenToSignals, isSatisfied, names, objectionTo } from '../../policy/approvers.ts';
 import type { Policy } from '../../policy/schema.ts';
 import type { Action, Request, Vote } from '../../stored/request.ts';
 import type { Approvers, Verdict } from '../../stored/verdict.ts';
 import type { Approval, Task } from '../types.ts';
+
+/** All of a task that bears on who may decide its requests. */
+export type Parties = Owners & Pick<Task, 'needsReviewer'>;
 
 const forbidden = (message: string, remedy: string = 'Pass it on to someone who may.'): Refusal =>
   refusal('forbidden', message, remedy);
@@ -30,7 +33,7 @@ export function maySubmit(actor: Actor): Refusal | undefined {
 export function mayApprove(
   actor: Actor,
   approvers: readonly Approvers[],
-  task: Task,
+  task: Owners,
   votes?: readonly Vote[],
 ): Refusal | undefined {
   if (!actor.verified && !isOpenToSignals(approvers)) {
@@ -41,7 +44,7 @@ export function mayApprove(
 }
 
 /** The user, an approver, or someone whom a rule names for it. */
-function isConcerned(actor: Actor, approvers: readonly Approvers[], task: Task): boolean {
+function isConcerned(actor: Actor, approvers: readonly Approvers[], task: Owners): boolean {
   return (
     actor.id === task.user ||
     hasRole(actor, 'approver') ||
@@ -51,7 +54,7 @@ function isConcerned(actor: Actor, approvers: readonly Approvers[], task: Task):
 
 export function mayDecide(
   actor: Actor,
-  task: Task,
+  task: Parties,
   request: Request,
   action: Action,
   policy: Policy,
