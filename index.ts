@@ -1,4 +1,4 @@
-export { defineConfig } from './core/config/define.ts';
+export { defineConfig, type TypedConfig } from './core/config/define.ts';
 export type { Config } from './core/config/settings.ts';
 export type { Json, JsonObject } from './core/values/json.ts';
 export type { Money } from './core/values/money.ts';
@@ -10,4 +10,16 @@ export type { PolicyInput as Policy } from './core/policy/schema.ts';
 export { accepted, type Accepted } from './core/tool/accepted.ts';
 export { defineTool } from './core/tool/define.ts';
 export { NotApplied } from './core/tool/not-applied.ts';
-export type { Effect, Facts, Flag, FollowUp, Preview, Reconciled, Tier, Tool, ToolContext } from './core/tool/types.ts';
+export type {
+  Effect,
+  Facts,
+  Flag,
+  FollowUp,
+  Pack,
+  Preview,
+  Reconciled,
+  Tier,
+  Tool,
+  ToolContext,
+  ToolOf,
+} from './core/tool/types.ts';

@@ -29,7 +29,7 @@ export function boundsOf({ maxRepairs = 2, maxReplans = 2, timeout = '' }: Plann
 }
 
 /** Types a recipe's `plan` from its `input` schema, and throws if the definition has problems. */
-export function defineRecipe<Input, Name extends string = string, Given = unknown>(
+export function defineRecipe<Input, const Name extends string = string, Given = unknown>(
   recipe: Recipe<Input, Name, Given>,
 ): Recipe<Input, Name, Given> {
   orRefuse(check(recipeSchema, recipe), 'invalid_config', `The recipe ${recipe.name}`);

@@ -71,7 +71,7 @@ export function toolProblems(tool: unknown, base: Path = []): Problem[] {
 }
 
 /** Types a tool's functions from its `input` schema, and throws if the definition has problems. */
-export function defineTool<Input, Result, Name extends string = string, Given = unknown, Output = unknown>(
+export function defineTool<Input, Result, const Name extends string = string, Given = unknown, Output = unknown>(
   tool: Tool<Input, Result, Name, Given, Output>,
 ): Tool<Input, Result, Name, Given, Output> {
   const problems = toolProblems(tool);

@@ -170,13 +170,13 @@ export interface Tool<
   close?(): unknown;
 }
 
-/** A tool as its callers know it: by its name, the type of its `input` schema, and its result. */
-export type ToolOf<Name extends string, Schema extends z.ZodType, Result> = Tool<
-  unknown,
-  Result,
-  Name,
-  z.input<Schema>
->;
+/**
+ * A tool as its callers know it: by its name, the type of its `input` schema, and its result. Being conditional, it
+ * shows in messages and declaration files as a `Tool`, without the schema's long type.
+ */
+export type ToolOf<Name extends string, Schema extends z.ZodType, Result> = Schema extends unknown
+  ? Tool<unknown, Result, Name, z.input<Schema>>
+  : never;
 
 /** A list of tools whose types are known. It is a `Tool[]` as well, so that any other tool can be added to it. */
 export type Pack<Tools extends Tool> = Tools[] & Tool[];

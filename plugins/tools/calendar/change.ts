@@ -16,7 +16,7 @@ const output = z.object({
   id: z.string(),
   etag: z.string().nullable().describe('The version that was written, if the server told it'),
 });
-type Result = z.output<typeof output>;
+export type Result = z.output<typeof output>;
 
 function audienceOf(people: string[], { shared, organizer }: Settings): Facts {
   const recipients = [...new Set(people)].filter((address) => address !== organizer);

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { bounded } from './bounded.ts';
 import { collectionOf } from './dav.ts';
 import { parseEvent, viewOf, type EventFile, type EventView } from './event.ts';
@@ -34,17 +34,24 @@ function within(file: EventFile, zone: string, from: number, to: number): { star
   return found;
 }
 
-export function listTool(settings: Settings): Tool {
-  const input = strictObject({
-    from: z.string().describe('A day such as 2027-03-14, or a time'),
-    to: z
-      .string()
-      .optional()
-      .describe('A time, or the last day. Default: the end of the day of `from`, or 24 hours after a time'),
-    time_zone: zoneSchema.optional(),
-    limit: z.int().positive().max(1000).default(200),
-  });
+const input = strictObject({
+  from: z.string().describe('A day such as 2027-03-14, or a time'),
+  to: z
+    .string()
+    .optional()
+    .describe('A time, or the last day. Default: the end of the day of `from`, or 24 hours after a time'),
+  time_zone: zoneSchema.optional(),
+  limit: z.int().positive().max(1000).default(200),
+});
+const output = z.object({
+  events: z.array(eventSchema),
+  truncated: z.boolean().describe('There were more than `limit`'),
+  unreadable: z.array(z.string()).describe('Ids of entries that could not be read, and are left out'),
+});
 
+export function listTool<Name extends string>(
+  settings: Settings<Name>,
+): ToolOf<`${Name}.list`, typeof input, z.output<typeof output>> {
   function rangeOf(call: z.output<typeof input>): { from: number; to: number; zone: string } {
     const named = call.time_zone ?? settings.timeZone;
     const zone = named ?? 'UTC';
@@ -73,11 +80,7 @@ export function listTool(settings: Settings): Tool {
       const { from, to } = rangeOf(call);
       if (to <= from) complain('to', 'This is not after `from`.\nGive a later day or time.');
     }),
-    output: z.object({
-      events: z.array(eventSchema),
-      truncated: z.boolean().describe('There were more than `limit`'),
-      unreadable: z.array(z.string()).describe('Ids of entries that could not be read, and are left out'),
-    }),
+    output,
     async apply(call, { signal }) {
       const { from, to, zone } = rangeOf(call);
       const calendar = collectionOf(settings, signal);

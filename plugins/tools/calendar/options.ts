@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { zoneSchema } from './time.ts';
 
-export interface CalendarOptions {
+export interface CalendarOptions<Name extends string = string> {
   /** One calendar's own URL, which may hold `user:password@`. Default: `CALDAV_URL`, read at each call. */
   url?: string | undefined;
   /** Default: the one in the URL. */
@@ -16,7 +16,7 @@ export interface CalendarOptions {
   /** The account's own e-mail address. Without it, nobody can be invited. */
   organizer?: string | undefined;
   /** What the tools' names begin with. Default `calendar`. */
-  name?: string;
+  name?: Name;
   /** Default `30s`. */
   timeout?: string;
 }
@@ -44,4 +44,4 @@ export const optionsSchema = strictObject({
   name: z.string().default('calendar'),
   timeout: z.string().optional(),
 });
-export type Settings = z.output<typeof optionsSchema>;
+export type Settings<Name extends string = string> = Omit<z.output<typeof optionsSchema>, 'name'> & { name: Name };

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { refuse } from '../../../core/errors/refusal.ts';
 import { defineTool } from '../../../core/tool/define.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { reasonOf } from '../reason.ts';
 import { formatMailbox, parseMailbox, type Mailbox } from './address.ts';
 import { ASSUMED_WARNING, bookText, isVcard } from './book-text.ts';
@@ -77,25 +77,29 @@ function recipientOf(mailbox: Mailbox): string {
   return parseMailbox(text)?.address === mailbox.address ? text : mailbox.address;
 }
 
-export function contactsTool(pack: string, fileOf: (user: string) => ContactsFile | undefined): Tool {
+const input = strictObject({
+  query: z.string().default('').describe('Words that must all be in the name or the address'),
+  limit: z.int().positive().max(1000).default(50),
+});
+const output = z.object({
+  contacts: z.array(
+    z.object({ name: z.string(), address: z.string(), mailbox: z.string().describe('Sam <sam@example.com>') }),
+  ),
+  truncated: z.boolean(),
+  skipped: z.array(z.object({ name: z.string(), value: z.string() })).describe('Matches whose address is not valid'),
+  warning: z.string().optional().describe('Given if the names may have been read in the wrong encoding'),
+});
+
+export function contactsTool<Name extends string>(
+  pack: Name,
+  fileOf: (user: string) => ContactsFile | undefined,
+): ToolOf<`${Name}.contacts`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${pack}.contacts`,
     description: "Look people up in the user's address book",
     effect: 'read',
-    input: strictObject({
-      query: z.string().default('').describe('Words that must all be in the name or the address'),
-      limit: z.int().positive().max(1000).default(50),
-    }),
-    output: z.object({
-      contacts: z.array(
-        z.object({ name: z.string(), address: z.string(), mailbox: z.string().describe('Sam <sam@example.com>') }),
-      ),
-      truncated: z.boolean(),
-      skipped: z
-        .array(z.object({ name: z.string(), value: z.string() }))
-        .describe('Matches whose address is not valid'),
-      warning: z.string().optional().describe('Given if the names may have been read in the wrong encoding'),
-    }),
+    input,
+    output,
     apply({ query, limit }, { user }) {
       const file = fileOf(user);
       const { mailboxes, skipped, isAssumed } = file === undefined ? NO_BOOK : readBook(file);

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import type { ToolContext, ToolOf } from '../../../core/tool/types.ts';
 import { hashJson } from '../../../core/values/hash.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
 import { readEml, writeEml } from './eml.ts';
@@ -26,7 +26,19 @@ async function bytesAt(path: string): Promise<Buffer | undefined> {
   );
 }
 
-export function draftTools(sender: Sender, folder: string): Tool[] {
+const draftOutput = z.object({ id: z.string(), path: z.string() });
+const sendInput = (name: string) =>
+  strictObject({
+    id: z.string().regex(/^[\da-f]{16}$/, `This is not a draft's id.\nTake the one that ${name}.draft gave.`),
+  });
+
+export function draftTools<Name extends string>(
+  sender: Sender<Name>,
+  folder: string,
+): (
+  | ToolOf<`${Name}.draft`, typeof messageSchema, z.output<typeof draftOutput>>
+  | ToolOf<`${Name}.send_draft`, ReturnType<typeof sendInput>, z.output<typeof SENDING.output>>
+)[] {
   // A user's id may be "..", or hold a colon, which Windows refuses.
   const pathOf = (id: string, { user }: ToolContext, box = ''): string =>
     join(
@@ -52,7 +64,7 @@ export function draftTools(sender: Sender, folder: string): Tool[] {
     description: 'Save a plain-text e-mail as a draft, without sending it',
     effect: 'draft',
     input: messageSchema,
-    output: z.object({ id: z.string(), path: z.string() }),
+    output: draftOutput,
     preview(message) {
       const { summary, details } = previewOf(message, sender.from);
       const undo = 'The draft is removed, unless someone has edited or sent it';
@@ -89,9 +101,7 @@ export function draftTools(sender: Sender, folder: string): Tool[] {
     description: 'Send a draft as it now stands',
     ...SENDING,
     timeout: sender.timeout,
-    input: strictObject({
-      id: z.string().regex(/^[\da-f]{16}$/, `This is not a draft's id.\nTake the one that ${sender.name}.draft gave.`),
-    }),
+    input: sendInput(sender.name),
     facts: () => ({ external: true }),
     async preview({ id }, context) {
       const bytes = await open(id, context);

@@ -10,7 +10,7 @@ const ADDRESS_REMEDY = 'Write one address, as sam@example.com or Sam <sam@exampl
 
 const address = z.string().refine((text) => parseMailbox(text), `This is not an e-mail address.\n${ADDRESS_REMEDY}`);
 
-function addresses(list: z.ZodArray<typeof address>): z.ZodType<string | string[]> {
+function addresses(list: z.ZodArray<typeof address>): z.ZodType<string | string[], string | string[]> {
   return z.union([address, list.max(1000)], { error: `An address is needed here.\n${ADDRESS_REMEDY}` });
 }
 

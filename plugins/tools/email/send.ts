@@ -2,16 +2,16 @@ import type { SendMailOptions } from 'nodemailer';
 import { z } from 'zod';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import type { ToolContext, ToolOf } from '../../../core/tool/types.ts';
 import { hashJson } from '../../../core/values/hash.ts';
 import { mailServer, noMailServer } from '../../common/smtp.ts';
 import type { Mailbox } from './address.ts';
 import { bytesOf, mailboxes, messageSchema, previewOf, recipientsOf, type Message } from './message.ts';
 import { sendOnce } from './smtp.ts';
 
-export interface Sender {
+export interface Sender<Name extends string = string> {
   /** What the tools' names begin with. */
-  name: string;
+  name: Name;
   url?: string | undefined;
   from: Mailbox;
   timeout?: string | undefined;
@@ -58,7 +58,9 @@ export async function send(
   return { message_id: mail.messageId, ...(await sendOnce(server, { ...mail, signal: context.signal })) };
 }
 
-export function sendTool(sender: Sender): Tool {
+export function sendTool<Name extends string>(
+  sender: Sender<Name>,
+): ToolOf<`${Name}.send`, typeof messageSchema, z.output<typeof output>> {
   return defineTool({
     name: `${sender.name}.send`,
     description: 'Send a plain-text e-mail',

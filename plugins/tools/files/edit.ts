@@ -79,17 +79,22 @@ async function inspect(root: Root, { files }: Saved): Promise<(Swap & { state: '
   return found;
 }
 
+export const editOutput = z.object({ paths: z.array(z.string()).describe('The files that changed') });
+
 /** A tool that changes text files, given how its parameters become edits. */
-export function editTool<Input extends { encoding?: string | undefined }>(
+export function editTool<Input extends { encoding?: string | undefined }, Name extends string, Given>(
   { root, encoding: pack }: Settings,
-  { edits, ...tool }: Pick<Tool<Input>, 'name' | 'description' | 'input'> & { edits: (input: Input) => Edit[] },
-): Tool {
+  {
+    edits,
+    ...tool
+  }: Pick<Tool<Input, unknown, Name, Given>, 'name' | 'description' | 'input'> & { edits: (input: Input) => Edit[] },
+): Tool<Input, z.output<typeof editOutput>, Name, Given> {
   const rewritesOf = (input: Input): Promise<Rewrite[]> => workOut(root, edits(input), { call: input.encoding, pack });
   const resultOf = ({ files }: Saved): { paths: string[] } => ({ paths: files.map(({ path }) => path) });
   return defineTool({
     ...tool,
     effect: 'write',
-    output: z.object({ paths: z.array(z.string()).describe('The files that changed') }),
+    output: editOutput,
     facts: (input) => ({ paths: edits(input).map(({ path }) => root.locate(path).path) }),
     async preview(input) {
       const swaps = await rewritesOf(input);

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { check, strictObject } from '../../../core/errors/problem.ts';
 import { orRefuse } from '../../../core/errors/refusal.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { Pack } from '../../../core/tool/types.ts';
+import { named } from '../named.ts';
 import { rootOf, rootShape, type RootOptions } from '../root.ts';
 import { encodingSchema } from './encoding.ts';
 import { readTool, searchTool } from './read.ts';
@@ -9,7 +10,7 @@ import { readTableTool } from './table/tool.ts';
 import { deleteTool, purgeTool } from './trash.ts';
 import { replaceTool, writeTool } from './write.ts';
 
-export interface FilesOptions extends RootOptions {
+export interface FilesOptions<Name extends string = string> extends RootOptions {
   /** Outsiders can write these files, as in a folder of uploads. Default false. */
   untrusted?: boolean;
   /**
@@ -18,7 +19,7 @@ export interface FilesOptions extends RootOptions {
    */
   encoding?: string;
   /** What the tools' names begin with. Default `files`. */
-  name?: string;
+  name?: Name;
 }
 
 const optionsSchema = strictObject({
@@ -28,15 +29,29 @@ const optionsSchema = strictObject({
   name: z.string().default('files'),
 });
 
+type FilesTool<Name extends string> =
+  | ReturnType<typeof readTool<Name>>
+  | ReturnType<typeof searchTool<Name>>
+  | ReturnType<typeof readTableTool<Name>>
+  | ReturnType<typeof replaceTool<Name>>
+  | ReturnType<typeof writeTool<Name>>
+  | ReturnType<typeof deleteTool<Name>>
+  | ReturnType<typeof purgeTool<Name>>;
+
 /** The tools `files.read`, `read_table`, `search`, `write`, `replace`, `delete` and `purge`, confined to one folder. */
-export function files(options: FilesOptions): Tool[] {
-  const { name, untrusted, encoding, ...where } = orRefuse(
-    check(optionsSchema, options),
-    'invalid_config',
-    'The files pack',
+export function files<Name extends string = 'files'>(options: FilesOptions<Name>): Pack<FilesTool<Name>> {
+  const { name, untrusted, encoding, ...where } = named(
+    options,
+    orRefuse(check(optionsSchema, options), 'invalid_config', 'The files pack'),
   );
   const settings = { name, root: rootOf(where), untrusted, encoding };
-  return [readTool, readTableTool, searchTool, writeTool, replaceTool, deleteTool, purgeTool].map((tool) =>
-    tool(settings),
-  );
+  return [
+    readTool(settings),
+    readTableTool(settings),
+    searchTool(settings),
+    writeTool(settings),
+    replaceTool(settings),
+    deleteTool(settings),
+    purgeTool(settings),
+  ];
 }

@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import { z } from 'zod';
 import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { beforeEffect } from '../precondition.ts';
 import { pathSchema, type FileInRoot } from '../root.ts';
 import { missing, readBytes, textOf } from './disk.ts';
@@ -12,18 +12,26 @@ import { encodingField } from './encoding.ts';
 import type { Settings } from './settings.ts';
 import { decodeText } from './text.ts';
 
-export function readTool({ name, root, untrusted, encoding: pack }: Settings): Tool {
+const readInput = strictObject({ path: pathSchema, encoding: encodingField });
+const readOutput = z.object({
+  path: z.string(),
+  content: z.string().describe('With line feeds, whatever the file uses'),
+  encoding: z.string(),
+});
+
+export function readTool<Name extends string>({
+  name,
+  root,
+  untrusted,
+  encoding: pack,
+}: Settings<Name>): ToolOf<`${Name}.read`, typeof readInput, z.output<typeof readOutput>> {
   return defineTool({
     name: `${name}.read`,
     description: 'Read a text file',
     effect: 'read',
     untrusted,
-    input: strictObject({ path: pathSchema, encoding: encodingField }),
-    output: z.object({
-      path: z.string(),
-      content: z.string().describe('With line feeds, whatever the file uses'),
-      encoding: z.string(),
-    }),
+    input: readInput,
+    output: readOutput,
     facts: ({ path }) => ({ paths: [root.locate(path).path] }),
     preview: ({ path }) => ({ summary: `Read ${root.locate(path).path}` }),
     apply: ({ path, encoding: call }) =>
@@ -108,7 +116,9 @@ async function search(
   return { ...found, paths: [...new Set(found.hits.map(({ path }) => path))], skipped: found.skipped.slice(0, 100) };
 }
 
-export function searchTool(settings: Settings): Tool {
+export function searchTool<Name extends string>(
+  settings: Settings<Name>,
+): ToolOf<`${Name}.search`, typeof searchInput, z.output<typeof searchOutput>> {
   const { name, root, untrusted } = settings;
   return defineTool({
     name: `${name}.search`,

@@ -1,8 +1,8 @@
 import type { Root } from '../root.ts';
 
-export interface Settings {
+export interface Settings<Name extends string = string> {
   /** What the tools' names begin with. */
-  name: string;
+  name: Name;
   root: Root;
   untrusted: boolean;
   encoding: string | undefined;

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { hashJson } from '../../../core/values/hash.ts';
 import { listed } from '../listed.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
@@ -51,7 +51,12 @@ async function moveAll(moves: { from: string; to: string }[]): Promise<void> {
   }
 }
 
-export function deleteTool({ name, root }: Settings): Tool {
+const deleteInput = strictObject({ path: pathsSchema });
+
+export function deleteTool<Name extends string>({
+  name,
+  root,
+}: Settings<Name>): ToolOf<`${Name}.delete`, typeof deleteInput, z.output<typeof output>> {
   // Deleting a link removes the link, and leaves what it points to.
   const locate = (path: string): FileInRoot => root.locate(path, { followLastLink: false });
   const placesOf = (paths: string | string[]): FileInRoot[] => [
@@ -70,7 +75,7 @@ export function deleteTool({ name, root }: Settings): Tool {
     name: `${name}.delete`,
     description: 'Move files to the trash',
     effect: 'write',
-    input: strictObject({ path: pathsSchema }),
+    input: deleteInput,
     output,
     facts: ({ path }) => ({ paths: placesOf(path).map((place) => place.path) }),
     preview({ path }) {
@@ -127,7 +132,15 @@ export function deleteTool({ name, root }: Settings): Tool {
   });
 }
 
-export function purgeTool({ name, root }: Settings): Tool {
+const purgeInput = (name: string) =>
+  strictObject({
+    trash_id: z.string().regex(/^[0-9a-f]{16}$/, `This is not a trash id.\nUse the one that ${name}.delete gave.`),
+  });
+
+export function purgeTool<Name extends string>({
+  name,
+  root,
+}: Settings<Name>): ToolOf<`${Name}.purge`, ReturnType<typeof purgeInput>, z.output<typeof output>> {
   function pathsIn(id: string): string[] {
     const paths = contentsOf(binOf(root, id));
     if (paths.length === 0) throw new NotApplied(`The trash holds nothing under ${id}. It was restored or purged.`);
@@ -138,9 +151,7 @@ export function purgeTool({ name, root }: Settings): Tool {
     description: 'Destroy files that are in the trash',
     effect: 'irreversible',
     tier: 4,
-    input: strictObject({
-      trash_id: z.string().regex(/^[0-9a-f]{16}$/, `This is not a trash id.\nUse the one that ${name}.delete gave.`),
-    }),
+    input: purgeInput(name),
     output,
     facts: ({ trash_id }) => ({ permanent: true, paths: contentsOf(binOf(root, trash_id)) }),
     preview({ trash_id }) {

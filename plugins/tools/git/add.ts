@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Preview, Tool } from '../../../core/tool/types.ts';
+import type { Preview, ToolOf } from '../../../core/tool/types.ts';
 import { listed } from '../listed.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
 import { pathsSchema, type Root } from '../root.ts';
@@ -62,13 +62,20 @@ async function readIndex(repository: Repository): Promise<(change: Change, side:
   return (change, side) => entries.get(change.path) === (change[side].startsWith('000000') ? undefined : change[side]);
 }
 
-export function addTool(pack: string, open: Open, root: Root): Tool {
+const input = strictObject({ path: pathsSchema });
+const output = z.object({ paths: z.array(z.string()).describe('The files that were staged') });
+
+export function addTool<Name extends string>(
+  pack: Name,
+  open: Open,
+  root: Root,
+): ToolOf<`${Name}.add`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${pack}.add`,
     description: 'Stage the changes in files or folders',
     effect: 'write',
-    input: strictObject({ path: pathsSchema }),
-    output: z.object({ paths: z.array(z.string()).describe('The files that were staged') }),
+    input,
+    output,
     facts: ({ path }) => ({ paths: pathsIn(root, path) }),
     async preview({ path }, context) {
       const [changes, patch] = await rehearse(open(context), pathsIn(root, path), true);

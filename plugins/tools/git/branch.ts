@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { requireUnchanged } from '../precondition.ts';
 import { branchSchema, short, type Open, type Repository } from './repository.ts';
 
@@ -18,12 +18,17 @@ async function workOut(repository: Repository, branch: string): Promise<Made> {
   return { branch, from: await repository.branch(), commit };
 }
 
-export function branchTool(pack: string, open: Open): Tool {
+const input = strictObject({ name: branchSchema });
+
+export function branchTool<Name extends string>(
+  pack: Name,
+  open: Open,
+): ToolOf<`${Name}.branch`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${pack}.branch`,
     description: 'Start a branch at the present commit, and switch to it',
     effect: 'write',
-    input: strictObject({ name: branchSchema }),
+    input,
     output,
     async preview({ name }, context) {
       const made = await workOut(open(context), name);

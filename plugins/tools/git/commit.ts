@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { hashJson } from '../../../core/values/hash.ts';
 import { listed } from '../listed.ts';
 import { requireUnchanged } from '../precondition.ts';
@@ -28,16 +28,21 @@ async function workOut(repository: Repository, pack: string): Promise<[Staged, s
   return [{ branch, parent: await repository.commitAt('HEAD'), content: hashJson(raw) }, paths];
 }
 
-export function commitTool(pack: string, open: Open): Tool {
+const input = strictObject({
+  message: z
+    .string()
+    .refine((text) => text.trim() && !text.includes('\0'), 'This is not a message.\nSay what changed.'),
+});
+
+export function commitTool<Name extends string>(
+  pack: Name,
+  open: Open,
+): ToolOf<`${Name}.commit`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${pack}.commit`,
     description: 'Commit what is staged, in the local repository',
     effect: 'write',
-    input: strictObject({
-      message: z
-        .string()
-        .refine((text) => text.trim() && !text.includes('\0'), 'This is not a message.\nSay what changed.'),
-    }),
+    input,
     output,
     async preview({ message }, context) {
       const repository = open(context);

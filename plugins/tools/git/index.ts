@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { check, strictObject } from '../../../core/errors/problem.ts';
 import { orRefuse } from '../../../core/errors/refusal.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { Pack } from '../../../core/tool/types.ts';
+import { named } from '../named.ts';
 import { rootOf, rootShape, type RootOptions } from '../root.ts';
 import { addTool } from './add.ts';
 import { branchTool } from './branch.ts';
@@ -10,13 +11,13 @@ import { diffTool, statusTool } from './look.ts';
 import { pushTool } from './push.ts';
 import { Repository, type Open } from './repository.ts';
 
-export interface GitOptions extends RootOptions {
+export interface GitOptions<Name extends string = string> extends RootOptions {
   /** The one remote that is pushed to. A plan cannot change it. Default `origin`. */
   remote?: string;
   /** Default: as git is configured. */
   author?: { name: string; email: string };
   /** What the tools' names begin with. Default `git`. */
-  name?: string;
+  name?: Name;
 }
 
 const optionsSchema = strictObject({
@@ -29,9 +30,20 @@ const optionsSchema = strictObject({
   name: z.string().default('git'),
 });
 
+type GitTool<Name extends string> =
+  | ReturnType<typeof statusTool<Name>>
+  | ReturnType<typeof diffTool<Name>>
+  | ReturnType<typeof branchTool<Name>>
+  | ReturnType<typeof addTool<Name>>
+  | ReturnType<typeof commitTool<Name>>
+  | ReturnType<typeof pushTool<Name>>;
+
 /** The tools `git.status`, `diff`, `branch`, `add`, `commit` and `push`, for the repository whose top is `root`. */
-export function git(options: GitOptions): Tool[] {
-  const { name, remote, author, ...where } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The git pack');
+export function git<Name extends string = 'git'>(options: GitOptions<Name>): Pack<GitTool<Name>> {
+  const { name, remote, author, ...where } = named(
+    options,
+    orRefuse(check(optionsSchema, options), 'invalid_config', 'The git pack'),
+  );
   const root = rootOf(where);
   const identity = author && {
     GIT_AUTHOR_NAME: author.name,

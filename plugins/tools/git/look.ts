@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { pathsSchema, type Root } from '../root.ts';
 import { fields, literal, PLAIN_DIFF, type Open, type Repository } from './repository.ts';
 
@@ -10,21 +10,27 @@ export function pathsIn(root: Root, paths: string | string[] = '.'): string[] {
   return [paths].flat().map((path) => root.locate(path, { followLastLink: false }).path);
 }
 
-export function statusTool(pack: string, open: Open): Tool {
-  const paths = z.array(z.string());
+const pathList = z.array(z.string());
+const statusInput = strictObject({});
+const statusOutput = z.object({
+  branch: z.string().nullable(),
+  commit: z.string().nullable(),
+  clean: z.boolean(),
+  staged: pathList,
+  unstaged: pathList,
+  untracked: pathList,
+});
+
+export function statusTool<Name extends string>(
+  pack: Name,
+  open: Open,
+): ToolOf<`${Name}.status`, typeof statusInput, z.output<typeof statusOutput>> {
   return defineTool({
     name: `${pack}.status`,
     description: 'Show the branch, and the files that have changed',
     effect: 'read',
-    input: strictObject({}),
-    output: z.object({
-      branch: z.string().nullable(),
-      commit: z.string().nullable(),
-      clean: z.boolean(),
-      staged: paths,
-      unstaged: paths,
-      untracked: paths,
-    }),
+    input: statusInput,
+    output: statusOutput,
     async apply(_input, context) {
       const repository = open(context);
       const entries = fields(await repository.git(['status', '--porcelain', '-z', '--no-renames', '-uall']));
@@ -42,13 +48,23 @@ export function statusTool(pack: string, open: Open): Tool {
   });
 }
 
-export function diffTool(pack: string, open: Open, root: Root): Tool {
-  const input = strictObject({
-    path: pathsSchema.optional(),
-    staged: z.boolean().optional().describe('What a commit would hold. Default: what is not yet staged'),
-  });
+const diffInput = strictObject({
+  path: pathsSchema.optional(),
+  staged: z.boolean().optional().describe('What a commit would hold. Default: what is not yet staged'),
+});
+const diffOutput = z.object({
+  diff: z.string(),
+  truncated: z.boolean(),
+  paths: z.array(z.string()),
+  withheld: z.array(z.string()).describe('Denied files that changed, and are left out'),
+});
 
-  async function select(repository: Repository, { path, staged }: z.output<typeof input>) {
+export function diffTool<Name extends string>(
+  pack: Name,
+  open: Open,
+  root: Root,
+): ToolOf<`${Name}.diff`, typeof diffInput, z.output<typeof diffOutput>> {
+  async function select(repository: Repository, { path, staged }: z.output<typeof diffInput>) {
     const diff = ['diff', ...PLAIN_DIFF, ...(staged ? ['--cached'] : [])];
     const within = pathsIn(root, path).map(literal);
     const changed = fields(await repository.git([...diff, '--name-only', '-z', '--', ...within]));
@@ -61,13 +77,8 @@ export function diffTool(pack: string, open: Open, root: Root): Tool {
     name: `${pack}.diff`,
     description: 'Show changes that are not yet committed',
     effect: 'read',
-    input,
-    output: z.object({
-      diff: z.string(),
-      truncated: z.boolean(),
-      paths: z.array(z.string()),
-      withheld: z.array(z.string()).describe('Denied files that changed, and are left out'),
-    }),
+    input: diffInput,
+    output: diffOutput,
     facts: ({ path }) => ({ paths: pathsIn(root, path) }),
     preview: async (parameters, context) => ({
       summary: `Show the ${parameters.staged ? 'staged' : 'unstaged'} changes`,

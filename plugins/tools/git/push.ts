@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { count } from '../../../core/values/prose.ts';
 import { beforeEffect, requireUnchanged } from '../precondition.ts';
 import { moveRemote, readRemote, type Remote } from './remote.ts';
@@ -45,14 +45,20 @@ async function unsent(repository: Repository, name: string, commit: string, { ti
   return `${[commit, ...held.map((id) => `^${id}`)].join('\n')}\n`;
 }
 
-export function pushTool(pack: string, open: Open, name: string): Tool {
+const input = strictObject({ branch: branchSchema.optional().describe('Default: the one that is checked out') });
+
+export function pushTool<Name extends string>(
+  pack: Name,
+  open: Open,
+  name: string,
+): ToolOf<`${Name}.push`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${pack}.push`,
     description: 'Push a branch to the remote, never by force',
     effect: 'write',
     tier: 3,
     timeout: '2m',
-    input: strictObject({ branch: branchSchema.optional().describe('Default: the one that is checked out') }),
+    input,
     output,
     facts: () => ({ external: true }),
     async preview({ branch }, context) {

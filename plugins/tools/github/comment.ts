@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { requireUnchanged } from '../precondition.ts';
 import { Api, markOf, sameText, type Host } from './api.ts';
 
@@ -26,18 +26,24 @@ async function findOurs(api: Api, number: number, { mark }: Saved): Promise<Comm
   return undefined;
 }
 
-export function commentTool(pack: string, host: Host): Tool {
+const input = strictObject({
+  number: z.int().positive(),
+  body: z.string().max(65_000).regex(/\S/, 'The comment is empty.\nWrite something.').describe('Markdown'),
+});
+const output = z.object({ id: z.int(), url: z.string() });
+
+export function commentTool<Name extends string>(
+  pack: Name,
+  host: Host,
+): ToolOf<`${Name}.comment`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${pack}.comment`,
     description: 'Comment on a pull request or an issue',
     effect: 'write',
     tier: 3,
     service: 'github',
-    input: strictObject({
-      number: z.int().positive(),
-      body: z.string().max(65_000).regex(/\S/, 'The comment is empty.\nWrite something.').describe('Markdown'),
-    }),
-    output: z.object({ id: z.int(), url: z.string() }),
+    input,
+    output,
     facts: () => ({ external: true }),
     async preview({ number, body }, context) {
       const issue = await issueOf(new Api(host, context), number);

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { check, strictObject } from '../../../core/errors/problem.ts';
 import { orRefuse } from '../../../core/errors/refusal.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { Pack } from '../../../core/tool/types.ts';
+import { named } from '../named.ts';
 import { commentTool } from './comment.ts';
 import { pullRequestTool } from './pull-request.ts';
 
-export interface GithubOptions {
+export interface GithubOptions<Name extends string = string> {
   /** `owner/name`. A plan cannot change it. */
   repository: string;
   /** Default: `GITHUB_TOKEN`, read at each call. */
@@ -13,7 +14,7 @@ export interface GithubOptions {
   /** Default `https://api.github.com`. GitHub Enterprise Server's ends in `/api/v3`, and Gitea's in `/api/v1`. */
   url?: string | undefined;
   /** What the tools' names begin with. Default `github`. */
-  name?: string;
+  name?: Name;
 }
 
 const optionsSchema = strictObject({
@@ -29,9 +30,14 @@ const optionsSchema = strictObject({
   name: z.string().default('github'),
 });
 
+type GithubTool<Name extends string> = ReturnType<typeof pullRequestTool<Name>> | ReturnType<typeof commentTool<Name>>;
+
 /** The tools `github.open_pull_request` and `github.comment`, for one repository on GitHub or a host with its API. */
-export function github(options: GithubOptions): Tool[] {
-  const { name, repository, token, url } = orRefuse(check(optionsSchema, options), 'invalid_config', 'The GitHub pack');
+export function github<Name extends string = 'github'>(options: GithubOptions<Name>): Pack<GithubTool<Name>> {
+  const { name, repository, token, url } = named(
+    options,
+    orRefuse(check(optionsSchema, options), 'invalid_config', 'The GitHub pack'),
+  );
   const host = { repository, token, url: url.replace(/\/+$/, '') };
   return [pullRequestTool(name, host), commentTool(name, host)];
 }

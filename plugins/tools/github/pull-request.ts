@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { requireUnchanged } from '../precondition.ts';
 import { Api, markOf, sameText, type Host } from './api.ts';
 
@@ -74,7 +74,12 @@ async function findOurs(api: Api, { mark, newest }: Saved): Promise<Pull | undef
   return ours;
 }
 
-export function pullRequestTool(pack: string, host: Host): Tool {
+const output = z.object({ number: z.int(), url: z.string() });
+
+export function pullRequestTool<Name extends string>(
+  pack: Name,
+  host: Host,
+): ToolOf<`${Name}.open_pull_request`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${pack}.open_pull_request`,
     description: 'Open a pull request',
@@ -82,7 +87,7 @@ export function pullRequestTool(pack: string, host: Host): Tool {
     tier: 3,
     service: 'github',
     input,
-    output: z.object({ number: z.int(), url: z.string() }),
+    output,
     facts: () => ({ external: true }),
     async preview(parameters, context) {
       const api = new Api(host, context);

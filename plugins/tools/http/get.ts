@@ -2,24 +2,32 @@ import { z } from 'zod';
 import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { exchange } from '../exchange.ts';
 import { beforeEffect } from '../precondition.ts';
-import { allowedList, hostFor, planHeadersSchema, urlSchema } from './hosts.ts';
+import { allowedList, hostFor, planHeadersSchema, urlSchema, type AllowedHost } from './hosts.ts';
 import { describeReply, replySchema, resultOf } from './reply.ts';
 import { querySchema, targetOf, type Settings } from './request.ts';
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_REDIRECTS = 5;
 
-export function getTool({ name, hosts, maxBytes, timeout }: Settings): Tool {
+const inputFor = (hosts: AllowedHost[]) =>
+  strictObject({ url: urlSchema(hosts), query: querySchema, headers: z.optional(planHeadersSchema) });
+
+export function getTool<Name extends string>({
+  name,
+  hosts,
+  maxBytes,
+  timeout,
+}: Settings<Name>): ToolOf<`${Name}.get`, ReturnType<typeof inputFor>, z.output<typeof replySchema>> {
   return defineTool({
     name: `${name}.get`,
     description: 'Fetch a URL from an allowed host',
     effect: 'read',
     untrusted: true,
     timeout,
-    input: strictObject({ url: urlSchema(hosts), query: querySchema, headers: z.optional(planHeadersSchema) }),
+    input: inputFor(hosts),
     output: replySchema,
     facts: (call) => ({ subject: targetOf(call).host }),
     preview: (call) => ({ summary: `GET ${targetOf(call).href}`, details: call.headers ?? {} }),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { AllowedHost } from './hosts.ts';
 
-export interface Settings {
-  name: string;
+export interface Settings<Name extends string = string> {
+  name: Name;
   hosts: AllowedHost[];
   maxBytes: number;
   timeout?: string | undefined;

@@ -2,15 +2,15 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { hashJson } from '../../../core/values/hash.ts';
 import { exchange } from '../exchange.ts';
-import { allowedList, hostFor, planHeadersSchema, urlSchema } from './hosts.ts';
+import { allowedList, hostFor, planHeadersSchema, urlSchema, type AllowedHost } from './hosts.ts';
 import { describeReply, replySchema, resultOf } from './reply.ts';
 import { querySchema, targetOf, type Settings } from './request.ts';
 
-export function sendTool({ name, hosts, maxBytes, timeout }: Settings): Tool {
-  const input = strictObject({
+const inputFor = (hosts: AllowedHost[]) =>
+  strictObject({
     method: z.enum(['POST', 'PUT', 'PATCH', 'DELETE']).default('POST'),
     url: urlSchema(hosts),
     query: querySchema,
@@ -21,6 +21,14 @@ export function sendTool({ name, hosts, maxBytes, timeout }: Settings): Tool {
     path: ['body'],
     error: 'A request has one body.\nGive `json` or `body`, not both.',
   });
+
+export function sendTool<Name extends string>({
+  name,
+  hosts,
+  maxBytes,
+  timeout,
+}: Settings<Name>): ToolOf<`${Name}.send`, ReturnType<typeof inputFor>, z.output<typeof replySchema>> {
+  const input = inputFor(hosts);
 
   function requestOf(call: z.output<typeof input>) {
     const url = targetOf(call);

@@ -4,10 +4,10 @@ import { BelayerError, invalid, orRefuse } from '../../../core/errors/refusal.ts
 import { PackAbsent, type AbsentPack } from '../../../core/tool/absent.ts';
 import { traitsOf } from '../../../core/tool/catalogue.ts';
 import { toolProblems } from '../../../core/tool/define.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { Pack, Tool } from '../../../core/tool/types.ts';
 import { reasonOf } from '../reason.ts';
 import { linkTo, type Link } from './link.ts';
-import { optionsSchema, type McpClassification, type McpOptions, type Settings } from './options.ts';
+import { optionsSchema, type McpClassification, type McpOptions, type McpResult, type Settings } from './options.ts';
 import { importTool, isCallable } from './tool.ts';
 
 export type { McpClassification, McpContext, McpOptions, McpResult } from './options.ts';
@@ -16,11 +16,14 @@ const LIST_TIMEOUT_MS = 60_000;
 /** How long Belayer's start waits for a server. A host that starts `belayer mcp` does not wait for ever either. */
 const PATIENCE_S = 20;
 
+/** Only the server knows its tools, so any name under the prefix compiles, with any parameters. */
+type McpTool<Name extends string> = Tool<unknown, McpResult, `${Name}.${string}`>;
+
 /**
  * Another MCP server's tools, named `<name>.<tool>`. Put the promise itself in the config's `tools`: if the server does
  * not answer, Belayer then starts without it, and adds its tools when it does.
  */
-export function mcp(options: McpOptions): Promise<Tool[]> {
+export function mcp<Name extends string>(options: McpOptions<Name>): Promise<Pack<McpTool<Name>>> {
   const settings = orRefuse(check(optionsSchema, options), 'invalid_config', 'The MCP pack');
   const link = linkTo(settings);
   let loading: Promise<Tool[]> | undefined;
@@ -42,7 +45,7 @@ export function mcp(options: McpOptions): Promise<Tool[]> {
   });
   // The config is awaited later. Until then a failure must not count as unhandled.
   pack.catch(() => {});
-  return pack;
+  return pack as Promise<Pack<McpTool<Name>>>;
 }
 
 /** By the server's own names. Null leaves a tool out. */

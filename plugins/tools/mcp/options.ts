@@ -32,9 +32,9 @@ export interface McpClassification extends Partial<Omit<Tool<JsonObject, McpResu
   errors?: 'unknown' | 'not_applied';
 }
 
-interface Common {
+interface Common<Name> {
   /** What the tools' names begin with. */
-  name: string;
+  name: Name;
   /** By the server's own names. `false` leaves a tool out. A tool that is not listed is irreversible. */
   tools?: Record<string, McpClassification | false>;
   /** Believes `readOnlyHint` and `idempotentHint`. Default false. */
@@ -45,7 +45,7 @@ interface Common {
   timeout?: string;
 }
 
-export type McpOptions = Common &
+export type McpOptions<Name extends string = string> = Common<Name> &
   (
     | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
     | { url: string; headers?: Record<string, string> }

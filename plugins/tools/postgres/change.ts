@@ -15,7 +15,7 @@ const output = z.object({
   count: z.int(),
   keys: z.array(z.record(z.string(), z.string().nullable())).describe('The primary key of each row, as text'),
 });
-type Result = z.output<typeof output>;
+export type Result = z.output<typeof output>;
 
 type Saved = { transaction: string; rows: RowChange[] };
 

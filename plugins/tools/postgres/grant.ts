@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { isNotApplied, NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { durationTextSchema, formatDuration, parseDuration } from '../../../core/values/duration.ts';
 import { reasonOf } from '../reason.ts';
 import type { Settings } from './options.ts';
@@ -69,10 +69,9 @@ async function patiently(attempt: () => Promise<void>, signal: AbortSignal): Pro
   }
 }
 
-export function grantTools(
-  settings: Settings,
-  { roles, longest, endSessions }: NonNullable<Settings['grants']>,
-): Tool[] {
+type Grants = NonNullable<Settings['grants']>;
+
+function inputsFor({ roles, longest }: Grants) {
   const membership = {
     role: z.enum(roles),
     member: z.string().min(1).describe('The role that holds it, such as a login'),
@@ -81,6 +80,19 @@ export function grantTools(
     (text) => (parseDuration(text) ?? 0) <= longest,
     `This is not a duration of up to ${formatDuration(longest)}.\nWrite one such as ${formatDuration(Math.min(longest, 1_800_000)).split(' ')[0]}.`,
   );
+  return { granting: strictObject({ ...membership, duration }), revoking: strictObject(membership) };
+}
+type Inputs = ReturnType<typeof inputsFor>;
+
+export function grantTools<Name extends string>(
+  settings: Settings<Name>,
+  grants: Grants,
+): (
+  | ToolOf<`${Name}.grant`, Inputs['granting'], Membership>
+  | ToolOf<`${Name}.revoke`, Inputs['revoking'], Membership>
+)[] {
+  const { endSessions } = grants;
+  const { granting, revoking } = inputsFor(grants);
   const sessions = endSessions ? ', and its sessions are ended' : '';
 
   async function disconnect({ member }: Membership, signal: AbortSignal): Promise<void> {
@@ -103,7 +115,7 @@ export function grantTools(
     tier: 3,
     service: 'postgres',
     timeout: settings.timeout,
-    input: strictObject({ ...membership, duration }),
+    input: granting,
     output,
     facts: ({ member }) => ({ shared: true, subject: member }),
     followUp: ({ role, member, duration: after }) => ({
@@ -156,7 +168,7 @@ export function grantTools(
     cancelWindow: '0s',
     service: 'postgres',
     timeout: '2m',
-    input: strictObject(membership),
+    input: revoking,
     output,
     facts: ({ member }) => ({ shared: true, subject: member }),
     preview: ({ role, member }) => ({

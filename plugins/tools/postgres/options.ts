@@ -11,7 +11,7 @@ export interface PostgresTableOptions {
   softDelete?: string;
 }
 
-export interface PostgresOptions {
+export interface PostgresOptions<Name extends string = string> {
   /** `postgres://user:password@host:5432/database`. There is no default: `DATABASE_URL` is Belayer's own ledger. */
   url: string | undefined;
   /** For `postgres.query`: a role that can only read, or a replica. Default: `url`. */
@@ -29,7 +29,7 @@ export interface PostgresOptions {
     endSessions?: boolean;
   };
   /** What the tools' names begin with. Default `postgres`. */
-  name?: string;
+  name?: Name;
   /** Default `30s`. */
   timeout?: string;
 }
@@ -56,4 +56,4 @@ export const optionsSchema = strictObject({
   name: z.string().default('postgres'),
   timeout: durationTextSchema.default('30s'),
 }).transform((options) => ({ ...options, timeoutMs: parseDuration(options.timeout) ?? 0 }));
-export type Settings = z.output<typeof optionsSchema>;
+export type Settings<Name extends string = string> = Omit<z.output<typeof optionsSchema>, 'name'> & { name: Name };

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { quote, strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
 import { jsonIn } from '../../../core/values/json.ts';
 import { isExact } from '../../../core/values/scan.ts';
 import type { Settings } from './options.ts';
@@ -49,7 +49,29 @@ async function refuseSuperuser(database: Database): Promise<void> {
   }
 }
 
-export function queryTool({ name, url, queryUrl, timeout, timeoutMs }: Settings): Tool {
+const input = strictObject({
+  sql: z
+    .string()
+    .regex(
+      /^(?:[\s(]|--[^\n]*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*(select|with|values|table)\b/i,
+      'This is not a query.\nWrite one SELECT, with $1, $2 and so on for its values.',
+    )
+    .describe('One SELECT, with $1, $2 and so on for its values'),
+  values: z.array(z.unknown()).default([]),
+  limit: z.int().positive().max(10_000).default(1000).describe('The most rows to return'),
+});
+const output = z.object({
+  rows: z.array(z.record(z.string(), z.unknown())),
+  truncated: z.boolean().describe('There were more rows than `limit`'),
+});
+
+export function queryTool<Name extends string>({
+  name,
+  url,
+  queryUrl,
+  timeout,
+  timeoutMs,
+}: Settings<Name>): ToolOf<`${Name}.query`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${name}.query`,
     description: 'Run one read-only SQL query on PostgreSQL',
@@ -57,21 +79,8 @@ export function queryTool({ name, url, queryUrl, timeout, timeoutMs }: Settings)
     service: 'postgres',
     untrusted: true,
     timeout,
-    input: strictObject({
-      sql: z
-        .string()
-        .regex(
-          /^(?:[\s(]|--[^\n]*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*(select|with|values|table)\b/i,
-          'This is not a query.\nWrite one SELECT, with $1, $2 and so on for its values.',
-        )
-        .describe('One SELECT, with $1, $2 and so on for its values'),
-      values: z.array(z.unknown()).default([]),
-      limit: z.int().positive().max(10_000).default(1000).describe('The most rows to return'),
-    }),
-    output: z.object({
-      rows: z.array(z.record(z.string(), z.unknown())),
-      truncated: z.boolean().describe('There were more rows than `limit`'),
-    }),
+    input,
+    output,
     preview: ({ sql, values }) => ({
       summary: 'Query the database',
       details: { SQL: sql, Values: JSON.stringify(values) },

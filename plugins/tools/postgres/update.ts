@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { quote, strictObject, suggest } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../core/tool/types.ts';
-import { rowChange } from './change.ts';
+import type { ToolOf } from '../../../core/tool/types.ts';
+import { rowChange, type Result } from './change.ts';
 import type { Settings } from './options.ts';
 import { formatImage } from './rows.ts';
 import { INEXACT, isExact, whereSchema } from './where.ts';
 
-export function updateTool(settings: Settings, tables: string[]): Tool {
-  const input = strictObject({
+const updateInput = (settings: Settings, tables: string[]) =>
+  strictObject({
     table: z.enum(tables),
     set: z
       .record(z.string(), z.unknown().refine(isExact, INEXACT))
@@ -24,6 +24,12 @@ export function updateTool(settings: Settings, tables: string[]): Tool {
       context.addIssue({ code: 'custom', path: ['set', name], message });
     }
   });
+
+export function updateTool<Name extends string>(
+  settings: Settings<Name>,
+  tables: string[],
+): ToolOf<`${Name}.update`, ReturnType<typeof updateInput>, Result> {
+  const input = updateInput(settings, tables);
   return defineTool({
     name: `${settings.name}.update`,
     description: `Set columns in up to ${settings.maxRows} rows of a PostgreSQL table`,
@@ -45,8 +51,13 @@ export function updateTool(settings: Settings, tables: string[]): Tool {
   });
 }
 
-export function softDeleteTool(settings: Settings, tables: string[]): Tool {
-  const input = strictObject({ table: z.enum(tables), where: whereSchema });
+const softDeleteInput = (tables: string[]) => strictObject({ table: z.enum(tables), where: whereSchema });
+
+export function softDeleteTool<Name extends string>(
+  settings: Settings<Name>,
+  tables: string[],
+): ToolOf<`${Name}.soft_delete`, ReturnType<typeof softDeleteInput>, Result> {
+  const input = softDeleteInput(tables);
   return defineTool({
     name: `${settings.name}.soft_delete`,
     description: `Mark up to ${settings.maxRows} rows of a PostgreSQL table as deleted`,

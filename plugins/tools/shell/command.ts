@@ -30,6 +30,13 @@ export interface ShellCommand {
   timeout?: string;
 }
 
+type Shape<Parameters> = {
+  -readonly [Name in keyof Parameters]: Parameters[Name] extends z.ZodType ? Parameters[Name] : z.ZodString;
+};
+
+/** The type of what `inputOf` gives, from that of a command's `parameters`. */
+export type InputOf<Parameters> = string extends keyof Parameters ? z.ZodType : z.ZodObject<Shape<Parameters>>;
+
 export type Values = Record<string, unknown>;
 
 const SLOT = /\{\{(\w+)\}\}/g;

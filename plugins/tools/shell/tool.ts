@@ -13,7 +13,7 @@ const MAX_OUTPUT_BYTES = 64 * 1024;
 const MAX_STATE_BYTES = 16 * 1024 * 1024;
 
 const output = z.object({ exit_code: z.int(), stdout: z.string(), stderr: z.string(), truncated: z.boolean() });
-type Result = z.output<typeof output>;
+export type Result = z.output<typeof output>;
 
 /** Empty once the command may have started. `state` is as the command left it. */
 type Saved = { result?: Result; state?: string | null };

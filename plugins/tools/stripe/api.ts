@@ -8,10 +8,10 @@ import { reasonOf } from '../reason.ts';
 
 const { default: Library } = await loadPeers('The Stripe pack', ['stripe'], () => import('stripe'));
 
-export interface Settings {
+export interface Settings<Name extends string = string> {
   key?: string | undefined;
   url: string;
-  name: string;
+  name: Name;
   timeout?: string | undefined;
 }
 

@@ -4,7 +4,7 @@ import { strictObject } from '../../../core/errors/problem.ts';
 import { accepted } from '../../../core/tool/accepted.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import type { ToolContext, ToolOf } from '../../../core/tool/types.ts';
 import { requireUnchanged } from '../precondition.ts';
 import { amountFields, checkAmount, formatAmount, fromStripe, moneyOf, toStripe } from './amount.ts';
 import { ask, clientFor, create, createTraced, findByKey, keyOf, notFound, type Settings, type Trace } from './api.ts';
@@ -65,7 +65,9 @@ function cancel(api: Stripe, { id }: Stripe.PaymentIntent): Promise<boolean> {
   );
 }
 
-export function chargeTool(settings: Settings): Tool {
+export function chargeTool<Name extends string>(
+  settings: Settings<Name>,
+): ToolOf<`${Name}.charge`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${settings.name}.charge`,
     description: "Charge a customer's saved payment method",

@@ -1,17 +1,18 @@
 import { z } from 'zod';
 import { check, strictObject } from '../../../core/errors/problem.ts';
 import { orRefuse } from '../../../core/errors/refusal.ts';
-import type { Tool } from '../../../core/tool/types.ts';
+import type { Pack } from '../../../core/tool/types.ts';
+import { named } from '../named.ts';
 import { chargeTool } from './charge.ts';
 import { refundTool } from './refund.ts';
 
-export interface StripeOptions {
+export interface StripeOptions<Name extends string = string> {
   /** A secret or restricted key. Default: `STRIPE_SECRET_KEY`, read at each call. */
   key?: string | undefined;
   /** Default `https://api.stripe.com`. */
   url?: string;
   /** What the tools' names begin with. Default `stripe`. */
-  name?: string;
+  name?: Name;
   /** Default `30s`. */
   timeout?: string;
 }
@@ -33,8 +34,10 @@ const optionsSchema = strictObject({
   timeout: z.string().optional(),
 });
 
+type StripeTool<Name extends string> = ReturnType<typeof chargeTool<Name>> | ReturnType<typeof refundTool<Name>>;
+
 /** The tools `stripe.charge` and `stripe.refund`. */
-export function stripe(options: StripeOptions = {}): Tool[] {
-  const settings = orRefuse(check(optionsSchema, options), 'invalid_config', 'The Stripe pack');
+export function stripe<Name extends string = 'stripe'>(options: StripeOptions<Name> = {}): Pack<StripeTool<Name>> {
+  const settings = named(options, orRefuse(check(optionsSchema, options), 'invalid_config', 'The Stripe pack'));
   return [chargeTool(settings), refundTool(settings)];
 }

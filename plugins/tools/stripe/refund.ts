@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../core/errors/problem.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
-import type { Tool, ToolContext } from '../../../core/tool/types.ts';
+import type { ToolContext, ToolOf } from '../../../core/tool/types.ts';
 import { amountFields, checkAmount, formatAmount, fromStripe, moneyOf, toStripe } from './amount.ts';
 import { ask, clientFor, createTraced, findByKey, keyOf, notFound, type Settings } from './api.ts';
 import {
@@ -55,7 +55,9 @@ function findRefund(api: Stripe, call: Call, context: ToolContext): Promise<Stri
   return ask(() => findByKey(api.refunds.list({ ...targetOf(call), limit: 100 }), keyOf(context)));
 }
 
-export function refundTool(settings: Settings): Tool {
+export function refundTool<Name extends string>(
+  settings: Settings<Name>,
+): ToolOf<`${Name}.refund`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${settings.name}.refund`,
     description: 'Refund part or all of a payment',

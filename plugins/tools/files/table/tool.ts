@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { strictObject } from '../../../../core/errors/problem.ts';
 import { defineTool } from '../../../../core/tool/define.ts';
 import { NotApplied } from '../../../../core/tool/not-applied.ts';
-import type { Tool } from '../../../../core/tool/types.ts';
+import type { ToolOf } from '../../../../core/tool/types.ts';
 import { beforeEffect } from '../../precondition.ts';
 import { pathSchema } from '../../root.ts';
 import { missing, readBytes } from '../disk.ts';
@@ -31,7 +31,12 @@ const output = z.object({
     .describe('Each has the fields of `columns`. A date is text such as 2026-04-30'),
 });
 
-export function readTableTool({ name, root, untrusted, encoding: pack }: Settings): Tool {
+export function readTableTool<Name extends string>({
+  name,
+  root,
+  untrusted,
+  encoding: pack,
+}: Settings<Name>): ToolOf<`${Name}.read_table`, typeof input, z.output<typeof output>> {
   return defineTool({
     name: `${name}.read_table`,
     description: 'Read a CSV or TSV file into typed rows',
