@@ -26,6 +26,8 @@ import type { ItemView } from '../core/api/sets.ts';
 import type { AsSummary, RequestSummary, TaskSummary } from '../core/api/summaries.ts';
 import type { CallResult, CancelResult, Page, Revealed, TaskView, ToolView } from '../core/api/views.ts';
 import type { Call, Submission } from '../core/plan/schema.ts';
+import type { AnyConfig, RecipeName, ToolName, ToolResult } from '../core/typed/config.ts';
+import type { TypedCall, TypedCallResult, TypedSubmission } from '../core/typed/submission.ts';
 
 /** One method for each route. A refusal is thrown as a `BelayerError`. */
 export interface Routes {
@@ -97,3 +99,16 @@ export interface Client extends Routes {
   /** The task's open request, once it has one; null if it ends first. */
   waitForRequest(id: string, options?: WaitOptions): Promise<RequestView | null>;
 }
+
+/** A client whose submissions and calls are checked against a config's type. */
+export interface TypedClient<C extends AnyConfig> extends Omit<Client, 'submit' | 'call'> {
+  submit<Name extends RecipeName<C>>(submission: TypedSubmission<C, Name>): Promise<TaskView>;
+  /** One guarded call, as a one-step task with no plan review. Repeating its `id` goes on waiting. */
+  call<Name extends ToolName<C>>(
+    call: TypedCall<C, Name>,
+    signal?: AbortSignal,
+  ): Promise<TypedCallResult<ToolResult<C, Name>>>;
+}
+
+/** A plain `Config` says nothing of its tools, so its client is the plain one. */
+export type ClientFor<C extends AnyConfig> = AnyConfig extends C ? Client : TypedClient<C>;

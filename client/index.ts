@@ -1,5 +1,6 @@
+import type { AnyConfig } from '../core/typed/config.ts';
 import { parseDuration } from '../core/values/duration.ts';
-import type { Client } from './client.ts';
+import type { ClientFor } from './client.ts';
 import { createTransport, type ConnectOptions } from './transport.ts';
 import { withWaits } from './waits.ts';
 
@@ -45,7 +46,12 @@ export {
   type TaskView,
   type ToolView,
 } from '../core/api/views.ts';
-export type { Client, WaitOptions } from './client.ts';
+export type { PlanBuilder, PlanOptions, PlanResults, SetResult, TypedPlan } from '../core/typed/builder.ts';
+export type { AnyConfig, RecipeInput, RecipeName, ToolName, ToolParameters, ToolResult } from '../core/typed/config.ts';
+export { definePlan } from '../core/typed/define-plan.ts';
+export type { OrRef, Ref, RefTo, Step } from '../core/typed/ref.ts';
+export type { TypedCall, TypedCallResult, TypedSubmission } from '../core/typed/submission.ts';
+export type { Client, ClientFor, TypedClient, WaitOptions } from './client.ts';
 export type { ConnectOptions } from './transport.ts';
 
 const segment = encodeURIComponent;
@@ -56,8 +62,11 @@ function withinPatience<Input extends { wait?: string } | undefined>(input: Inpu
   return isLong ? { ...input, wait: '290s' } : input;
 }
 
-/** A client of a Belayer server, for Node or a browser. Nothing is sent until a method is called. */
-export function connect(options: ConnectOptions): Client {
+/**
+ * A client of a Belayer server, for Node or a browser. Nothing is sent until a method is called.
+ * With `connect<typeof config>`, `submit` and `call` are checked against that config's recipes and tools.
+ */
+export function connect<C extends AnyConfig = AnyConfig>(options: ConnectOptions): ClientFor<C> {
   const http = createTransport(options);
   return withWaits({
     submit: (submission) => http.post('/v1/tasks', submission),
@@ -88,5 +97,5 @@ export function connect(options: ConnectOptions): Client {
     agents: () => http.get('/v1/agents'),
     acceptAgent: (id, body) => http.post(`/v1/agents/${segment(id)}/accept`, body),
     gateHealth: (filter) => http.get('/v1/gate-health', filter),
-  });
+  }) as ClientFor<C>;
 }

@@ -39,6 +39,8 @@ test('every ts block type-checks against the build', () => {
   const cwd = projectWith({
     'tsconfig.json': JSON.stringify({ compilerOptions }),
     'given.d.ts': GIVEN,
+    // The blocks of that page import the config that it begins with.
+    'docs/belayer.config.ts': blocks.find(({ place }) => place.startsWith('docs/typed-plans.md'))!.code,
     ...Object.fromEntries(blocks.map(({ place, code }) => [`${place.replace(':', '-')}.ts`, code])),
   });
   const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
