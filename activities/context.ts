@@ -1,7 +1,7 @@
 import { activityInfo } from '@temporalio/activity';
 import type { Logger } from 'pino';
 import { SYSTEM, type Actor } from '../core/actor.ts';
-import type { Directive, Reply, Turn } from '../core/protocol.ts';
+import type { Directive, Joined, Reply, Standing, Turn } from '../core/protocol.ts';
 import type { Command } from '../core/task/commands.ts';
 import { stepAt, stepNamed } from '../core/task/focus.ts';
 import { next } from '../core/task/next.ts';
@@ -27,6 +27,10 @@ export interface Dependencies {
   /** Work that may have killed a worker takes turns. This resolves when the next may begin. */
   suspects: { turn: Promise<unknown> };
   wake(task: Task): void;
+  wakeNow(task: Task): Promise<void>;
+  startOf(task: Task): NonNullable<Joined['start']>;
+  /** Cancels a task that its parent workflow no longer wants. */
+  heedParent(task: Task, cancelled?: string): Promise<Standing | undefined>;
   /** The latest marks in the history of one of the task's runs. */
   marksIn: (id: string, run: string) => Promise<Mark[]>;
   /** The marks that the task's runs before this one have left in Temporal. */

@@ -28,7 +28,7 @@ export async function ifDue(context: Context, kind: WorkKind, work: Work): Promi
   const found = await taskOf(context);
   keepHeapTight(found.task);
   const directive = dueIn(found);
-  if (!directive) return sync(context);
+  if (!directive || (await isUnwanted(context, found.task))) return sync(context);
   // Temporal can repeat a local activity, and never repeats one of these.
   context.marks.isFirstRun ||= !context.isLocal && 'local' in directive && !directive.local;
   context.handed = handedOut(context, found.now);
@@ -41,6 +41,20 @@ export async function ifDue(context: Context, kind: WorkKind, work: Work): Promi
   };
   const working = found.task.starts ? alone(context, attempt) : attempt();
   return context.isLocal ? unlessSlow(context, working, () => reply(context, found, directive)) : working;
+}
+
+/**
+ * A follower passes its parent's cancel on, but that races with this work if both have waited for a worker. If Temporal
+ * cannot be asked, the work goes on.
+ */
+function isUnwanted(context: Context, task: Task): Promise<boolean> {
+  return context.heedParent(task).then(
+    (standing) => standing === 'unwanted',
+    () => {
+      context.log.warn({ task: task.id }, "Temporal did not say whether the task's parent is still running.");
+      return false;
+    },
+  );
 }
 
 /** Waits for the task's slow work. Temporal never gets that work's reply, so its mark is shown to the ledger from here. */

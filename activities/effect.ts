@@ -14,6 +14,7 @@ import { toJson, type Json } from '../core/values/json.ts';
 import type { Outcome } from '../ledger/run.ts';
 import { command, type Context } from './context.ts';
 import { toolFor } from './needs.ts';
+import { inSpan } from './span.ts';
 import { storedInput } from './stored-input.ts';
 import { TimedOut, toolContext, withinTime } from './tool-call.ts';
 import { hearWakes } from './wakes.ts';
@@ -41,11 +42,9 @@ export async function claimAndBegin(
   const { dispatch } = claim;
   const begin = async (step: Step): Promise<CallReport> => {
     const made: Claim = { index: step.index, phase: phaseOf(step), claimedAt: outcome.now };
-    return {
-      dispatch,
-      claim: made,
-      ended: await act({ ...context, dispatch }, outcome.task, step, made, claimedAt + step.traits.timeoutMs),
-    };
+    const call = (): Promise<Ended> =>
+      act({ ...context, dispatch }, outcome.task, step, made, claimedAt + step.traits.timeoutMs);
+    return { dispatch, claim: made, ended: await inSpan(outcome.task, step, made, call) };
   };
   return { outcome, calls: new Map(steps.map((step) => [step.index, begin(step)])) };
 }

@@ -37,6 +37,14 @@ export function settle(context: Context): Promise<Reply> {
 
 const UNSURE: Reconciliation = { outcome: 'unsure' };
 const THREW: Reconciliation = { outcome: 'threw' };
+const NO_RESULT: Reconciliation = {
+  outcome: 'unknown',
+  message: 'The provider says that it happened, but gave no result that the later steps can use. Give one.',
+};
+const UNEXPLAINED = {
+  failed: 'The provider says that it failed.',
+  unknown: 'The provider cannot say what came of it.',
+};
 
 async function ask(context: Context, task: Task, step: Step): Promise<{ found: Reconciliation; given: number }> {
   await loadLarge(context.ledger, [step]);
@@ -62,15 +70,15 @@ async function reconcile(context: Context, task: Task, step: Step): Promise<Reco
   if (answer.outcome === 'absent') return { outcome: 'absent' };
   if (answer.outcome === 'pending')
     return { outcome: 'pending', pauseMs: positiveDurationSchema.safeParse(answer.askAgainIn).data };
-  if (answer.outcome === 'failed')
+  if (answer.outcome === 'failed' || answer.outcome === 'unknown')
     return {
-      outcome: 'failed',
-      message: typeof answer.message === 'string' ? messageOf(answer.message) : 'The provider says that it failed.',
+      outcome: answer.outcome,
+      message: typeof answer.message === 'string' ? messageOf(answer.message) : UNEXPLAINED[answer.outcome],
     };
   if (answer.outcome !== 'applied') return UNSURE;
   if (phaseOf(step) === 'undo') return { outcome: 'applied' };
   const result = answer.result === undefined ? undefined : keep(answer.result).result;
   await loadLarge(context.ledger, [...task.steps, ...(itemAround(task, step) ?? [])]);
   const misfits = await misfitsOf(context.ledger.settings.catalogue, task, step, result);
-  return misfits.length > 0 ? { outcome: 'unusable' } : { outcome: 'applied', result };
+  return misfits.length > 0 ? NO_RESULT : { outcome: 'applied', result };
 }

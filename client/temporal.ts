@@ -1,7 +1,7 @@
 // Starting and waking workflows. Not part of `belayer/client`, which runs in a browser.
-import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
+import { WorkflowExecutionAlreadyStartedError, type Client } from '@temporalio/client';
 import { LRUCache } from 'lru-cache';
-import { WAKE_SIGNAL, WORKFLOW_TYPE, type Resume } from '../core/protocol.ts';
+import { WAKE_SIGNAL, WORKFLOW_TYPE, type Joined, type Resume, type Standing } from '../core/protocol.ts';
 import type { OutsideCommand } from '../core/task/commands.ts';
 import { hasCalled } from '../core/task/ending/abandon.ts';
 import { markOf, seenIn, writeMark, type Seen } from '../core/task/restore/marks.ts';
@@ -9,7 +9,8 @@ import { versionIn } from '../core/task/stamps.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Log } from '../core/tool/types.ts';
 import type { Keyed } from '../core/values/hash.ts';
-import { DEADLINE_MS, runsOf, type Runs } from './runs.ts';
+import { standingOf } from './parents.ts';
+import { DEADLINE_MS, runsOf, unlessMissing, type Runs } from './runs.ts';
 
 export interface Workflows {
   /** Signals the task's workflow, and starts a new run if none is running. Another application's is left alone. */
@@ -17,6 +18,10 @@ export interface Workflows {
   /** These two do not wait. The ledger has the change already, and the sweep makes up for what gets lost. */
   wakeSoon(task: Task): void;
   startSoon(task: Task): void;
+  /** For a follower, which starts a new task's workflow as its own child. */
+  startOf(task: Task): NonNullable<Joined['start']>;
+  /** Cancels a task that its parent workflow no longer wants. `cancelled` names a follower that is known to be so. */
+  heedParent(task: Task, cancelled?: string): Promise<Standing | undefined>;
   runs: Runs;
   /** With the client of a worker in this process, that worker gets a new task in the answer to its start. */
   useWorker(client: Client | undefined): void;
@@ -26,25 +31,28 @@ export interface Workflows {
 
 interface WorkflowsOptions {
   client: Client;
+  /** The same without interceptors, so that looking around leaves no traces. */
+  reader: Client;
   taskQueue: string;
   log: Log;
   keyed: Keyed;
-  /** Tells the ledger what was found under a task's id. */
-  tell(id: string, command: OutsideCommand, seen?: Seen): Promise<unknown>;
+  /** Tells the ledger what was found in Temporal. */
+  tell(id: string, command: OutsideCommand, seen?: Seen): Promise<{ task: Task }>;
 }
 
 /** A run can close or begin between two calls. If that happens this often in a row, the sweep tries again. */
 const MOST_TRIES = 3;
 
 export function createWorkflows(options: WorkflowsOptions): Workflows {
-  const { taskQueue, log, keyed } = options;
+  const { reader, taskQueue, log, keyed } = options;
   let { client } = options;
-  const runs = runsOf(client, taskQueue, keyed);
+  const runs = runsOf(reader, taskQueue, keyed);
   /** By task, the run that is known to be its own. A signal always names its run, so it cannot reach a stranger. */
   const known = new LRUCache<string, string>({ max: 10_000 });
   const underWay = new Set<Promise<void>>();
   const bounded = <T>(call: () => Promise<T>): Promise<T> => client.withDeadline(Date.now() + DEADLINE_MS, call);
   const markFor = (task: Task): string => writeMark(keyed, task.id, markOf(task, task.changedAt ?? task.createdAt));
+  const firstInput = (task: Task): Resume => ({ resume: true, mark: markFor(task) });
 
   async function signal(task: Task, run: string | undefined): Promise<boolean> {
     if (run === undefined) return false;
@@ -105,7 +113,14 @@ export function createWorkflows(options: WorkflowsOptions): Workflows {
   }
 
   async function begin(task: Task): Promise<void> {
-    if (!(await start(task, { resume: true, mark: markFor(task) }, true))) await wake(task);
+    if (!(await start(task, firstInput(task), true))) await wake(task);
+  }
+
+  async function heedParent(task: Task, cancelled?: string): Promise<Standing | undefined> {
+    if (!task.parent || task.ending) return undefined;
+    const standing = await standingOf(reader, task.parent, cancelled);
+    if (standing === 'unwanted') soon(task, wake((await options.tell(task.id, { type: 'unwanted' })).task));
+    return standing;
   }
 
   function soon({ id }: Task, work: Promise<unknown>): void {
@@ -119,16 +134,14 @@ export function createWorkflows(options: WorkflowsOptions): Workflows {
     wake,
     wakeSoon: (task) => soon(task, wake(task)),
     startSoon: (task) => soon(task, begin(task)),
+    startOf: (task) => ({ input: firstInput(task), summary: summaryOf(task) }),
+    heedParent,
     runs,
     useWorker(own) {
       client = own ?? options.client;
     },
     settled: () => Promise.all(underWay),
   };
-}
-
-function unlessMissing(error: unknown): undefined {
-  if (!(error instanceof WorkflowNotFoundError)) throw error;
 }
 
 /** The description is content, so the tools stand in for it. */

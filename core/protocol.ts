@@ -1,7 +1,10 @@
 // All that the workflow and the rest of Belayer agree on. It is bundled into the sandbox, so it imports nothing.
-// These values are kept in Temporal's history: ids, numbers and fixed words, never a task's content.
+// These values are kept in Temporal's history: ids, numbers and fixed words, never a task's content. The one exception
+// is `TaskOutcome.results`, which only a follower and its parent see.
 
 export const WORKFLOW_TYPE = 'task';
+/** A follower is a child of a team's own workflow. It submits or joins a task, and closes when that task ends. */
+export const FOLLOWER_TYPE = 'runTask';
 export const TASK_QUEUE = 'belayer';
 export const WAKE_SIGNAL = 'wake';
 export const PROGRESS_QUERY = 'progress';
@@ -35,7 +38,8 @@ export type WorkKind = 'plan' | 'prepare' | 'apply' | 'settle' | 'undo';
 export type Directive =
   | ({ kind: WorkKind } & Work)
   | ({ kind: 'await' | 'stage' } & Pause)
-  | { kind: 'finish'; failed: boolean; label: string };
+  /** `followers` are the workflows to wake first. */
+  | { kind: 'finish'; failed: boolean; label: string; followers?: string[] };
 
 export interface StepProgress {
   step: number;
@@ -120,6 +124,56 @@ export interface Turn {
 /** The input of a run for a task that the ledger has. */
 export interface Resume extends Pick<Turn, 'mark' | 'told'> {
   resume: true;
+}
+
+/** A run of a workflow that has started a follower, as Temporal names it. */
+export interface ParentRun {
+  workflowId: string;
+  runId: string;
+}
+
+/** What a follower returns. */
+export interface TaskOutcome {
+  status: 'completed';
+  /** It completed, though an optional step or an item of a set failed or was denied. */
+  partial: boolean;
+  /** By step id, for the steps that are done. Only if they were asked for. */
+  results?: Record<string, unknown>;
+}
+
+/** The task that a follower follows, and which results it wants: all, none, or those of some steps. */
+export interface Following {
+  id: string;
+  results: boolean | string[];
+}
+
+export interface Joined extends Following {
+  /** The task's page in the inbox. */
+  link: string | null;
+  /** If the task is new: how to start its workflow. */
+  start?: { input: Resume; summary: string };
+}
+
+/** Whether a task's parent workflow still wants it. */
+export type Standing =
+  /** A follower that is not cancelled waits for the task. */
+  | 'awaited'
+  /** The parent goes on in a new run, after a reset, a retry or a continue-as-new, and that run has yet to join. */
+  | 'passed_on'
+  | 'unwanted';
+
+export type News =
+  | { kind: 'completed'; outcome: TaskOutcome }
+  /** The follower fails with this type and message. */
+  | { kind: 'failure'; type: 'TaskStopped' | 'TaskFailed' | 'ResultsUnavailable'; message: string; details: object }
+  /** It has no standing once it is ending. */
+  | { kind: 'live'; standing?: Standing | undefined };
+
+export interface FollowerActivities {
+  /** Stores the task, unless the same parent has stored it before. */
+  join(input: unknown, parent: ParentRun | undefined): Promise<Joined>;
+  /** Cancels the task if its parent no longer wants it, and says how it stands. */
+  follow(following: Following, parent: ParentRun, asked: { isCancelled: boolean; mustWake: boolean }): Promise<News>;
 }
 
 export interface Activities extends Record<WorkKind, (turn: Turn) => Promise<Reply>> {

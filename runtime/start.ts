@@ -105,7 +105,7 @@ async function startParts(
   }
   const slots = slotsOf(options);
   const keys = keysFor(options);
-  const temporal = await connectTemporal(options.temporal);
+  const temporal = await connectTemporal(options.temporal, settings.temporal);
   defer(() => temporal.connection.close());
   const database = await openDatabase(options);
   defer(() => database.close());

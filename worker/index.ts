@@ -1,4 +1,4 @@
-import { Client } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { NativeConnection, Worker, type NativeConnectionOptions } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { Capacity, DEFAULT_SLOTS } from '../activities/capacity.ts';
@@ -8,7 +8,7 @@ import type { Workflows } from '../client/temporal.ts';
 import { HEARTBEAT_MS, type Reply } from '../core/protocol.ts';
 import { traitsOf } from '../core/tool/catalogue.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { workflowBundle } from './bundle.ts';
+import { fitting } from './fitting.ts';
 import { sendNotices } from './notices.ts';
 import { lookForRestore, watchForRestore } from './restores.ts';
 import { installRuntime, sdkLogger } from './sdk-log.ts';
@@ -19,6 +19,7 @@ interface WorkerOptions {
   ledger: Ledger;
   workflows: Workflows;
   connection: NativeConnectionOptions;
+  clientOn(connection: NativeConnection): Client;
   namespace: string;
   taskQueue: string;
   searchable: () => boolean;
@@ -53,13 +54,16 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
   const handedOver = new Map<string, Promise<Reply>>();
   catchStrays();
 
-  const [bundle] = await Promise.all([workflowBundle(logger), lookForRestore(ledger, workflows.runs)]);
+  const [fitted] = await Promise.all([
+    fitting(ledger.settings.temporal, logger),
+    lookForRestore(ledger, workflows.runs),
+  ]);
   const connection = await NativeConnection.connect(options.connection);
   const worker = await Worker.create({
     connection,
     namespace,
     taskQueue,
-    workflowBundle: bundle,
+    ...fitted,
     activities: createActivities({
       ...options,
       capacity: new Capacity(slots),
@@ -68,6 +72,9 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
       suspects: { turn: Promise.resolve() },
       earlierMarks: (id, run) => workflows.runs.earlierMarks(id, run),
       wake: (task) => workflows.wakeSoon(task),
+      wakeNow: (task) => workflows.wake(task),
+      startOf: (task) => workflows.startOf(task),
+      heedParent: (task, cancelled) => workflows.heedParent(task, cancelled),
       stopping: stopping.signal,
       stopped: stopped.signal,
     }),
@@ -84,7 +91,7 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
   const running = worker
     .run()
     .catch((error: unknown) => log.error({ cause: String(error) }, 'The worker has stopped.'));
-  workflows.useWorker(new Client({ connection, namespace }));
+  workflows.useWorker(options.clientOn(connection));
   const sweeping = sweep(ledger, workflows, log, stopping.signal);
   const watching = watchForRestore(ledger, workflows.runs, stopping.signal);
   const tidying = tidy(ledger, stopping.signal);

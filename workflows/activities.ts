@@ -1,10 +1,24 @@
-// The two retry policies.
-import { proxyActivities, proxyLocalActivities, scheduleLocalActivity } from '@temporalio/workflow';
-import { HEARTBEAT_MS, type Activities, type Reply, type Turn, type Work, type WorkKind } from '../core/protocol.ts';
+// The two retry policies, and how an activity's failure becomes the run's.
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  proxyActivities,
+  proxyLocalActivities,
+  scheduleLocalActivity,
+} from '@temporalio/workflow';
+import {
+  HEARTBEAT_MS,
+  type Activities,
+  type FollowerActivities,
+  type Reply,
+  type Turn,
+  type Work,
+  type WorkKind,
+} from '../core/protocol.ts';
 
 /** Touches only the ledger, where a repeat changes nothing, so it is retried until the ledger is back. */
-export function bookkeeping(summary: string): Pick<Activities, 'open' | 'sync' | 'signal'> {
-  return proxyLocalActivities<Activities>({
+export function bookkeeping(summary: string): Pick<Activities, 'open' | 'sync' | 'signal'> & FollowerActivities {
+  return proxyLocalActivities<Activities & FollowerActivities>({
     summary,
     startToCloseTimeout: '2 minutes',
     retry: { initialInterval: '200 ms', maximumInterval: '10 seconds' },
@@ -22,4 +36,9 @@ export function once(
   if (local) return scheduleLocalActivity<Reply>(summary, [turn, kind], options);
   const regular = { ...options, heartbeatTimeout: 4 * HEARTBEAT_MS, allowEagerDispatch: !anyWorker };
   return proxyActivities<Activities>(regular)[kind](turn);
+}
+
+/** So that the run's own failure names the problem. */
+export function failWithCause(error: unknown): never {
+  throw error instanceof ActivityFailure && error.cause instanceof ApplicationFailure ? error.cause : error;
 }

@@ -1,7 +1,7 @@
 // Carries out directives. Every activity answers with the next one.
-import { ActivityFailure, ApplicationFailure, condition } from '@temporalio/workflow';
+import { condition } from '@temporalio/workflow';
 import type { Directive, Pause, Reply, Resume, Turn, Work, WorkKind } from '../core/protocol.ts';
-import { bookkeeping, once } from './activities.ts';
+import { bookkeeping, failWithCause, once } from './activities.ts';
 import { Board } from './board.ts';
 import type { Signals } from './signals.ts';
 
@@ -90,9 +90,4 @@ export class Driver {
     this.board.show(reply);
     return reply.directive;
   }
-}
-
-/** So that the run's own failure names the problem. */
-function failWithCause(error: unknown): never {
-  throw error instanceof ActivityFailure && error.cause instanceof ApplicationFailure ? error.cause : error;
 }

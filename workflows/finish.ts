@@ -1,8 +1,13 @@
-import { ApplicationFailure, CancelledFailure } from '@temporalio/workflow';
-import type { Directive, Progress } from '../core/protocol.ts';
+import { ApplicationFailure, CancelledFailure, getExternalWorkflowHandle } from '@temporalio/workflow';
+import { WAKE_SIGNAL, type Directive, type Progress } from '../core/protocol.ts';
 import type { Board } from './board.ts';
 
 export type Result = Pick<Progress, 'status'>;
+
+/** One of them may have closed already, as when its parent was terminated. */
+export async function wakeAll(followers: readonly string[]): Promise<void> {
+  await Promise.allSettled(followers.map((id) => getExternalWorkflowHandle(id).signal(WAKE_SIGNAL)));
+}
 
 export function finish({ failed, label }: Directive & { kind: 'finish' }, board: Board, isCancelled: boolean): Result {
   const { status } = board.progress;

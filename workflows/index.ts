@@ -1,1 +1,2 @@
+export { runTask } from './follower.ts';
 export { task } from './task.ts';

@@ -1,7 +1,7 @@
 // One task is one workflow. The ledger decides what comes next; this loop gives it time and motion.
 import { CancellationScope, continueAsNew, workflowInfo } from '@temporalio/workflow';
 import { Driver } from './driver.ts';
-import { finish, type Result } from './finish.ts';
+import { finish, wakeAll, type Result } from './finish.ts';
 import { Signals } from './signals.ts';
 
 export function task(input: unknown): Promise<Result> {
@@ -24,6 +24,7 @@ export function task(input: unknown): Promise<Result> {
           directive = await driver.pause(directive);
           break;
         case 'finish':
+          if (directive.followers) await wakeAll(directive.followers);
           if (signals.areQuiet) return finish(directive, driver.board, signals.isCancelled);
           directive = await driver.sync();
       }

@@ -18,6 +18,7 @@ import { sha256 } from '../values/hash.ts';
 import { userIdSchema } from '../values/ids.ts';
 import { isObject } from '../values/json.ts';
 import { oidcProblems, oidcSchema, type Oidc, type OidcInput } from './oidc.ts';
+import { temporalSchema, type TemporalConfig } from './temporal.ts';
 
 const principalSchema = strictObject({
   id: userIdSchema.refine((id) => !RESERVED_IDS.includes(id), 'This id is reserved.\nChoose another.'),
@@ -53,6 +54,8 @@ export interface Config {
   users?: Record<string, UserInput> | ((id: string) => UserInput | undefined | Promise<UserInput | undefined>);
   /** The policy, or the path of a YAML or JSON file that holds it. */
   policy?: PolicyInput | string;
+  /** For a team that already runs Temporal: its codec, interceptors and plugins. */
+  temporal?: TemporalConfig;
 }
 
 export interface Principal {
@@ -76,6 +79,7 @@ export interface Settings {
   policy: Policy;
   principals: Principal[];
   oidc: Oidc | null;
+  temporal: TemporalConfig;
   /** The built-in roles, and those that rules name. Any other role means nothing. */
   roles: string[];
   /** Those, and any that the config gives someone. A plan can put a question to each. */
@@ -95,6 +99,7 @@ const configSchema = strictObject({
   oidc: oidcSchema.optional(),
   users: z.unknown().optional(),
   policy: z.unknown().optional(),
+  temporal: temporalSchema.optional(),
 });
 
 /** Takes a config whose packs have been awaited and whose policy file has been read. Throws every problem at once. */
@@ -154,6 +159,7 @@ export function checkConfig(config: unknown, absent: readonly AbsentPack[] = [])
     roles: knownRoles,
     heldRoles,
     oidc: form.value.oidc ?? null,
+    temporal: (raw.temporal as TemporalConfig | undefined) ?? {},
     principals: form.value.principals.map(({ id, kind, roles, token, token_hash, totp_secret }) => ({
       id,
       kind,

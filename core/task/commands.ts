@@ -15,7 +15,7 @@ import type { NewTask } from './intake/create.ts';
 import type { Spent } from './planning/forecast.ts';
 import type { Seen } from './restore/marks.ts';
 import type { Phase } from './moves.ts';
-import type { Stall, Step, Task } from './types.ts';
+import type { Parent, Stall, Step, Task } from './types.ts';
 import type { Request } from '../stored/request.ts';
 
 /** What was found out about a step's call, outside any transaction. With `isTraced`, a set's review has searched untrusted results for its values. */
@@ -40,10 +40,9 @@ export type Ended =
 
 export type Reconciliation =
   | { outcome: 'applied'; result?: Json | undefined }
-  /** `unusable` is "applied", but without the result that later steps need. */
-  | { outcome: 'absent' | 'unsure' | 'threw' | 'unusable' }
+  | { outcome: 'absent' | 'unsure' | 'threw' }
   | { outcome: 'pending'; pauseMs?: number | undefined }
-  | { outcome: 'failed'; message: string };
+  | { outcome: 'failed' | 'unknown'; message: string };
 
 export interface DecideCommand {
   type: 'decide';
@@ -82,6 +81,10 @@ export type OutsideCommand =
   | { type: 'terminated'; heard: number }
   /** A workflow that is not Belayer's has the task's id. */
   | { type: 'displaced' }
+  /** Another child of the task's parent workflow waits for it, as after a reset or a retry of that parent. */
+  | { type: 'join'; follower: Parent['followers'][number] }
+  /** Its parent workflow has cancelled it, or has closed with no run to go on. */
+  | { type: 'unwanted' }
   /** Does nothing but bring what Temporal has seen of the task. */
   | { type: 'compare' }
   | {

@@ -84,7 +84,8 @@ function unlessStalled(task: Task, now: number): Directive {
   });
 
   if (stage === 'ended') {
-    return { kind: 'finish', failed: statusOf(task) === 'failed', label: endLabel(task) };
+    const followers = task.parent && { followers: task.parent.followers.map(({ id }) => id) };
+    return { kind: 'finish', failed: statusOf(task) === 'failed', label: endLabel(task), ...followers };
   }
   if (isPlanning(task)) {
     const { authoring } = task;
@@ -192,7 +193,7 @@ function runLabel(run: readonly Step[]): string {
   return made ? `Run ${made}; prepare ${name(prepared)}` : `Prepare ${name(prepared)}`;
 }
 
-function endLabel(task: Task): string {
+export function endLabel(task: Task): string {
   const { reason = 'completed', step = null } = task.ending ?? {};
   if (isPartial(task)) return 'The task ended: completed in part';
   return step === null ? `The task ended: ${reason}` : `The task ended: ${reason} at ${labelOf(stepAt(task, step))}`;

@@ -10,7 +10,7 @@ import { release } from './approval/release.ts';
 import { VerdictSeries } from './approval/verdicts.ts';
 import type { Command, Transition, OutsideCommand, Prefetched, WorkCommand } from './commands.ts';
 import { displace } from './ending/abandon.ts';
-import { cancel, terminate } from './ending/cancel.ts';
+import { cancel, cancelUnwanted, terminate } from './ending/cancel.ts';
 import { requestUndo } from './ending/undo.ts';
 import { checkAndClaim, claimAtOnce, save } from './execution/claim.ts';
 import { lose } from './execution/outcome.ts';
@@ -18,6 +18,7 @@ import { record } from './execution/record.ts';
 import { settle, takeCallback } from './execution/settle.ts';
 import { begin, stall } from './execution/stall.ts';
 import { focusOf, isAccepted, setInFocus, stepAt } from './focus.ts';
+import { join } from './intake/join.ts';
 import { next } from './next.ts';
 import { adopt } from './planning/adopt.ts';
 import { buildPlan, stopUnfit } from './planning/build.ts';
@@ -96,6 +97,8 @@ function carryOut(revision: Revision, command: Exclude<OutsideCommand, { type: '
   if (command.type === 'cancel') return cancel(revision, command);
   if (command.type === 'terminated') terminate(revision, command.heard);
   if (command.type === 'displaced') displace(revision);
+  if (command.type === 'join') join(revision, command.follower);
+  if (command.type === 'unwanted') cancelUnwanted(revision);
   return undefined;
 }
 

@@ -229,6 +229,13 @@ export interface Outline {
   isPartial?: boolean;
 }
 
+/** The Temporal workflow that a task was submitted from, with `runTask`. */
+export interface Parent {
+  workflow: string;
+  /** Its children that have joined the task, the latest last. `run` is the parent's run that started one. */
+  followers: { id: string; run: string }[];
+}
+
 export interface Task {
   id: string;
   /** Random, and the root of every idempotency key. */
@@ -261,6 +268,7 @@ export interface Task {
   onStop: 'keep' | 'rollback';
   /** The task whose follow-up this is, and the approval under which that was shown. */
   follows: { task: string; approval: Approval | null } | null;
+  parent?: Parent | undefined;
   createdAt: number;
   /** The version in which it was last reopened or terminated. A run that never heard of that one is an earlier run. */
   openedIn?: number;

@@ -69,10 +69,15 @@ function asWritten(step: PlannedSet['steps'][number]): JsonObject {
 
 function resultFields(task: Task, set: Step): Pick<StepView, 'result' | 'abridged'> {
   const isLarge = countsOf(task, set).total > MOST_WHOLE;
+  const result = maskedResultOfSet(task, set, isLarge ? KEPT_OF_A_LIST : Infinity);
+  return { ...(isLarge && { abridged: true }), ...withinBounds(result) };
+}
+
+/** Each of its lists is cut to `most` entries. */
+export function maskedResultOfSet(task: Task, set: Step, most: number): JsonObject {
   // The key is never a secret, whatever a field of that name may sound like.
   const show = ({ key = null, ...entry }: JsonObject, item: Item): Json => ({ key, ...itemMasker(item)(entry) });
-  const result = resultOfSet(task, set, isLarge ? KEPT_OF_A_LIST : Infinity, show);
-  return { ...(isLarge && { abridged: true }), ...withinBounds(result) };
+  return resultOfSet(task, set, most, show);
 }
 
 /** A result that is as large as a set: whole if that is short, and otherwise with each list cut to its first entries. */

@@ -13,9 +13,10 @@ import { isBusy, isOpen } from '../task/moves.ts';
 import { remembered } from '../task/pages.ts';
 import { hasCall } from '../task/standing.ts';
 import type { Step, Task } from '../task/types.ts';
+import type { Json } from '../values/json.ts';
 import { formatTotal } from '../values/money.ts';
 import { iso } from '../values/time.ts';
-import { setFields, withinBounds } from './set.ts';
+import { maskedResultOfSet, setFields, withinBounds } from './set.ts';
 import { statusInPlan } from './step-status.ts';
 
 type OwnView = Omit<StepView, 'status' | 'blocked_by' | 'known_after' | 'rollback_available' | 'batch' | 'superseded'>;
@@ -50,12 +51,18 @@ const ownView = remembered((step: Step): OwnView => {
   };
 });
 
-/** By the id of each step from whose result a set takes its list: that result, cut short, with the fields masked that are secret in the set. */
-const feedersOf = remembered((steps: readonly Step[]) => {
+/** By the id of each step from whose result a set takes its list: the fields that are secret in that set. */
+const secretInSets = remembered((steps: readonly Step[]) => {
   const fields = new Map<string, string[]>();
   for (const { parameters, traits } of steps.filter(({ set }) => set))
     for (const id of stepsIn(findExpressions(parameters).expressions))
       fields.set(id, [...(fields.get(id) ?? []), ...traits.sensitive]);
+  return fields;
+});
+
+/** By the id of each such step: its result, cut short, with those fields masked. */
+const feedersOf = remembered((steps: readonly Step[]) => {
+  const fields = secretInSets(steps);
   return new Map(
     steps
       .filter(({ id }) => fields.has(id))
@@ -80,4 +87,12 @@ export function stepView(task: Task, step: Step, batch: string[], undoIsOnOffer:
     ...feedersOf(task.steps).get(step.id),
     ...(step.set && setFields(task, step, step.set)),
   };
+}
+
+/** The result of a step that is done, masked as in its view, but never cut short. */
+export function wholeResult(task: Task, step: Step): Json {
+  if (step.set) return maskedResultOfSet(task, step, Infinity);
+  const fields = secretInSets(task.steps).get(step.id);
+  const { result } = ownView(step);
+  return fields ? mask(result, { fields, values: [] }) : result;
 }

@@ -1,4 +1,5 @@
-import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
+import { Client, Connection, isGrpcServiceError, type ConnectionLike } from '@temporalio/client';
+import type { TemporalConfig } from '../../core/config/temporal.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { TASK_QUEUE } from '../../core/protocol.ts';
 import { securityFromEnvironment, type Security } from './tls.ts';
@@ -21,6 +22,10 @@ export interface Temporal {
   options: Security & { address: string; metadata: Record<string, string> };
   connection: Connection;
   client: Client;
+  /** The same without interceptors. */
+  reader: Client;
+  /** The same as `client`, over another connection. */
+  clientOn: (connection: ConnectionLike) => Client;
   /** Throws `unavailable` unless the namespace answers. */
   check(): Promise<void>;
 }
@@ -36,7 +41,7 @@ export function routeTo(place: TemporalLocation): Security & { address: string }
   return { address, ...(place.security ?? securityFromEnvironment()) };
 }
 
-export async function connectTemporal(place: TemporalLocation = {}): Promise<Temporal> {
+export async function connectTemporal(place: TemporalLocation = {}, config: TemporalConfig = {}): Promise<Temporal> {
   const { env } = process;
   const { address, ...security } = routeTo(place);
   const namespace = place.namespace ?? (env.TEMPORAL_NAMESPACE?.trim() || 'default');
@@ -46,6 +51,17 @@ export async function connectTemporal(place: TemporalLocation = {}): Promise<Tem
   const options = { address, ...security, metadata };
   // gRPC would otherwise wait up to two minutes between tries at a server that is back.
   const connection = Connection.lazy({ ...options, channelArgs: { 'grpc.max_reconnect_backoff_ms': 2000 } });
+  const { dataConverter, interceptors, plugins = [] } = config;
+  const clientOn = (over: ConnectionLike): Client =>
+    new Client({
+      connection: over,
+      namespace,
+      dataConverter,
+      interceptors: interceptors?.client,
+      plugins: [...plugins],
+    });
+  const client = clientOn(connection);
+  const reader = new Client({ connection, namespace, dataConverter: client.options.loadedDataConverter });
   const ask = (over: Connection): Promise<unknown> =>
     over.withDeadline(Date.now() + DEADLINE_MS, () => over.workflowService.describeNamespace({ namespace }));
 
@@ -67,7 +83,7 @@ export async function connectTemporal(place: TemporalLocation = {}): Promise<Tem
       .finally(() => once.close());
     throw error;
   });
-  return { namespace, taskQueue, options, connection, client: new Client({ connection, namespace }), check };
+  return { namespace, taskQueue, options, connection, client, reader, clientOn, check };
 }
 
 function refuseFailure(error: unknown, address: string, namespace: string, hasTls: boolean): never {

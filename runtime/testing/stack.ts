@@ -27,6 +27,8 @@ export interface TestStack {
   readonly url: string;
   /** The token of the person `local`, who has every role. */
   readonly token: string;
+  /** Temporal's `host:port`, for workers and clients of your own. The namespace is `default`. A restart changes it. */
+  temporalAddress(): string;
   /** Acts as one of the config's principals; by default as `local`. */
   client(principal?: string): Client;
   /** Submits a plan as `local`, with no plan review, and follows it. */
@@ -87,6 +89,7 @@ async function startParts(source: Source, log: Logger, defer: Defer): Promise<Om
   return {
     url,
     token,
+    temporalAddress: () => running.temporalAddress,
     client: (principal) => running.client(principal),
     async run(plan, ...answers) {
       const { id } = await running.client().submit({ plan, apply: true });

@@ -12,6 +12,7 @@ import { openApiDocument } from './openapi.ts';
 import type { AppOptions } from './options.ts';
 import { mountProbes } from './probes.ts';
 import { problemResponse, refusalFor } from './problem.ts';
+import { joinTrace } from './trace.ts';
 
 const CALLBACK_BYTES = 256 * 1024;
 
@@ -20,7 +21,7 @@ export function createApp(options: AppOptions): Hono {
   const { authenticate, signIn } = createAuth(options);
   let openApi: object | undefined;
 
-  app.use(guards(options));
+  app.use(guards(options), joinTrace);
   mountProbes(app, options);
   app.get('/openapi.json', (c) => c.json((openApi ??= openApiDocument())));
   mountApi(app, options, authenticate);

@@ -22,13 +22,22 @@ export function cancel(revision: Revision, { rollback, step: named }: CancelComm
   }
   if (task.stage === 'ended') return undefined;
   if (task.ending) cancelEnding(revision, task.ending, rollback);
-  else {
-    const outcome = task.steps.some((step) => mayHaveEffect(task, step)) ? 'too_late' : 'cancelled';
-    revision.set({ cancel: outcome });
-    revision.emit('task_cancelled', { action: outcome });
-    stop(revision, 'cancelled', rollback ?? rollsBackOnStop(task));
-  }
+  else cancelLive(revision, rollback ?? rollsBackOnStop(task), null);
   return undefined;
+}
+
+function cancelLive(revision: Revision, rollback: boolean, note: string | null): void {
+  const { task } = revision;
+  const outcome = task.steps.some((step) => mayHaveEffect(task, step)) ? 'too_late' : 'cancelled';
+  revision.set({ cancel: outcome });
+  revision.emit('task_cancelled', { action: outcome });
+  stop(revision, { reason: 'cancelled', by: revision.actor.id, rollback, note });
+}
+
+/** Once a task is ending, its parent has no say in it: an undo that a person asked for goes on. */
+export function cancelUnwanted(revision: Revision): void {
+  const note = 'The Temporal workflow that submitted it has cancelled it, or has closed.';
+  if (!revision.task.ending) cancelLive(revision, rollsBackOnStop(revision.task), note);
 }
 
 /** No step is left to stop, but a rollback can be asked for, and undos that a person asked for can be stopped. */
@@ -59,14 +68,14 @@ export function terminate(revision: Revision, heard: number): void {
   const { ending, stage, openedIn = 0 } = revision.task;
   if (stage === 'ended' || heard < openedIn) return;
   revision.emit('task_cancelled', { action: 'terminated' });
-  if (!ending) stop(revision, 'terminated', false);
+  if (!ending) stop(revision, { reason: 'terminated', by: null, rollback: false, note: null });
   stopRollback(revision);
   revision.set({ openedIn: revision.task.version });
 }
 
-function stop(revision: Revision, reason: 'cancelled' | 'terminated', rollback: boolean): void {
+function stop(revision: Revision, ending: Omit<Ending, 'step'>): void {
   if (revision.task.request?.kind !== 'unknown_outcome') closeRequest(revision, 'stale');
-  end(revision, { reason, by: reason === 'cancelled' ? revision.actor.id : null, rollback });
+  end(revision, ending);
 }
 
 /** Whether its call may have happened, or may yet, although the step is not known to be done. */

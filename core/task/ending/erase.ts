@@ -37,7 +37,7 @@ function withoutOwners(approvers: readonly Approvers[]): Approvers[] {
 export function erased(task: Task, now: number, entropy: string): Task {
   const version = task.version + 1;
   const given = pick(task, 'id', 'fingerprint', 'user', 'session', 'requestedBy', 'agent', 'level', 'apply', 'byModel');
-  const rest = { ...pick(task, 'onFailure', 'onStop', 'follows', 'startAt'), description: ERASED, steps: [] };
+  const rest = { ...pick(task, 'onFailure', 'onStop', 'follows', 'startAt', 'parent'), description: ERASED, steps: [] };
   return {
     ...createTask({ ...given, ...rest }, task.uuid, task.createdAt),
     ...pick(task, 'dispatch', 'stage', 'needsReviewer', 'openedIn', 'endedAt', 'undoUntil', 'cancel', 'signal'),

@@ -13,7 +13,6 @@ const [FIRST_POLL_MS, LONGEST_POLL_MS] = [1000, 60_000];
 const FINISH_MS = 3_600_000;
 const MOST_CALLBACKS = 8;
 const TRIES_PER_CALLBACK = 3;
-const NO_RESULT = 'The provider says that it happened, but gave no result that the later steps can use. Give one.';
 
 /**
  * Takes in what the tool's `reconcile` found. A call that the provider has not seen may only be slow, so "absent" counts
@@ -42,9 +41,9 @@ export function settle(
     settleAs(revision, step, 'failed', 'reconcile', found.message);
   } else if (!attempt.accepted && (found.outcome === 'pending' || triesOf(step).some(({ accepted }) => accepted))) {
     accept(revision, step, attempt, 'reconcile');
-  } else if (attempt.accepted && found.outcome === 'unusable') {
-    if (isBusy(step)) lose(revision, step, attempt, NO_RESULT);
-    revision.update(step, { settleAt: null, message: NO_RESULT });
+  } else if (attempt.accepted && found.outcome === 'unknown') {
+    if (isBusy(step)) lose(revision, step, attempt, found.message);
+    revision.update(step, { settleAt: null, message: found.message });
   } else if (attempt.accepted) {
     const pauseMs = found.outcome === 'pending' ? found.pauseMs : undefined;
     revision.update(step, { settleAt: nextPoll(revision.now, step, attempt.accepted.at, pauseMs) });
@@ -56,7 +55,7 @@ export function settle(
     const again = nextPoll(revision.now, step, attempt.endedAt ?? revision.now);
     revision.update(step, {
       settleAt: hasNews(step) ? again : lastAt > askedAt ? Math.min(lastAt, again) : null,
-      ...(found.outcome === 'unusable' && { message: NO_RESULT }),
+      ...(found.outcome === 'unknown' && { message: found.message }),
     });
   }
 }

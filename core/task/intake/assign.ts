@@ -21,7 +21,7 @@ export function assign(
   actor: Actor,
   given: { id: string; agent: Powers | null; now: number; keyed: Keyed },
 ): { task: NewTask; fingerprints: Fingerprints } {
-  const { claims, content } = submitted;
+  const { claims, content, parent } = submitted;
   const { id, agent, now, keyed } = given;
   const own = actor.kind === 'agent' && agent ? agent.user : actor.id;
   const user = claims.user ?? (actor.kind === 'service' && agent && agent.user !== agent.id ? agent.user : own);
@@ -34,7 +34,8 @@ export function assign(
   const session = chosen ?? (agent || overMcp ? sessionOf(agent?.id ?? 'mcp', user, now) : id);
   const source = content.authoring?.source;
   const byModel = overMcp || (source !== undefined && 'goal' in source);
-  const fingerprints = fingerprintsOf(submitted, [actor.id, user, chosen, agent?.id], keyed);
+  const whose = [actor.id, user, chosen, agent?.id, ...(parent ? [parent.workflow] : [])];
+  const fingerprints = fingerprintsOf(submitted, whose, keyed);
   const task = {
     ...content,
     id,
@@ -45,6 +46,7 @@ export function assign(
     requestedBy: actor.id,
     agent: agent?.id ?? null,
     follows: null,
+    ...(parent && { parent }),
   };
   return { task, fingerprints };
 }

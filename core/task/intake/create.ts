@@ -24,7 +24,7 @@ export type NewTask = Pick<
   | 'follows'
   | 'startAt'
 > &
-  Partial<Pick<Task, 'byModel' | 'authoring' | 'locks'>> & { steps: NewStep[] };
+  Partial<Pick<Task, 'byModel' | 'authoring' | 'locks' | 'parent'>> & { steps: NewStep[] };
 
 export function createTask(given: NewTask, uuid: string, now: number): Task {
   return {

@@ -53,7 +53,8 @@ export function readSignal({ name, payload }: RawSignal): Heard {
   const given = name === 'cancel' && payload === undefined ? {} : payload;
   const refused = refusalOfPayload(given);
   if (refused) return { name, actor: signalActor(), content: refused };
-  if (given === UNREADABLE) return bad('The input is not JSON, or is too long.');
+  if (given === UNREADABLE)
+    return bad("The input is not JSON, is too long, or needs a codec that Belayer's config lacks.");
   if (!isObject(given) || isTooDeep(given)) return bad('The input is not a JSON object.');
   const body = toJson(name === 'approve' || name === 'reject' ? { ...given, action: name } : given);
   const wrong = (problems: { path: string }[]): Heard =>

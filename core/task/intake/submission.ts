@@ -26,6 +26,7 @@ export interface Submitted {
     NewTask,
     'level' | 'apply' | 'description' | 'onFailure' | 'onStop' | 'startAt' | 'steps' | 'authoring' | 'locks'
   >;
+  parent?: NewTask['parent'];
   /** Each step's `min_tier` as it was written, before a built plan's floors raised it. */
   minTiers?: (Json | undefined)[];
 }

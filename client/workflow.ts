@@ -1,0 +1,39 @@
+// `belayer/workflow`: for a team's own workflows. It runs in their sandbox, on their copy of Temporal's SDK.
+import { ApplicationFailure, ChildWorkflowFailure, executeChild, ParentClosePolicy, uuid4 } from '@temporalio/workflow';
+import type { Submission } from '../core/plan/schema.ts';
+import { FOLLOWER_TYPE, TASK_QUEUE, type TaskOutcome } from '../core/protocol.ts';
+
+export type { TaskOutcome };
+
+export type TaskInput = Submission & {
+  /** The task's id. It must be the same in every run of the workflow, so that a reset or a retry joins the same task. */
+  id: string;
+  /** Whom the task is for. */
+  user: string;
+  /** True for what every step returned, or the ids of some steps. The config must allow it. Default false. */
+  results?: boolean | string[];
+};
+
+export interface RunTaskOptions {
+  /** The one that Belayer's workers poll. Default `belayer`. */
+  taskQueue?: string;
+}
+
+/**
+ * Runs a task and waits for its end, however long people take. Unless it completes, this throws a non-retryable
+ * `ApplicationFailure` of the type `TaskStopped` or `TaskFailed`. Cancelling the scope cancels the task.
+ */
+export async function runTask(input: TaskInput, { taskQueue = TASK_QUEUE }: RunTaskOptions = {}): Promise<TaskOutcome> {
+  try {
+    return await executeChild<(input: TaskInput) => Promise<TaskOutcome>>(FOLLOWER_TYPE, {
+      // No task's id has a tilde. The rest is random, since a child from before a reset may still be running.
+      workflowId: `${input.id}~${uuid4().slice(0, 8)}`,
+      taskQueue,
+      args: [input],
+      parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
+      staticSummary: `Belayer task \`${input.id}\``,
+    });
+  } catch (error) {
+    throw error instanceof ChildWorkflowFailure && error.cause instanceof ApplicationFailure ? error.cause : error;
+  }
+}
