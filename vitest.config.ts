@@ -10,6 +10,7 @@ const OWN_PROCESS = [
   // It replaces the timers.
   /simulator\//,
   /belayer_log_failures_total/,
+  /NodeTracerProvider/,
 ];
 
 function needsOwnProcess(file: string): boolean {

@@ -4,7 +4,7 @@ import type { Standing } from '../core/protocol.ts';
 import type { Parent } from '../core/task/types.ts';
 import { DEADLINE_MS, unlessMissing } from './runs.ts';
 
-const CLOSE_EVENT_ONLY = 2;
+const CLOSING = /^workflowExecution(Completed|Failed|TimedOut|Canceled|Terminated|ContinuedAsNew)EventAttributes$/;
 
 /** `cancelled` names a follower that is known to be so. */
 export function standingOf(client: Client, { workflow, followers }: Parent, cancelled?: string): Promise<Standing> {
@@ -22,13 +22,13 @@ export function standingOf(client: Client, { workflow, followers }: Parent, canc
   /** A description lists all of a workflow's children, which would be dear for a parent of a thousand tasks. */
   async function isRunning(runId: string | undefined): Promise<boolean> {
     const found = await client.workflowService
-      .getWorkflowExecutionHistory({
+      .getWorkflowExecutionHistoryReverse({
         namespace: client.options.namespace,
         execution: { workflowId: workflow, runId },
-        historyEventFilterType: CLOSE_EVENT_ONLY,
+        maximumPageSize: 1,
       })
       .catch(unlessMissing);
-    return found !== undefined && !found.history?.events?.length;
+    return found !== undefined && !Object.keys(found.history?.events?.[0] ?? {}).some((field) => CLOSING.test(field));
   }
 
   return client.withDeadline(Date.now() + DEADLINE_MS, async () => {
@@ -39,7 +39,7 @@ export function standingOf(client: Client, { workflow, followers }: Parent, canc
     // A reset hands the children that were started before its point on to the new run.
     const children = new Set(latest.raw.pendingChildren?.map(({ workflowId }) => workflowId));
     const held = followers.filter(({ id, run }) => run === latest.runId || children.has(id));
-    if (held.length > 0) return among(held);
+    if (held.length > 0) return (await among(held)) === 'awaited' ? 'passed_on' : 'unwanted';
     const isAnother = earlier !== undefined && firstRunOf(earlier) !== firstRunOf(latest);
     return isAnother ? 'unwanted' : 'passed_on';
   });

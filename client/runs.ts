@@ -1,14 +1,16 @@
 // What Temporal remembers of the runs of Belayer's workflows.
 import { isGrpcServiceError, WorkflowNotFoundError, type Client } from '@temporalio/client';
-import { FOLLOWER_TYPE, WORKFLOW_TYPE } from '../core/protocol.ts';
+import { optionalTsToMs } from '@temporalio/common';
+import { WORKFLOW_TYPE } from '../core/protocol.ts';
 import { readMarks, type Mark } from '../core/task/restore/marks.ts';
 import type { Keyed } from '../core/values/hash.ts';
 import { textOf } from './payloads.ts';
 
 export interface Run {
-  /** The task's. */
   id: string;
   run: string;
+  /** The id of its parent workflow. */
+  parent?: string | undefined;
   /** By Temporal's clock. 0 while it is running. */
   closedAt: number;
 }
@@ -16,8 +18,8 @@ export interface Run {
 export interface Runs {
   /** Those on Belayer's task queue that match a visibility filter, the latest first. */
   list: (filter: string, most: number) => Promise<Run[]>;
-  /** The same for followers. One that has yet to join a task is left out. */
-  listFollowers: Runs['list'];
+  /** The same, of all workflows in the namespace. */
+  listAll: Runs['list'];
   /** The marks in the end of a run's history. */
   marksIn(id: string, run: string): Promise<Mark[]>;
   /** The marks of the id's latest run apart from this one. */
@@ -29,25 +31,33 @@ const LAST_EVENTS = 100;
 const NOT_FOUND = 5;
 
 export function runsOf(client: Client, taskQueue: string, keyed: Keyed): Runs {
+  const { namespace } = client.options;
   const bounded = <T>(call: () => Promise<T>): Promise<T> => client.withDeadline(Date.now() + DEADLINE_MS, call);
 
-  const listerOf =
-    (type: string): Runs['list'] =>
-    (filter, most) =>
-      bounded(async () => {
-        const query = `WorkflowType = '${type}' AND TaskQueue = ${JSON.stringify(taskQueue)} AND ${filter}`;
-        const runs = [];
-        for await (const { workflowId, runId, closeTime, memo } of client.workflow.list({ query, pageSize: most })) {
-          const id: unknown = type === FOLLOWER_TYPE ? memo?.task : workflowId;
-          if (typeof id === 'string') runs.push({ id, run: runId, closedAt: closeTime?.getTime() ?? 0 });
-          if (runs.length === most) break;
+  /** The client's own `list` decodes memos, which other applications may have encoded in their own ways. */
+  const listAll: Runs['list'] = (query, most) =>
+    bounded(async () => {
+      const runs: Run[] = [];
+      let nextPageToken: Uint8Array | undefined;
+      do {
+        const page = await client.workflowService.listWorkflowExecutions({
+          namespace,
+          query,
+          pageSize: most,
+          nextPageToken,
+        });
+        for (const { execution, parentExecution, closeTime } of page.executions) {
+          const [id, run, parent] = [execution?.workflowId ?? '', execution?.runId ?? '', parentExecution?.workflowId];
+          runs.push({ id, run, parent: parent ?? undefined, closedAt: optionalTsToMs(closeTime) ?? 0 });
         }
-        return runs;
-      });
-  const list = listerOf(WORKFLOW_TYPE);
+        ({ nextPageToken } = page);
+      } while (nextPageToken.length > 0 && runs.length < most);
+      return runs.slice(0, most);
+    });
+  const list: Runs['list'] = (filter, most) =>
+    listAll(`WorkflowType = '${WORKFLOW_TYPE}' AND TaskQueue = ${JSON.stringify(taskQueue)} AND ${filter}`, most);
 
   async function marksIn(id: string, run: string): Promise<Mark[]> {
-    const { namespace } = client.options;
     const request = { namespace, execution: { workflowId: id, runId: run }, maximumPageSize: LAST_EVENTS };
     const found = await bounded(() => client.workflowService.getWorkflowExecutionHistoryReverse(request)).catch(
       unlessMissing,
@@ -57,7 +67,7 @@ export function runsOf(client: Client, taskQueue: string, keyed: Keyed): Runs {
 
   return {
     list,
-    listFollowers: listerOf(FOLLOWER_TYPE),
+    listAll,
     marksIn,
     async earlierMarks(id, run) {
       const earlier = (await list(`WorkflowId = ${JSON.stringify(id)}`, 2)).find((each) => each.run !== run);

@@ -22,6 +22,8 @@ export interface Workflows {
   startOf(task: Task): NonNullable<Joined['start']>;
   /** Cancels a task that its parent workflow no longer wants. `cancelled` names a follower that is known to be so. */
   heedParent(task: Task, cancelled?: string): Promise<Standing | undefined>;
+  /** Has each of the task's followers look at the task and its parent again. */
+  wakeFollowers(task: Task): Promise<void>;
   runs: Runs;
   /** With the client of a worker in this process, that worker gets a new task in the answer to its start. */
   useWorker(client: Client | undefined): void;
@@ -136,6 +138,10 @@ export function createWorkflows(options: WorkflowsOptions): Workflows {
     startSoon: (task) => soon(task, begin(task)),
     startOf: (task) => ({ input: firstInput(task), summary: summaryOf(task) }),
     heedParent,
+    async wakeFollowers({ parent }) {
+      for (const { id } of parent?.followers ?? [])
+        await bounded(() => reader.workflow.getHandle(id).signal(WAKE_SIGNAL)).catch(unlessMissing);
+    },
     runs,
     useWorker(own) {
       client = own ?? options.client;

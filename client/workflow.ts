@@ -1,5 +1,13 @@
 // `belayer/workflow`: for a team's own workflows. It runs in their sandbox, on their copy of Temporal's SDK.
-import { ApplicationFailure, ChildWorkflowFailure, executeChild, ParentClosePolicy, uuid4 } from '@temporalio/workflow';
+import {
+  ApplicationFailure,
+  ChildWorkflowFailure,
+  CancellationScope,
+  getExternalWorkflowHandle,
+  startChild,
+  ParentClosePolicy,
+  uuid4,
+} from '@temporalio/workflow';
 import type { Submission } from '../core/plan/schema.ts';
 import { FOLLOWER_TYPE, TASK_QUEUE, type TaskOutcome } from '../core/protocol.ts';
 
@@ -24,16 +32,28 @@ export interface RunTaskOptions {
  * `ApplicationFailure` of the type `TaskStopped` or `TaskFailed`. Cancelling the scope cancels the task.
  */
 export async function runTask(input: TaskInput, { taskQueue = TASK_QUEUE }: RunTaskOptions = {}): Promise<TaskOutcome> {
-  try {
-    return await executeChild<(input: TaskInput) => Promise<TaskOutcome>>(FOLLOWER_TYPE, {
-      // No task's id has a tilde. The rest is random, since a child from before a reset may still be running.
-      workflowId: `${input.id}~${uuid4().slice(0, 8)}`,
+  const scope = CancellationScope.current();
+  if (scope.consideredCancelled) await scope.cancelRequested;
+  // No task's id has a tilde. The rest is random, since a child from before a reset may still be running.
+  const workflowId = `${input.id}~${uuid4().slice(0, 8)}`;
+  return CancellationScope.nonCancellable(async () => {
+    const child = await startChild<(input: TaskInput) => Promise<TaskOutcome>>(FOLLOWER_TYPE, {
+      workflowId,
       taskQueue,
       args: [input],
       parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
       staticSummary: `Belayer task \`${input.id}\``,
     });
-  } catch (error) {
-    throw error instanceof ChildWorkflowFailure && error.cause instanceof ApplicationFailure ? error.cause : error;
-  }
+    let isOver = false;
+    // Temporal drops the cancel of a child that was started before a reset, but not that of just any workflow.
+    const cancel = async (): Promise<unknown> => isOver || getExternalWorkflowHandle(workflowId).cancel();
+    scope.cancelRequested.catch(() => CancellationScope.nonCancellable(cancel)).catch(() => {});
+    try {
+      return await child.result();
+    } catch (error) {
+      throw error instanceof ChildWorkflowFailure && error.cause instanceof ApplicationFailure ? error.cause : error;
+    } finally {
+      isOver = true;
+    }
+  });
 }

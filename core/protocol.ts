@@ -158,7 +158,10 @@ export interface Joined extends Following {
 export type Standing =
   /** A follower that is not cancelled waits for the task. */
   | 'awaited'
-  /** The parent goes on in a new run, after a reset, a retry or a continue-as-new, and that run has yet to join. */
+  /**
+   * The parent goes on in a new run, after a reset, a retry or a continue-as-new, and that run has no follower of its
+   * own. Temporal tells an earlier run's child nothing of how the new run closes.
+   */
   | 'passed_on'
   | 'unwanted';
 

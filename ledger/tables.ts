@@ -27,6 +27,8 @@ export interface Tables {
     progress_by: number | null;
     /** When its content is to be erased. */
     erase_at: number | null;
+    /** The id of the Temporal workflow that submitted it with `runTask`. */
+    parent: string | null;
     /** The task without its steps. */
     head: Sealed;
   };

@@ -9,7 +9,6 @@ import {
   setCurrentDetails,
   setDefaultSignalHandler,
   startChild,
-  upsertMemo,
   workflowInfo,
 } from '@temporalio/workflow';
 import { WORKFLOW_TYPE, type Joined, type ParentRun, type TaskOutcome } from '../core/protocol.ts';
@@ -17,8 +16,8 @@ import { bookkeeping, failWithCause } from './activities.ts';
 
 /** The task wakes its followers when it ends. This is in case that wake is lost. */
 const AWAITED_MS = 3_600_000;
-/** Nothing tells it when a new run of the parent closes without having joined. */
-const PASSED_ON = { firstMs: 2000, longestMs: 60_000 };
+/** How often it looks at a run of the parent that it is no child of. */
+const PASSED_ON = { firstMs: 2000, longestMs: 300_000 };
 
 export function runTask(input: unknown): Promise<TaskOutcome> {
   const heard = { isWoken: false, isCancelled: false };
@@ -45,7 +44,7 @@ export function runTask(input: unknown): Promise<TaskOutcome> {
       if (isCancelled && news.standing === 'awaited') throw new CancelledFailure('Another child follows the task now.');
       const isPassedOn = news.standing === 'passed_on';
       await condition(() => heard.isWoken, isPassedOn ? pauseMs : AWAITED_MS, {
-        summary: isPassedOn ? "Wait for the parent's new run to join" : `Wait for the task \`${joined.id}\` to end`,
+        summary: `Wait for the task \`${joined.id}\` to end`,
       });
       if (isPassedOn) pauseMs = Math.min(pauseMs * 2, PASSED_ON.longestMs);
       // A new run would not know of a cancel that this one has yet to pass on.
@@ -72,8 +71,6 @@ async function startTask({ id, start }: Joined): Promise<boolean> {
 }
 
 function show({ id, link }: Joined): void {
-  // By this the sweep finds the task if this workflow is terminated.
-  upsertMemo({ task: id });
   const workflow = `/namespaces/${encodeURIComponent(workflowInfo().namespace)}/workflows/${encodeURIComponent(id)}`;
   const inbox = link === null ? '' : `, or [open it in the inbox](<${link}>)`;
   setCurrentDetails(`It follows the task \`${id}\`. [See its steps in its own workflow](<${workflow}>)${inbox}.`);

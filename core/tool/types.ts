@@ -102,7 +102,9 @@ export type Reconciled<Result> =
   /** The provider has the call, and has not finished it. `askAgainIn` is a duration, in place of the tool's usual pause. */
   | { outcome: 'pending'; askAgainIn?: string }
   /** It has ended with no effect. */
-  | { outcome: 'failed'; message: string };
+  | { outcome: 'failed'; message: string }
+  /** It is over, and the provider will never say with what effect. A person is asked without more polling. */
+  | { outcome: 'unknown'; message: string };
 
 /**
  * `Input` is what its functions get, and `Result` is what `apply` returns. The rest are for typed callers: `Given` is

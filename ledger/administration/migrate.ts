@@ -70,6 +70,8 @@ const MIGRATIONS: readonly ((serial: string) => string[])[] = [
     // Tasks.
     'alter table tasks add column stamp text',
     'alter table tasks add column progress_by bigint',
+    'alter table tasks add column parent text',
+    'create index tasks_parent on tasks (parent) where parent is not null and ended_at is null',
     'alter table breakers add column last_tripped_at bigint not null default 0',
     // A call that a breaker counts has the time of its claim as its amount.
     `update tallies set amount = at where key like 'breaker/%/calls'`,

@@ -174,7 +174,7 @@ export async function storeTask(
   // Naming a column makes SQLite write its index again, even with the same value.
   const isSame = before && statusOf(before) === status;
   if (before) await updateHead(db, { id: task.id, ...row, status: isSame ? undefined : status });
-  else await insertHead(db, { ...identity, ...row });
+  else await insertHead(db, { ...identity, ...row, parent: task.parent?.workflow ?? null });
 
   await storeLocks(ledger, transaction, before, task);
   const changed = changedSteps(before, task);

@@ -1,0 +1,57 @@
+// A team's own Temporal activity as a tool.
+import { randomUUID } from 'node:crypto';
+import { accepted, type Accepted } from '../../../core/tool/accepted.ts';
+import { defineTool } from '../../../core/tool/define.ts';
+import { NotApplied } from '../../../core/tool/not-applied.ts';
+import type { Reconciled, Tool, ToolContext } from '../../../core/tool/types.ts';
+import { lookUp, outcomeOf, start, type Execution } from './execution.ts';
+import { timesOf, toolFields, type ActivityToolOptions } from './options.ts';
+
+export type { ActivityToolOptions };
+
+/** An activity that ends within this needs no polling. */
+const QUICK_MS = 1000;
+
+/** The activity is started once, after the claim, with one attempt. No Belayer worker is held while it runs. */
+export function activityTool<Input, Name extends string = string, Given = unknown, Result = unknown>(
+  options: ActivityToolOptions<Input, Name, Given, Result>,
+): Tool<Input, Result, Name, Given, Result> {
+  const { taskQueue, activity, undoActivity } = options;
+  const times = timesOf(options);
+  const own = toolFields(options, times);
+
+  /** A read that is repeated, as by a check, must run again. It is never looked for without its handle. */
+  const executionOf = ({ idempotencyKey, phase, handle }: ToolContext): Execution => ({
+    id: typeof handle === 'string' && own.effect === 'read' ? handle : `belayer:${idempotencyKey}`,
+    name: (phase === 'undo' && undoActivity) || activity,
+    taskQueue,
+  });
+  const begin = ({ id, name }: Execution, args: unknown[], { task, step, signal }: ToolContext): Promise<void> =>
+    start(name, { id, taskQueue, args, summary: `Step \`${step}\` of \`${task}\``.slice(0, 200), ...times }, signal);
+
+  async function apply(parameters: Input, context: ToolContext): Promise<Result | Accepted> {
+    const execution = executionOf({ ...context, handle: `belayer:${context.idempotencyKey}:${randomUUID()}` });
+    await begin(execution, options.args?.(parameters) ?? [parameters], context);
+    const found = await outcomeOf<Result>(execution, AbortSignal.timeout(QUICK_MS)).catch(() => undefined);
+    if (found?.outcome === 'applied') return found.result as Result;
+    if (found?.outcome === 'failed') throw new NotApplied(found.message);
+    return accepted(execution.id);
+  }
+
+  /** It does not wait, since `reconcile` is asked about an undo only once that is known to be accepted. */
+  async function undo(parameters: Input, result: Result, context: ToolContext): Promise<Accepted> {
+    const execution = executionOf(context);
+    await begin(execution, options.undoArgs?.(parameters, result) ?? [parameters, result], context);
+    return accepted(execution.id);
+  }
+
+  /** Where Temporal cannot say what came of it, the tool's own `reconcile` may. */
+  async function reconcile(parameters: Input, context: ToolContext): Promise<Reconciled<Result>> {
+    if (context.phase === 'undo' && !undoActivity) return own.reconcile?.(parameters, context) ?? { outcome: 'unsure' };
+    const found = await lookUp<Result>(executionOf(context), context.signal);
+    const second = found.outcome === 'unknown' ? await own.reconcile?.(parameters, context) : undefined;
+    return second && second.outcome !== 'absent' && second.outcome !== 'unsure' ? second : found;
+  }
+
+  return defineTool({ ...own, apply, reconcile, ...(undoActivity !== undefined && { undo }) });
+}
