@@ -2,7 +2,7 @@ export { defineConfig, type TypedConfig } from './core/config/define.ts';
 export type { Config } from './core/config/settings.ts';
 export type { Json, JsonObject } from './core/values/json.ts';
 export type { Money } from './core/values/money.ts';
-export type { Channel, ChannelContext, Notice, NoticeKind } from './core/channel/types.ts';
+export type { Channel, ChannelContext, Notice, NoticeKind, TaskEnd } from './core/channel/types.ts';
 export type { Plan } from './core/plan/schema.ts';
 export { defineRecipe } from './core/planner/define.ts';
 export type { Planner, Planning, Proposal, Recipe, RecipeContext } from './core/planner/types.ts';

@@ -50,7 +50,7 @@ function testProjects(): ViteUserConfig[] {
   ];
 }
 
-const SLOW = /\/test\/(spine\/(wild|crashes)|ledger\/content|production\/restore|cli\/|inbox\/)/;
+const SLOW = /\/test\/(spine\/(wild|crashes)|ledger\/content|production\/restore|examples\/existing|cli\/|inbox\/)/;
 
 /** With no earlier run to go by, Vitest starts with the largest files, and a small slow one would run last, alone. */
 class SlowFirst extends BaseSequencer {

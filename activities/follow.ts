@@ -37,6 +37,7 @@ const followingSchema = z.object({
 
 export async function join(context: Context, input: unknown, parent: ParentRun | undefined): Promise<Joined> {
   const { ledger, publicUrl } = context;
+  admit(context);
   if (!parent) {
     const remedy = `Start it as a child workflow, or start the workflow ${WORKFLOW_TYPE} in its place.`;
     refuse('bad_request', `${FOLLOWER_TYPE} has no parent workflow.`, remedy);
@@ -51,7 +52,6 @@ export async function join(context: Context, input: unknown, parent: ParentRun |
     );
   }
   const following = orRefuse(check(followingSchema, input), 'bad_request', 'The input');
-  admit(context, following);
   const { id } = following;
   if (id === parent.workflowId) {
     refuse(
@@ -63,6 +63,10 @@ export async function join(context: Context, input: unknown, parent: ParentRun |
   const joined = { ...following, link: publicUrl === undefined ? null : linkTo(publicUrl, 'tasks', id) };
   if (isResumed) return joined;
 
+  if (following.results !== false && !ledger.settings.temporal.results) {
+    const remedy = "Set temporal.results to true in Belayer's config, or leave results out.";
+    refuse('forbidden', 'The config does not give results to Temporal workflows.', remedy);
+  }
   const submitted = await checkSubmission(body, ledger.settings);
   checkNames(following, submitted);
   const follower = { id: context.id, run: parent.runId };
@@ -81,7 +85,7 @@ export async function follow(
   ...[following, parent, { isCancelled, mustWake }]: Parameters<FollowerActivities['follow']>
 ): Promise<News> {
   const { ledger } = context;
-  admit(context, following);
+  admit(context);
   const task = await ownTask(context, following.id, parent);
   if (task.stage === 'ended') {
     const steps = stepsWanted(task, following.results);
@@ -90,7 +94,7 @@ export async function follow(
       ...task.steps.filter(({ set }) => set),
       ...steps.flatMap((step) => itemsOf(task, step).flat()),
     ]);
-    return newsOf(task, following.results);
+    return newsOf(task, following.results, ledger.settings.temporal);
   }
   if (mustWake) {
     // If another application's workflow has its id, this ends the task, and no workflow is there to say so.
@@ -100,12 +104,8 @@ export async function follow(
   return { kind: 'live', standing: await context.heedParent(task, isCancelled ? context.id : undefined) };
 }
 
-function admit({ isLocal, ledger }: Context, { results }: Following): void {
+function admit({ isLocal }: Context): void {
   if (!isLocal) refuse('forbidden', "This activity is Belayer's own.", `Start the child workflow ${FOLLOWER_TYPE}.`);
-  if (results !== false && !ledger.settings.temporal.results) {
-    const remedy = "Set temporal.results to true in Belayer's config, or leave results out.";
-    refuse('forbidden', 'The config does not give results to Temporal workflows.', remedy);
-  }
 }
 
 /** The steps of a recipe or a goal are not known yet. */

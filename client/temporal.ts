@@ -53,6 +53,7 @@ export function createWorkflows(options: WorkflowsOptions): Workflows {
   const known = new LRUCache<string, string>({ max: 10_000 });
   const underWay = new Set<Promise<void>>();
   const bounded = <T>(call: () => Promise<T>): Promise<T> => client.withDeadline(Date.now() + DEADLINE_MS, call);
+  const read = <T>(call: () => Promise<T>): Promise<T> => reader.withDeadline(Date.now() + DEADLINE_MS, call);
   const markFor = (task: Task): string => writeMark(keyed, task.id, markOf(task, task.changedAt ?? task.createdAt));
   const firstInput = (task: Task): Resume => ({ resume: true, mark: markFor(task) });
 
@@ -89,7 +90,7 @@ export function createWorkflows(options: WorkflowsOptions): Workflows {
   async function tryToWake(task: Task): Promise<boolean> {
     const { id } = task;
     if (await signal(task, known.get(id))) return true;
-    const last = await bounded(() => client.workflow.getHandle(id).describe()).catch(unlessMissing);
+    const last = await read(() => reader.workflow.getHandle(id).describe()).catch(unlessMissing);
     const resume: Resume = { resume: true, told: [markFor(task)] };
     if (!last) return start(task, resume, true);
     const [isRunning, isOnQueue] = [last.status.name === 'RUNNING', last.taskQueue === taskQueue];
@@ -140,7 +141,7 @@ export function createWorkflows(options: WorkflowsOptions): Workflows {
     heedParent,
     async wakeFollowers({ parent }) {
       for (const { id } of parent?.followers ?? [])
-        await bounded(() => reader.workflow.getHandle(id).signal(WAKE_SIGNAL)).catch(unlessMissing);
+        await read(() => reader.workflow.getHandle(id).signal(WAKE_SIGNAL)).catch(unlessMissing);
     },
     runs,
     useWorker(own) {

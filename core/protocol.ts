@@ -133,12 +133,12 @@ export interface ParentRun {
 }
 
 /** What a follower returns. */
-export interface TaskOutcome {
+export interface TaskOutcome<Results = Record<string, unknown>> {
   status: 'completed';
   /** It completed, though an optional step or an item of a set failed or was denied. */
   partial: boolean;
-  /** By step id, for the steps that are done. Only if they were asked for. */
-  results?: Record<string, unknown>;
+  /** By step id, for the steps that are done. Empty unless they were asked for. */
+  results: Results;
 }
 
 /** The task that a follower follows, and which results it wants: all, none, or those of some steps. */

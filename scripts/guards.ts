@@ -41,7 +41,7 @@ export const GUARDS: Record<string, Guard> = {
   cancel: {
     without: 'a cancel is answered, and stops nothing',
     file: 'core/task/ending/cancel.ts',
-    cut: ["stop(revision, 'cancelled', ", 'if (false) $&'],
+    cut: ["stop(revision, { reason: 'cancelled', ", 'if (false) $&'],
     test: ['test/spine/races.test.ts', 'holds an approved call until it is cancelled'],
   },
   authority: {

@@ -44,7 +44,7 @@ export function runTask(input: unknown): Promise<TaskOutcome> {
       if (isCancelled && news.standing === 'awaited') throw new CancelledFailure('Another child follows the task now.');
       const isPassedOn = news.standing === 'passed_on';
       await condition(() => heard.isWoken, isPassedOn ? pauseMs : AWAITED_MS, {
-        summary: `Wait for the task \`${joined.id}\` to end`,
+        summary: `Wait for the task ${joined.id} to end`,
       });
       if (isPassedOn) pauseMs = Math.min(pauseMs * 2, PASSED_ON.longestMs);
       // A new run would not know of a cancel that this one has yet to pass on.

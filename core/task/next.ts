@@ -1,6 +1,8 @@
 // What the workflow should do now. Labels go into Temporal's history, so they hold ids, tools and tiers only.
 import type { Directive, WorkKind } from '../protocol.ts';
 import { ASK } from '../tool/ask.ts';
+import { distinct } from '../values/json.ts';
+import { listed } from '../values/prose.ts';
 import { followersOf } from './approval/batch.ts';
 import {
   claimableAt,
@@ -34,8 +36,9 @@ export const PREVIEWS_AT_ONCE = 8;
 /** One activity begins the calls of a set for this long. Then the workflow hears of its progress, and hands out the next. */
 export const SET_RUN_MS = 30_000;
 
-export function labelOf({ index, id, tool, verdict }: Step): string {
-  return `${index + 1}. ${id} · ${tool} · tier ${verdict.tier}`;
+export function labelOf({ index, id, tool, verdict, set }: Step): string {
+  const what = set ? `${tool} of ${listed(distinct(set.steps.map((each) => each.tool)), 2)}` : tool;
+  return `${index + 1}. ${id} · ${what} · tier ${verdict.tier}`;
 }
 
 const previewMs = ({ traits }: Step): number => (traits.previews ? traits.timeoutMs : 0);
@@ -136,7 +139,8 @@ function unlessStalled(task: Task, now: number): Directive {
     const first = turns.reduce((a, b) => (claimableAt(b) < claimableAt(a) ? b : a));
     if (claimableAt(first) > now) return wait(Math.min(claimableAt(first), askAt), `${pauseLabel(first)}: ${label}`);
     const [kind, verb] = stage === 'ending' ? (['undo', 'Undo'] as const) : (['apply', 'Apply'] as const);
-    return work(kind, SET_RUN_MS + 2 * timeoutMs, `${verb} the items of ${label}`, false);
+    const done = countTagged(task, step, 'is_done');
+    return work(kind, SET_RUN_MS + 2 * timeoutMs, `${verb} the items of ${label} · ${done} done`, false);
   }
   if (busy.length > 0) return wait(askAt, `${about}: ${label}`);
   if (task.haltedBy !== null) return wait(now + HALTED_MS, `${halted}: ${label}`);

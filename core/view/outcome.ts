@@ -1,4 +1,5 @@
 // What a task's parent workflow is told of its end. Messages stay in Temporal in the clear, so they hold no content.
+import type { TemporalConfig } from '../config/temporal.ts';
 import type { Following, News } from '../protocol.ts';
 import { isPartial, statusOf } from '../task/focus.ts';
 import { endLabel } from '../task/next.ts';
@@ -13,7 +14,7 @@ export function stepsWanted({ steps }: Task, wanted: Following['results']): Step
 }
 
 /** For a task that has ended. */
-export function newsOf(task: Task, wanted: Following['results']): News {
+export function newsOf(task: Task, wanted: Following['results'], config: TemporalConfig): News {
   const { id, ending, erasure } = task;
   const [status, partial] = [statusOf(task), isPartial(task)];
   const details = { id, status, reason: ending?.reason, partial };
@@ -21,12 +22,14 @@ export function newsOf(task: Task, wanted: Following['results']): News {
     const type = status === 'failed' ? 'TaskFailed' : 'TaskStopped';
     return { kind: 'failure', type, message: `${endLabel(task)}. Belayer has the report of ${id}.`, details };
   }
-  if (wanted === false) return { kind: 'completed', outcome: { status, partial } };
   const unavailable = (why: string): News => {
     const message = `The task ${id} completed, but its results ${why}`;
     return { kind: 'failure', type: 'ResultsUnavailable', message, details };
   };
-  if (erasure) return unavailable('were erased when its undo period ended. Ask again without results.');
+  if (!config.results && wanted !== false)
+    return unavailable('are no longer given to workflows. Set temporal.results.');
+  if (erasure && wanted !== false)
+    return unavailable('were erased when its undo period ended. Ask again without results.');
   const results = Object.fromEntries(stepsWanted(task, wanted).map((step) => [step.id, wholeResult(task, step)]));
   if (new TextEncoder().encode(JSON.stringify(results)).length > MOST_BYTES) {
     return unavailable('are over 1 MiB. Ask again with a list of step ids as results, or read them over HTTP.');

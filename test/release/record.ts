@@ -1,7 +1,10 @@
 // Plays the scenes on both databases, dumps each ledger in mid-flight, then lets the tasks end for their histories.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client as TemporalClient, Connection } from '@temporalio/client';
+import { fileURLToPath } from 'node:url';
+import { Client as TemporalClient, Connection, type WorkflowClient } from '@temporalio/client';
+import { NativeConnection, Worker } from '@temporalio/worker';
+import type { Client } from '../../client/index.ts';
 import type { Belayer } from '../../runtime/start.ts';
 import { createWorld, step } from '../support/world.ts';
 import { dumpHistory, dumpPostgres, dumpSqlite } from './dumps.ts';
@@ -79,6 +82,29 @@ async function recordLedger(rig: Rig, dialect: Dialect): Promise<Files> {
   }
 }
 
+/** A task that a team's workflow runs. Gives the ids of its workflow and its follower's. */
+async function recordFollower({ address }: Rig, workflow: WorkflowClient, ann: Client): Promise<string[]> {
+  const connection = await NativeConnection.connect({ address });
+  const workflowsPath = fileURLToPath(new URL('../team/workflows.ts', import.meta.url));
+  const worker = await Worker.create({ connection, namespace: 'sqlite', taskQueue: 'team', workflowsPath });
+  const input = { id: 'followed', user: 'uma', apply: true, plan: { steps: [step('send', 'followed.a')] } };
+  await worker.runUntil(async () => {
+    const parent = await workflow.start('byName', {
+      workflowId: 'parent',
+      taskQueue: 'team',
+      args: [input, 'follower'],
+    });
+    await until('the follower to wait', async () => {
+      const { events } = await workflow.getHandle('follower').fetchHistory();
+      return events!.some((event) => event.timerStartedEventAttributes);
+    });
+    await carry(ann, 'followed');
+    await parent.result();
+  });
+  await connection.close();
+  return ['followed', 'follower'];
+}
+
 async function recordHistories(rig: Rig, belayer: Belayer): Promise<Files> {
   const connection = await Connection.connect({ address: rig.address });
   const { workflow } = new TemporalClient({ connection, namespace: 'sqlite' });
@@ -98,8 +124,10 @@ async function recordHistories(rig: Rig, belayer: Belayer): Promise<Files> {
   await workflow.getHandle('cancelled').cancel();
   await carry(ann, 'long');
 
+  const followed = await recordFollower(rig, workflow, ann);
+
   const files: Files = {};
-  for (const id of [...Object.keys(SCENES), 'signalled', 'cancelled', 'long']) {
+  for (const id of [...Object.keys(SCENES), 'signalled', 'cancelled', 'long', ...followed]) {
     await until(`${id} to close`, async () => (await workflow.getHandle(id).describe()).closeTime !== undefined);
     let run: string | undefined;
     for (let back = 0; run !== ''; back += 1) {

@@ -10,11 +10,12 @@ import { dataConverter } from './codec.ts';
 import { startTeam, textIn } from './team.ts';
 
 const MARKER = 'marker-77ab';
-const calls: { name: string; args: any[]; id: string }[] = [];
+type Args = [{ account: string; fails?: string }, ...unknown[]];
+const calls: { name: string; args: Args; id: string }[] = [];
 const gates = new Map<string, Promise<void>>();
 const counted =
-  (name: string, then: (...args: any[]) => unknown) =>
-  async (...args: any[]) => {
+  (name: string, then: (...args: Args) => unknown) =>
+  async (...args: Args) => {
     calls.push({ name, args, id: activityInfo().activityId });
     await gates.get(args[0].account);
     return then(...args);
@@ -32,7 +33,7 @@ const activities = {
   reopen: counted('reopen', () => undefined),
   count: counted('count', ({ account }) => ({ asked: made(account).length })),
 };
-const made = (account: string) => calls.filter(({ args }) => args[0].account === account || args[0] === account);
+const made = (account: string) => calls.filter(({ args }) => [args[0].account, args[0]].includes(account));
 
 const input = z.object({ account: z.string(), fails: z.string().optional() });
 const base = { description: 'Close an account', input, taskQueue: 'accounts', activity: 'close' };

@@ -143,7 +143,7 @@ describe.concurrent('a workflow that runs a task', () => {
       message: expect.stringContaining('completed'),
     });
     expect(Object.keys((await ask(['look'])).results)).toEqual(['look']);
-    expect(await ask(false)).toEqual({ status: 'completed', partial: false });
+    expect(await ask(false)).toEqual({ status: 'completed', partial: false, results: {} });
     expect(made()).toEqual(['look', 'dump']);
   });
 
@@ -253,6 +253,7 @@ describe.concurrent('a new run joins the same task, and repeats nothing,', () =>
     const [first] = await children(own.parent);
     await handle.signal('go');
     await hasStatus(first!, 'CANCELLED');
+    expect((await own.task()).status).toBe('waiting');
     await finish(own);
   });
 
@@ -314,7 +315,13 @@ test('an approval that comes after the parent went, with no worker up, makes no 
 });
 
 test('results need the config’s leave', async () => {
+  const begun = job();
+  const handle = await team.begin('caught', begun.parent, [begun.given]);
+  const request = await begun.gate();
   await stack.restart({ tools, temporal: { dataConverter } });
+  await approve(request);
+  expect(await handle.result()).toMatchObject({ type: 'ResultsUnavailable', details: [{ status: 'completed' }] });
+
   const { parent, given, task } = job(['look']);
   const error = await (await team.begin('caught', parent, [given])).result();
   expect(error).toMatchObject({ type: 'forbidden', message: expect.stringContaining('temporal.results') });

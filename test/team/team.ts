@@ -1,8 +1,9 @@
 // A team's own Temporal worker and client, beside Belayer's.
 import { fileURLToPath } from 'node:url';
 import { Client } from '@temporalio/client';
-import type { DataConverter } from '@temporalio/common';
+import type { DataConverter, Payload } from '@temporalio/common';
 import { bundleWorkflowCode, DefaultLogger, NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import { vi } from 'vitest';
 import { unseal } from './codec.ts';
 
 export const workflowsPath = fileURLToPath(new URL('workflows.ts', import.meta.url));
@@ -25,7 +26,10 @@ export async function startTeam(address: string, dataConverter: DataConverter, m
       client.workflow.start(type, { workflowId, taskQueue: 'team', args, ...options }),
     /** To its first or its last workflow task. */
     async reset(workflowId: string, to: 'first' | 'last') {
-      const tasks = (await events(workflowId)).filter((event) => event.workflowTaskCompletedEventAttributes);
+      const completed = async () =>
+        (await events(workflowId)).filter((each) => each.workflowTaskCompletedEventAttributes);
+      await vi.waitUntil(async () => (await completed()).length > 0, { timeout: 30_000 });
+      const tasks = await completed();
       await client.workflowService.resetWorkflowExecution({
         namespace: 'default',
         workflowExecution: { workflowId },
@@ -43,10 +47,10 @@ export async function startTeam(address: string, dataConverter: DataConverter, m
 }
 
 /** All the text in a history: as it is stored, or as someone with the codec's key reads it. */
-export function textIn(value: any, hasKey: boolean): string {
+export function textIn(value: unknown, hasKey: boolean): string {
   if (value instanceof Uint8Array) return Buffer.from(value).toString();
   if (typeof value !== 'object' || value === null) return String(value);
-  const opened = hasKey && value.data instanceof Uint8Array ? unseal(value) : value;
+  const opened = hasKey && 'data' in value && value.data instanceof Uint8Array ? unseal(value as Payload) : value;
   return Object.values(opened)
     .map((inner) => textIn(inner, hasKey))
     .join(' ');

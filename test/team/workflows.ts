@@ -45,7 +45,8 @@ export async function movesOn(input: TaskInput, how: 'retry' | 'continue', joins
 }
 
 /** As in another language: by the names alone, and with Temporal's default of terminating a child with its parent. */
-export const byName = (input: unknown) => executeChild('runTask', { taskQueue: 'belayer', args: [input] });
+export const byName = (input: unknown, workflowId?: string) =>
+  executeChild('runTask', { workflowId, taskQueue: 'belayer', args: [input] });
 
 export const asTask = (id: string, input: unknown) =>
   executeChild('task', { workflowId: id, taskQueue: 'belayer', args: [input] });

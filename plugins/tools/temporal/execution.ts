@@ -1,4 +1,5 @@
 // One call is one standalone activity. It belongs to no workflow, so no reset can repeat it.
+// Each request has a deadline, since a worker's connection takes no notice of abort signals.
 import { getClient } from '@temporalio/activity';
 import {
   ActivityExecutionAlreadyStartedError,
@@ -21,11 +22,11 @@ const REFUSALS: Record<number, string> = {
 };
 
 /** Starts it, unless its id has been started before. */
-export async function start(name: string, options: ActivityOptions, signal: AbortSignal): Promise<void> {
+export async function start(name: string, options: ActivityOptions, withinMs: number): Promise<void> {
   const client = getClient();
   const once = { retry: { maximumAttempts: 1 }, idReusePolicy: 'REJECT_DUPLICATE' } as const;
   try {
-    await client.withAbortSignal(signal, () => client.activity.start(name, { ...options, ...once }));
+    await client.withDeadline(Date.now() + withinMs, () => client.activity.start(name, { ...options, ...once }));
   } catch (error) {
     if (error instanceof ActivityExecutionAlreadyStartedError) return;
     const { cause } = error as Error;
@@ -42,13 +43,13 @@ export interface Execution {
 }
 
 /** How it stands now. It throws if Temporal cannot be asked. */
-export async function lookUp<Result>(execution: Execution, signal: AbortSignal): Promise<Reconciled<Result>> {
+export async function lookUp<Result>(execution: Execution, withinMs: number): Promise<Reconciled<Result>> {
   const client = getClient();
   try {
-    const { closeTime } = await client.withAbortSignal(signal, () =>
+    const { closeTime } = await client.withDeadline(Date.now() + withinMs, () =>
       client.activity.getHandle(execution.id).describe(),
     );
-    return closeTime ? await outcomeOf(execution, signal) : { outcome: 'pending' };
+    return closeTime ? await outcomeOf(execution, withinMs) : { outcome: 'pending' };
   } catch (error) {
     if (!(error instanceof ActivityNotFoundError)) throw error;
     const message = `Temporal has no activity ${execution.id}. It was never started, or its record has been dropped.`;
@@ -56,14 +57,16 @@ export async function lookUp<Result>(execution: Execution, signal: AbortSignal):
   }
 }
 
-/** Waits for its end, until the signal aborts. */
+/** Waits for its end. It throws if that does not come in time. */
 export async function outcomeOf<Result>(
   { id, name, taskQueue }: Execution,
-  signal: AbortSignal,
+  withinMs: number,
 ): Promise<Reconciled<Result>> {
   const client = getClient();
   try {
-    const result = await client.withAbortSignal(signal, () => client.activity.getHandle<Result>(id).result());
+    const result = await client.withDeadline(Date.now() + withinMs, () =>
+      client.activity.getHandle<Result>(id).result(),
+    );
     return { outcome: 'applied', result: result ?? (null as Result) };
   } catch (error) {
     if (!(error instanceof ActivityExecutionFailedError)) throw error;

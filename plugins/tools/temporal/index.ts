@@ -13,26 +13,29 @@ export type { ActivityToolOptions };
 const QUICK_MS = 1000;
 
 /** The activity is started once, after the claim, with one attempt. No Belayer worker is held while it runs. */
-export function activityTool<Input, Name extends string = string, Given = unknown, Result = unknown>(
+export function activityTool<Input, const Name extends string = string, Given = unknown, Result = unknown>(
   options: ActivityToolOptions<Input, Name, Given, Result>,
 ): Tool<Input, Result, Name, Given, Result> {
   const { taskQueue, activity, undoActivity } = options;
-  const times = timesOf(options);
+  const { requestMs, ...times } = timesOf(options);
   const own = toolFields(options, times);
 
-  /** A read that is repeated, as by a check, must run again. It is never looked for without its handle. */
-  const executionOf = ({ idempotencyKey, phase, handle }: ToolContext): Execution => ({
-    id: typeof handle === 'string' && own.effect === 'read' ? handle : `belayer:${idempotencyKey}`,
+  /**
+   * The task's id comes first, so that an operator can find its activities. A read has a random id instead, kept as its
+   * handle, since a check repeats it under one key and it must then run again.
+   */
+  const executionOf = ({ task, idempotencyKey, phase, handle }: ToolContext): Execution => ({
+    id: typeof handle === 'string' && own.effect === 'read' ? handle : `${task}:${idempotencyKey}`,
     name: (phase === 'undo' && undoActivity) || activity,
     taskQueue,
   });
-  const begin = ({ id, name }: Execution, args: unknown[], { task, step, signal }: ToolContext): Promise<void> =>
-    start(name, { id, taskQueue, args, summary: `Step \`${step}\` of \`${task}\``.slice(0, 200), ...times }, signal);
+  const begin = ({ id, name }: Execution, args: unknown[], { task, step }: ToolContext): Promise<void> =>
+    start(name, { id, taskQueue, args, summary: `Step \`${step}\` of \`${task}\``.slice(0, 200), ...times }, requestMs);
 
   async function apply(parameters: Input, context: ToolContext): Promise<Result | Accepted> {
-    const execution = executionOf({ ...context, handle: `belayer:${context.idempotencyKey}:${randomUUID()}` });
+    const execution = executionOf({ ...context, handle: `${context.task}:${context.step}:${randomUUID()}` });
     await begin(execution, options.args?.(parameters) ?? [parameters], context);
-    const found = await outcomeOf<Result>(execution, AbortSignal.timeout(QUICK_MS)).catch(() => undefined);
+    const found = await outcomeOf<Result>(execution, QUICK_MS).catch(() => undefined);
     if (found?.outcome === 'applied') return found.result as Result;
     if (found?.outcome === 'failed') throw new NotApplied(found.message);
     return accepted(execution.id);
@@ -48,7 +51,7 @@ export function activityTool<Input, Name extends string = string, Given = unknow
   /** Where Temporal cannot say what came of it, the tool's own `reconcile` may. */
   async function reconcile(parameters: Input, context: ToolContext): Promise<Reconciled<Result>> {
     if (context.phase === 'undo' && !undoActivity) return own.reconcile?.(parameters, context) ?? { outcome: 'unsure' };
-    const found = await lookUp<Result>(executionOf(context), context.signal);
+    const found = await lookUp<Result>(executionOf(context), requestMs);
     const second = found.outcome === 'unknown' ? await own.reconcile?.(parameters, context) : undefined;
     return second && second.outcome !== 'absent' && second.outcome !== 'unsure' ? second : found;
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { check, problem } from '../../../core/errors/problem.ts';
 import { BelayerError, invalid } from '../../../core/errors/refusal.ts';
-import { defineTool, functionSchema } from '../../../core/tool/define.ts';
+import { functionSchema } from '../../../core/tool/define.ts';
 import type { Tool } from '../../../core/tool/types.ts';
 import { positiveDurationSchema } from '../../../core/values/duration.ts';
 
@@ -27,6 +27,8 @@ export type ActivityToolOptions<Input, Name extends string, Given, Result> = Act
   Omit<Tool<Input, NoInfer<Result>, Name, Given, Result>, 'apply'>;
 
 const [MINUTE_MS, HOUR_MS] = [60_000, 3_600_000];
+/** For each request to Temporal. */
+const REQUEST_MS = 10_000;
 
 const nameSchema = z.string().min(1, 'This is empty.\nGive a name.');
 const fieldsSchema = z.object({
@@ -44,7 +46,11 @@ const fieldsSchema = z.object({
 type Times = Record<'scheduleToStartTimeout' | 'startToCloseTimeout', number> & { heartbeatTimeout?: number };
 
 /** Checks the fields that are not `defineTool`'s, and gives the activity's timeouts. */
-export function timesOf(options: { name: string; undo?: unknown; undoActivity?: unknown }): Times {
+export function timesOf(options: {
+  name: string;
+  undo?: unknown;
+  undoActivity?: unknown;
+}): Times & { requestMs: number } {
   const checked = check(fieldsSchema, options);
   const problems = [
     ...(checked.ok ? [] : checked.problems),
@@ -63,6 +69,7 @@ export function timesOf(options: { name: string; undo?: unknown; undoActivity?: 
     startToCloseTimeout: limit,
     scheduleToStartTimeout: startWithin ?? Math.min(5 * MINUTE_MS, limit),
     heartbeatTimeout,
+    requestMs: Math.min(timeout ?? REQUEST_MS, REQUEST_MS),
   };
 }
 
