@@ -9,7 +9,7 @@ export async function fitting(config: TemporalConfig, logger: Logger): Promise<P
   const plugins: readonly WorkerPlugin[] = config.plugins ?? [];
   const { client = {}, workflowModules = [] } = interceptors;
   const options = {
-    dataConverter,
+    dataConverter: dataConverter as WorkerOptions['dataConverter'],
     sinks,
     interceptors: { ...interceptors, client: { ...client, activity: [...(client.activity ?? []), carryTrace] } },
   };

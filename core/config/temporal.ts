@@ -6,8 +6,8 @@ import { functionSchema } from '../tool/define.ts';
 
 /** How Belayer fits in with a team's own use of Temporal. All but `results` mean what they mean to a Temporal worker. */
 export interface TemporalConfig extends Pick<WorkerOptions, 'interceptors' | 'sinks'> {
-  /** The one that the team's own workers and clients use. */
-  dataConverter?: DataConverter;
+  /** The one that the team's own workers and clients use. The type of `externalStorage` differs between SDK versions. */
+  dataConverter?: Omit<DataConverter, 'externalStorage'> & { externalStorage?: object };
   /** They configure Belayer's client, worker and workflow bundle, but not its connection. */
   plugins?: readonly { name: string }[];
   /** A workflow that calls `runTask` may ask for what the task's tools returned. Default false. */

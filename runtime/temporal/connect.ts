@@ -1,4 +1,4 @@
-import { Client, Connection, isGrpcServiceError, type ConnectionLike } from '@temporalio/client';
+import { Client, Connection, isGrpcServiceError, type ClientOptions, type ConnectionLike } from '@temporalio/client';
 import type { TemporalConfig } from '../../core/config/temporal.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { TASK_QUEUE } from '../../core/protocol.ts';
@@ -51,7 +51,8 @@ export async function connectTemporal(place: TemporalLocation = {}, config: Temp
   const options = { address, ...security, metadata };
   // gRPC would otherwise wait up to two minutes between tries at a server that is back.
   const connection = Connection.lazy({ ...options, channelArgs: { 'grpc.max_reconnect_backoff_ms': 2000 } });
-  const { dataConverter, interceptors, plugins = [] } = config;
+  const { interceptors, plugins = [] } = config;
+  const dataConverter = config.dataConverter as ClientOptions['dataConverter'];
   const clientOn = (over: ConnectionLike): Client =>
     new Client({
       connection: over,

@@ -42,6 +42,6 @@ export async function leave(): Promise<number> {
   // @ts-expect-error 'result' does not exist
   await runTask({ id: 'a', user: 'ann', plan, result: true });
   // @ts-expect-error Property 'blance' does not exist
-  void results.closed.blance;
+  console.log(results.closed.blance);
   return results.closed.balance;
 }
