@@ -15,6 +15,7 @@ const HAND_OVER_MS = 1500;
 /** The worker wakes a task as soon as it has room for it. This is in case that worker dies. */
 const BUSY_PAUSE_MS = 15_000;
 const ALONE_MS = 5000;
+const ASK_AGAIN_MS = 2000;
 
 type Work = (task: Task, now: number) => Promise<Reply>;
 
@@ -28,7 +29,9 @@ export async function ifDue(context: Context, kind: WorkKind, work: Work): Promi
   const found = await taskOf(context);
   keepHeapTight(found.task);
   const directive = dueIn(found);
-  if (!directive || (await isUnwanted(context, found.task))) return sync(context);
+  if (!directive) return sync(context);
+  const instead = (kind === 'prepare' || kind === 'apply') && (await unlessWanted(context, found));
+  if (instead) return instead;
   // Temporal can repeat a local activity, and never repeats one of these.
   context.marks.isFirstRun ||= !context.isLocal && 'local' in directive && !directive.local;
   context.handed = handedOut(context, found.now);
@@ -44,15 +47,16 @@ export async function ifDue(context: Context, kind: WorkKind, work: Work): Promi
 }
 
 /**
- * A follower passes its parent's cancel on, but that races with this work if both have waited for a worker. If Temporal
- * cannot be asked, the work goes on.
+ * The reply to give in place of work that may make a call, unless the task's parent workflow still wants it. A follower
+ * passes its parent's cancel on, but that races with this work if both have waited for a worker.
  */
-function isUnwanted(context: Context, task: Task): Promise<boolean> {
-  return context.heedParent(task).then(
-    (standing) => standing === 'unwanted',
+function unlessWanted(context: Context, found: Found): Promise<Reply | false> {
+  return context.heedParent(found.task).then(
+    async (standing) => standing === 'unwanted' && sync(context),
     () => {
-      context.log.warn({ task: task.id }, "Temporal did not say whether the task's parent is still running.");
-      return false;
+      const label = 'Wait for Temporal to say whether the parent workflow is still running';
+      context.log.warn({ task: context.id }, 'Temporal did not say whether the parent workflow is still running.');
+      return reply(context, found, { kind: 'await', ms: ASK_AGAIN_MS, label });
     },
   );
 }

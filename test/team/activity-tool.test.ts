@@ -41,6 +41,7 @@ const tools = [
   activityTool({ ...base, name: 'close', effect: 'write', undoActivity: 'reopen' }),
   activityTool({ ...base, name: 'nowhere', effect: 'draft', taskQueue: 'nobody', startWithin: '2s' }),
   activityTool({ ...base, name: 'brief', effect: 'draft', timeout: '2s' }),
+  activityTool({ ...base, name: 'careless', effect: 'draft', args: ({ fails }) => [fails!.trim()] }),
   activityTool({ ...base, name: 'count', effect: 'read', activity: 'count' }),
   activityTool({ ...base, name: 'spread', effect: 'draft', activity: 'reopen', args: ({ account }) => [account, 7] }),
   activityTool({
@@ -116,6 +117,11 @@ describe.concurrent('an activity as a tool', () => {
   test('has failed if no worker takes it', async () => {
     const { end } = await begin('nowhere');
     expect(await end()).toMatchObject({ status: 'failed', message: expect.stringContaining('task queue nobody') });
+  });
+
+  test('has failed if its arguments cannot be worked out', async () => {
+    const { end } = await begin('careless');
+    expect(await end()).toMatchObject({ status: 'failed', message: expect.stringContaining('arguments') });
   });
 
   test('is unknown after any other failure, and only a person starts it again', async () => {

@@ -4,6 +4,7 @@ import { accepted, type Accepted } from '../../../core/tool/accepted.ts';
 import { defineTool } from '../../../core/tool/define.ts';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { Reconciled, Tool, ToolContext } from '../../../core/tool/types.ts';
+import { reasonOf } from '../reason.ts';
 import { lookUp, outcomeOf, start, type Execution } from './execution.ts';
 import { timesOf, toolFields, type ActivityToolOptions } from './options.ts';
 
@@ -29,12 +30,16 @@ export function activityTool<Input, const Name extends string = string, Given = 
     name: (phase === 'undo' && undoActivity) || activity,
     taskQueue,
   });
-  const begin = ({ id, name }: Execution, args: unknown[], { task, step }: ToolContext): Promise<void> =>
-    start(name, { id, taskQueue, args, summary: `Step \`${step}\` of \`${task}\``.slice(0, 200), ...times }, requestMs);
+  const begin = ({ id, name }: Execution, args: () => unknown[], { task, step }: ToolContext): Promise<void> =>
+    start(
+      name,
+      { id, taskQueue, args: worked(args), summary: `Step \`${step}\` of \`${task}\``.slice(0, 200), ...times },
+      requestMs,
+    );
 
   async function apply(parameters: Input, context: ToolContext): Promise<Result | Accepted> {
     const execution = executionOf({ ...context, handle: `${context.task}:${context.step}:${randomUUID()}` });
-    await begin(execution, options.args?.(parameters) ?? [parameters], context);
+    await begin(execution, () => options.args?.(parameters) ?? [parameters], context);
     const found = await outcomeOf<Result>(execution, QUICK_MS).catch(() => undefined);
     if (found?.outcome === 'applied') return found.result as Result;
     if (found?.outcome === 'failed') throw new NotApplied(found.message);
@@ -44,7 +49,7 @@ export function activityTool<Input, const Name extends string = string, Given = 
   /** It does not wait, since `reconcile` is asked about an undo only once that is known to be accepted. */
   async function undo(parameters: Input, result: Result, context: ToolContext): Promise<Accepted> {
     const execution = executionOf(context);
-    await begin(execution, options.undoArgs?.(parameters, result) ?? [parameters, result], context);
+    await begin(execution, () => options.undoArgs?.(parameters, result) ?? [parameters, result], context);
     return accepted(execution.id);
   }
 
@@ -57,4 +62,13 @@ export function activityTool<Input, const Name extends string = string, Given = 
   }
 
   return defineTool({ ...own, apply, reconcile, ...(undoActivity !== undefined && { undo }) });
+}
+
+/** Nothing has been started yet, so an error here leaves no doubt. */
+function worked(args: () => unknown[]): unknown[] {
+  try {
+    return args();
+  } catch (error) {
+    throw new NotApplied(`The activity's arguments could not be worked out: ${reasonOf(error)}`);
+  }
 }
