@@ -30,7 +30,7 @@ export interface Dependencies {
   wakeNow(task: Task): Promise<void>;
   startOf(task: Task): NonNullable<Joined['start']>;
   /** Cancels a task that its parent workflow no longer wants. */
-  heedParent(task: Task, cancelled?: string): Promise<Standing | undefined>;
+  heedParent: (task: Task, cancelled?: string) => Promise<Standing | undefined>;
   /** The latest marks in the history of one of the task's runs. */
   marksIn: (id: string, run: string) => Promise<Mark[]>;
   /** The marks that the task's runs before this one have left in Temporal. */
@@ -53,7 +53,7 @@ export interface Context extends Dependencies, Pick<Turn, 'seen' | 'dispatch'> {
   /** Each command brings it up to date, so that the next one finds out if the ledger has lost that command. */
   marks: Seen;
   /** When its work was handed out, by the ledger's clock, and up to when its wakes are known, by `performance.now()`. */
-  handed?: { at: number; heardAt: number } | undefined;
+  handed?: { task: Task; at: number; heardAt: number } | undefined;
 }
 
 export function contextOf(dependencies: Dependencies, { seen, dispatch, mark, told = [] }: Turn): Context {

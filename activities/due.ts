@@ -15,7 +15,7 @@ const HAND_OVER_MS = 1500;
 /** The worker wakes a task as soon as it has room for it. This is in case that worker dies. */
 const BUSY_PAUSE_MS = 15_000;
 const ALONE_MS = 5000;
-const ASK_AGAIN_MS = 2000;
+const ASK_AGAIN_MS = 5000;
 
 type Work = (task: Task, now: number) => Promise<Reply>;
 
@@ -34,7 +34,7 @@ export async function ifDue(context: Context, kind: WorkKind, work: Work): Promi
   if (instead) return instead;
   // Temporal can repeat a local activity, and never repeats one of these.
   context.marks.isFirstRun ||= !context.isLocal && 'local' in directive && !directive.local;
-  context.handed = handedOut(context, found.now);
+  context.handed = handedOut(context, found);
   const attempt = async (): Promise<Reply> => {
     const begun = mayHaveBrokenOff(found.task, found.now)
       ? await command(context, { type: 'begin', dispatch: context.dispatch })
@@ -50,15 +50,15 @@ export async function ifDue(context: Context, kind: WorkKind, work: Work): Promi
  * The reply to give in place of work that may make a call, unless the task's parent workflow still wants it. A follower
  * passes its parent's cancel on, but that races with this work if both have waited for a worker.
  */
-function unlessWanted(context: Context, found: Found): Promise<Reply | false> {
-  return context.heedParent(found.task).then(
-    async (standing) => standing === 'unwanted' && sync(context),
-    () => {
-      const label = 'Wait for Temporal to say whether the parent workflow is still running';
-      context.log.warn({ task: context.id }, 'Temporal did not say whether the parent workflow is still running.');
-      return reply(context, found, { kind: 'await', ms: ASK_AGAIN_MS, label });
-    },
-  );
+async function unlessWanted(context: Context, found: Found): Promise<Reply | false> {
+  const wait = (label: string): Reply => reply(context, found, { kind: 'await', ms: ASK_AGAIN_MS, label });
+  const standing = await context.heedParent(found.task).catch(() => {
+    context.log.warn({ task: context.id }, 'Temporal did not say whether the parent workflow is still running.');
+    return 'unheard' as const;
+  });
+  if (standing === 'unheard') return wait('Wait for Temporal to say whether the parent workflow is still running');
+  if (standing === 'cancelling') return wait('Wait for the parent workflow to act on its cancel');
+  return standing === 'unwanted' && sync(context);
 }
 
 /** Waits for the task's slow work. Temporal never gets that work's reply, so its mark is shown to the ledger from here. */

@@ -20,7 +20,7 @@ export interface Workflows {
   startSoon(task: Task): void;
   /** For a follower, which starts a new task's workflow as its own child. */
   startOf(task: Task): NonNullable<Joined['start']>;
-  /** Cancels a task that its parent workflow no longer wants. `cancelled` names a follower that is known to be so. */
+  /** Cancels a task that its parent workflow no longer wants. `cancelled` is the id of a follower that was cancelled. */
   heedParent(task: Task, cancelled?: string): Promise<Standing | undefined>;
   /** Has each of the task's followers look at the task and its parent again. */
   wakeFollowers(task: Task): Promise<void>;

@@ -1,21 +1,23 @@
 // `belayer/workflow`: for a team's own workflows. It runs in their sandbox, on their copy of Temporal's SDK.
 import {
   ApplicationFailure,
-  ChildWorkflowFailure,
   CancellationScope,
+  ChildWorkflowFailure,
+  condition,
   getExternalWorkflowHandle,
-  startChild,
   ParentClosePolicy,
+  startChild,
   uuid4,
 } from '@temporalio/workflow';
+import { BelayerError } from '../core/errors/refusal.ts';
 import type { Plan } from '../core/plan/schema.ts';
-import { FOLLOWER_TYPE, TASK_QUEUE, type TaskOutcome } from '../core/protocol.ts';
+import { FOLLOWER_TYPE, TASK_QUEUE, WAKE_SIGNAL, type TaskOutcome } from '../core/protocol.ts';
 import type { PlanResults } from '../core/typed/builder.ts';
 import type { AnyConfig } from '../core/typed/config.ts';
+import { definePlan as definePlainPlan } from '../core/typed/define-plan.ts';
 import type { TypedSubmission } from '../core/typed/submission.ts';
 
 export type { PlanBuilder } from '../core/typed/builder.ts';
-export { definePlan } from '../core/typed/define-plan.ts';
 export type { TaskOutcome };
 
 export type TaskInput<C extends AnyConfig = AnyConfig> = TypedSubmission<C> & {
@@ -55,11 +57,13 @@ export async function runTask<C extends AnyConfig = AnyConfig, P extends Plan = 
       staticSummary: `Belayer task ${input.id}`,
     });
     let isOver = false;
-    // Temporal drops the cancel of a child that was started before a reset, but not that of just any workflow.
-    const cancel = async (): Promise<unknown> => isOver || getExternalWorkflowHandle(workflowId).cancel();
-    scope.cancelRequested.catch(() => CancellationScope.nonCancellable(cancel)).catch(() => {});
+    const lost = scope.cancelRequested.catch(async (cancellation: unknown) => {
+      if (isOver || (await CancellationScope.nonCancellable(() => cancelChild(workflowId, () => isOver))))
+        return child.result();
+      throw cancellation;
+    });
     try {
-      return await child.result();
+      return await Promise.race([child.result(), lost]);
     } catch (error) {
       throw error instanceof ChildWorkflowFailure && error.cause instanceof ApplicationFailure ? error.cause : error;
     } finally {
@@ -67,3 +71,28 @@ export async function runTask<C extends AnyConfig = AnyConfig, P extends Plan = 
     }
   });
 }
+
+/**
+ * After a reset, Temporal drops a parent's cancel of a child that an earlier run started, so the child is cancelled by
+ * its id, like an unrelated workflow. False if it has closed and this run was not told, which a reset can also cause.
+ */
+async function cancelChild(workflowId: string, isOver: () => boolean): Promise<boolean> {
+  const child = getExternalWorkflowHandle(workflowId);
+  try {
+    await child.cancel();
+    // Temporal takes a cancel of a closed workflow, but refuses a signal.
+    await child.signal(WAKE_SIGNAL);
+    return true;
+  } catch {
+    return condition(isOver, '5 seconds');
+  }
+}
+
+/** As in `belayer/client`. A plan that cannot be written fails the workflow, where any other error would leave it stuck. */
+export const definePlan: typeof definePlainPlan = (build, options) => {
+  try {
+    return definePlainPlan(build, options);
+  } catch (error) {
+    throw error instanceof BelayerError ? ApplicationFailure.nonRetryable(error.message, error.code) : error;
+  }
+};

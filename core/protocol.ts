@@ -163,6 +163,8 @@ export type Standing =
    * own. Temporal tells an earlier run's child nothing of how the new run closes.
    */
   | 'passed_on'
+  /** The parent has been cancelled, and its worker has yet to say whether that reaches the task. */
+  | 'cancelling'
   | 'unwanted';
 
 export type News =

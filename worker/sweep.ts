@@ -50,7 +50,7 @@ export async function sweep(ledger: Ledger, workflows: Workflows, log: Logger, s
     for (const id of await liveTasksOf(ledger, parents))
       await withTask(
         id,
-        async (task) => (await workflows.heedParent(task)) === 'passed_on' && workflows.wakeFollowers(task),
+        async (task) => (await workflows.heedParent(task)) !== 'awaited' && workflows.wakeFollowers(task),
       );
   }
 

@@ -42,7 +42,7 @@ export function runTask(input: unknown): Promise<TaskOutcome> {
         throw ApplicationFailure.nonRetryable(news.message, news.type, news.details);
       }
       if (isCancelled && news.standing === 'awaited') throw new CancelledFailure('Another child follows the task now.');
-      const isPassedOn = news.standing === 'passed_on';
+      const isPassedOn = news.standing === 'passed_on' || news.standing === 'cancelling';
       await condition(() => heard.isWoken, isPassedOn ? pauseMs : AWAITED_MS, {
         summary: `Wait for the task ${joined.id} to end`,
       });

@@ -15,7 +15,10 @@ test('an approved call waits for as long as Temporal does not say that its paren
   const attempt = async (heedParent: () => Promise<'awaited' | 'unwanted'>) =>
     (await apply(contextFor(ledger, 'one', task.dispatch, { heedParent }), 'apply')).directive;
 
-  expect(await attempt(() => Promise.reject(new Error('No answer.')))).toMatchObject({ kind: 'await', ms: 2000 });
+  expect(await attempt(() => Promise.reject(new Error('No answer.')))).toMatchObject({
+    kind: 'await',
+    label: expect.stringContaining('parent'),
+  });
   await attempt(async () => 'unwanted');
   expect(effects()).toEqual([]);
   await attempt(async () => 'awaited');

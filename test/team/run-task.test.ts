@@ -1,6 +1,8 @@
+import { Client, type WorkflowClientInterceptor } from '@temporalio/client';
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
+import { standingOf } from '../../client/parents.ts';
 import { textOf } from '../../client/payloads.ts';
 import { defineTool, NotApplied } from '../../index.ts';
 import { startStack, type Stack } from '../support/stack.ts';
@@ -27,6 +29,7 @@ const tool = (name: string, effect: 'read' | 'write' | 'irreversible', result: (
 const tools = [
   tool('look', 'read', (order) => ({ note: MARKER, pin: '4711', orders: [order] })),
   tool('dump', 'read', () => 'word '.repeat(300_000)),
+  tool('slow', 'read', () => new Promise((resolve) => setTimeout(resolve, 250))),
   tool('hold', 'write', () => null),
   tool('refund', 'irreversible', () => ({ receipt: MARKER })),
   tool('broken', 'write', () => {
@@ -160,6 +163,11 @@ describe.concurrent('a workflow that runs a task', () => {
     await expect(task()).rejects.toMatchObject({ code: 'not_found' });
   });
 
+  test('fails, and is not left stuck, if its data makes no plan', async () => {
+    const handle = await team.begin('writes', randomUUID(), ['Dear {{name}}']);
+    await expect(handle.result()).rejects.toMatchObject({ cause: { type: 'invalid_plan', nonRetryable: true } });
+  });
+
   test('is told at once if another workflow has the task’s id', async () => {
     const { id, parent, given, made } = job();
     await team.client.workflow.start('theirs', { workflowId: id, taskQueue: 'elsewhere' });
@@ -222,6 +230,60 @@ describe.concurrent('a parent that goes away at the gate', () => {
     await handle.cancel();
     expect((await end()).report?.stands).toEqual(['hold']);
     expect(made()).toEqual(['hold']);
+  });
+
+  test('can be cancelled after a reset has left it waiting for a closed child', async () => {
+    const { parent, given, gate } = job();
+    const handle = await team.begin('plain', parent, [given]);
+    await gate();
+    await joined(parent);
+    const [child] = await children(parent);
+    await handle.terminate();
+    await hasStatus(child!, 'CANCELLED');
+    await team.reset(parent, 'last');
+    await team.client.workflow.getHandle(parent).cancel();
+    expect(await hasStatus(parent, 'CANCELLED')).toBe(true);
+  });
+
+  test('stops a set in mid-run, though nothing tells of it', async () => {
+    const { id, parent, given, end, made } = job();
+    const steps = [{ tool: 'slow', parameters: { order: id } }];
+    const plan = { steps: [{ for_each: Array.from({ length: 400 }, (_, n) => n), steps }] };
+    const handle = await team.begin('movesOn', parent, [{ ...given, plan }, 'continue', false]);
+    await until(async () => made().length > 0);
+    const [child] = await children(parent);
+    await team.client.workflow.getHandle(parent).signal('go');
+    await until(async () => (await handle.describe()).runId !== handle.firstExecutionRunId);
+    await team.client.workflow.getHandle(child!).terminate();
+    // The sweep looks at the parent once because of that, and must find it still running.
+    await new Promise((resolve) => setTimeout(resolve, 4000));
+    await handle.signal('end');
+    await handle.result();
+    const before = made().length;
+    expect((await end()).report?.reason).toBe('cancelled');
+    expect(made().length - before).toBeLessThan(40);
+  });
+
+  test('is not taken for gone if it continues as new while it is looked at', async () => {
+    const { parent, given, gate } = job();
+    const handle = await team.begin('movesOn', parent, [given, 'continue', false]);
+    await gate();
+    const [child] = await children(parent);
+    const meanwhile = async () => {
+      await handle.signal('go');
+      await until(async () =>
+        (await team.events(child!)).some((each) => each.workflowExecutionCancelRequestedEventAttributes),
+      );
+    };
+    const describe: WorkflowClientInterceptor['describe'] = async (input, next) => {
+      if (input.workflowExecution.workflowId === child) await meanwhile();
+      return next(input);
+    };
+    const slow = new Client({ connection: team.client.connection, interceptors: { workflow: [{ describe }] } });
+    // The deadline is for one look, and this one is drawn out.
+    slow.withDeadline = (_, look) => look();
+    const followers = [{ id: child!, run: handle.firstExecutionRunId }];
+    expect(await standingOf(slow, { workflow: parent, followers })).toBe('passed_on');
   });
 
   test('keeps the task while a new run of it lives, and no longer', async () => {
@@ -312,6 +374,20 @@ test('an approval that comes after the parent went, with no worker up, makes no 
   await Promise.all(requests.map(approve));
   await stack.restart();
   for (const { end, made } of jobs) expect([(await end()).report?.reason, made()]).toEqual(['cancelled', ['hold']]);
+});
+
+test('a cancel that the parent’s worker has yet to see holds an approved call', async () => {
+  const { id, parent, given, gate, end, made } = job();
+  const other = await startTeam(stack.temporalAddress, dataConverter, { taskQueue: 'other' });
+  const handle = await team.begin('plain', parent, [given], { taskQueue: 'other' });
+  const request = await gate();
+  await other.stop();
+  await handle.cancel();
+  await approve(request);
+  await until(async () => textIn(await team.events(id), true).includes('to act on its cancel'));
+  const back = await startTeam(stack.temporalAddress, dataConverter, { taskQueue: 'other' });
+  expect([(await end()).report?.reason, made()]).toEqual(['cancelled', ['hold']]);
+  await back.stop();
 });
 
 test('results need the config’s leave', async () => {

@@ -10,7 +10,7 @@ import {
   setDefaultSignalHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import { runTask, type TaskInput } from '../../client/workflow.ts';
+import { definePlan, runTask, type TaskInput } from '../../client/workflow.ts';
 
 function signalled() {
   let count = 0;
@@ -27,6 +27,9 @@ export const caught = (input: TaskInput) =>
     nonRetryable,
     details,
   }));
+
+export const writes = async (note: string) =>
+  definePlan((p) => p.step('any', { body: p.text`${note} ${p.assume<string>(p.step('other', {}))}` }));
 
 /** At a signal it cancels the task alone, and goes on. */
 export async function givesUp(input: TaskInput) {

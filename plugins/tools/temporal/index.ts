@@ -20,13 +20,11 @@ export function activityTool<Input, const Name extends string = string, Given = 
   const { taskQueue, activity, undoActivity } = options;
   const { requestMs, ...times } = timesOf(options);
   const own = toolFields(options, times);
+  const isRead = own.effect === 'read';
 
-  /**
-   * The task's id comes first, so that an operator can find its activities. A read has a random id instead, kept as its
-   * handle, since a check repeats it under one key and it must then run again.
-   */
-  const executionOf = ({ task, idempotencyKey, phase, handle }: ToolContext): Execution => ({
-    id: typeof handle === 'string' && own.effect === 'read' ? handle : `${task}:${idempotencyKey}`,
+  /** The task's id comes first, so that an operator can find its activities. */
+  const executionOf = ({ task, idempotencyKey, phase }: ToolContext): Execution => ({
+    id: `${task}:${idempotencyKey}`,
     name: (phase === 'undo' && undoActivity) || activity,
     taskQueue,
   });
@@ -38,7 +36,9 @@ export function activityTool<Input, const Name extends string = string, Given = 
     );
 
   async function apply(parameters: Input, context: ToolContext): Promise<Result | Accepted> {
-    const execution = executionOf({ ...context, handle: `${context.task}:${context.step}:${randomUUID()}` });
+    const execution = executionOf(context);
+    // A check repeats a read under one key, and each of those must run. Its id comes back to `reconcile` as the handle.
+    if (isRead) execution.id += `:${randomUUID().slice(0, 8)}`;
     await begin(execution, () => options.args?.(parameters) ?? [parameters], context);
     const found = await outcomeOf<Result>(execution, QUICK_MS).catch(() => undefined);
     if (found?.outcome === 'applied') return found.result as Result;
@@ -56,7 +56,9 @@ export function activityTool<Input, const Name extends string = string, Given = 
   /** Where Temporal cannot say what came of it, the tool's own `reconcile` may. */
   async function reconcile(parameters: Input, context: ToolContext): Promise<Reconciled<Result>> {
     if (context.phase === 'undo' && !undoActivity) return own.reconcile?.(parameters, context) ?? { outcome: 'unsure' };
-    const found = await lookUp<Result>(executionOf(context), requestMs);
+    const execution = executionOf(context);
+    if (isRead && typeof context.handle === 'string') execution.id = context.handle;
+    const found = await lookUp<Result>(execution, requestMs);
     const second = found.outcome === 'unknown' ? await own.reconcile?.(parameters, context) : undefined;
     return second && second.outcome !== 'absent' && second.outcome !== 'unsure' ? second : found;
   }
