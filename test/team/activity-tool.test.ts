@@ -47,7 +47,8 @@ const tools = [
   activityTool({
     ...base,
     name: 'checked',
-    effect: 'draft',
+    effect: 'write',
+    undoActivity: 'close',
     reconcile: () => ({ outcome: 'applied', result: 'found' }),
   }),
 ];
@@ -148,9 +149,11 @@ describe.concurrent('an activity as a tool', () => {
     expect(made(id)).toHaveLength(1);
   });
 
-  test('is settled by a reconcile of its own where Temporal cannot say', async () => {
-    const { end } = await begin('checked', { fails: 'other' });
+  test('is settled by a reconcile of its own where Temporal cannot say, but its undo is not', async () => {
+    const { id, end, request } = await begin('checked', { fails: 'other' });
     expect(await end()).toMatchObject({ status: 'done', result: 'found' });
+    await stack.direct().undo(id);
+    expect((await request())?.kind).toBe('unknown_outcome');
   });
 
   test('runs again for each read of a check', async () => {

@@ -59,7 +59,9 @@ export function activityTool<Input, const Name extends string = string, Given = 
     const execution = executionOf(context);
     if (isRead && typeof context.handle === 'string') execution.id = context.handle;
     const found = await lookUp<Result>(execution, requestMs);
-    const second = found.outcome === 'unknown' ? await own.reconcile?.(parameters, context) : undefined;
+    // Asked about an undo, a `reconcile` that looks only for the call would report that call as the undo's success.
+    if (found.outcome !== 'unknown' || context.phase === 'undo') return found;
+    const second = await own.reconcile?.(parameters, context);
     return second && second.outcome !== 'absent' && second.outcome !== 'unsure' ? second : found;
   }
 
