@@ -14,6 +14,7 @@ import { dryRun } from './dry-run.ts';
 import { claimAndBegin, record } from './effect.ts';
 import { Stalled, takeSlot, toolFor, userOf } from './needs.ts';
 import { ableTool } from './stored-input.ts';
+import { hearWakes } from './wakes.ts';
 
 /** A shorter wait for a back-off or a limit is not worth a timer in the workflow's history. */
 const LONGEST_PAUSE_MS = 2000;
@@ -43,7 +44,10 @@ class SetRun {
   #lastBeginAt = performance.now() + SET_RUN_MS;
   #found: Found;
   #foundAt = performance.now();
-  /** The task's dispatch number after this activity's last command. If the ledger has another, someone else has moved the task, and nothing more may be claimed. */
+  /**
+   * The task's dispatch number after this activity's last command. If the ledger has another, someone else has moved
+   * the task, and nothing more may be claimed.
+   */
   #dispatch: number;
   #isOvertaken = false;
   /** Why a step could not be begun. The calls under way are still seen to their end. */
@@ -143,13 +147,16 @@ class SetRun {
   }
 
   async #exchange(): Promise<void> {
+    // The next activity waits for a parent workflow that is in doubt.
+    if (!(await hearWakes(this.#context))) this.#isOvertaken = true;
     const all = [...this.#turns.values()];
     const ended = all.filter(({ report }) => report);
     const reports = ended.flatMap(({ report }) => report ?? []);
     // A failure may trip a breaker, which the ledger works out only after the command that brings it.
-    const ready = reports.every((report) => report.ended.outcome === 'returned')
-      ? all.filter(({ dryRuns }) => dryRuns)
-      : [];
+    const ready =
+      !this.#isOvertaken && reports.every((report) => report.ended.outcome === 'returned')
+        ? all.filter(({ dryRuns }) => dryRuns)
+        : [];
     if (ended.length + ready.length === 0) return;
     const turns = ready.map(({ step }) => step.index);
     const dryRuns = ready.flatMap((turn) => turn.dryRuns ?? []);

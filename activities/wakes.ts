@@ -10,17 +10,20 @@ export function handedOut({ marks }: Context, { task, now }: Found): Context['ha
 }
 
 /**
- * Adds the later wakes to what the next command shows the ledger, and cancels the task if its parent workflow has gone
- * meanwhile. If Temporal cannot be asked, the work goes on.
+ * Adds the later wakes to what the next command shows the ledger. If Temporal cannot be asked for them, the work goes on.
+ * It also looks at the task's parent workflow again, and gives false unless that is known to want the task still.
  */
-export async function hearWakes({ handed, marks, id, runId, marksIn, heedParent, log }: Context): Promise<void> {
-  if (!handed || performance.now() - handed.heardAt < LATE_MS) return;
+export async function hearWakes({ handed, marks, id, runId, marksIn, heedParent, log }: Context): Promise<boolean> {
+  if (!handed || performance.now() - handed.heardAt < LATE_MS) return true;
   handed.heardAt = performance.now();
   try {
     const later = (await marksIn(id, runId)).filter(({ at }) => at >= handed.at);
     marks.told = [...marks.told, ...later];
-    await heedParent(handed.task);
   } catch {
     log.warn({ task: id }, 'Temporal was not reached, so the ledger alone decides on this call.');
   }
+  return heedParent(handed.task).then(
+    (standing) => standing !== 'cancelling' && standing !== 'unwanted',
+    () => false,
+  );
 }

@@ -390,6 +390,23 @@ test('a cancel that the parent’s worker has yet to see holds an approved call'
   await back.stop();
 });
 
+test('and it holds a set that is already running', async () => {
+  const { id, parent, given, end, made } = job();
+  const steps = [{ tool: 'slow', parameters: { order: id } }];
+  const plan = { steps: [{ for_each: Array.from({ length: 400 }, (_, n) => n), concurrency: 2, steps }] };
+  const other = await startTeam(stack.temporalAddress, dataConverter, { taskQueue: 'other' });
+  const handle = await team.begin('plain', parent, [{ ...given, plan }], { taskQueue: 'other' });
+  await until(async () => made().length > 0);
+  await other.stop();
+  await handle.cancel();
+  const before = made().length;
+  await until(async () => textIn(await team.events(id), true).includes('to act on its cancel'));
+  expect(made().length - before).toBeLessThan(60);
+  const back = await startTeam(stack.temporalAddress, dataConverter, { taskQueue: 'other' });
+  expect((await end()).report?.reason).toBe('cancelled');
+  await back.stop();
+});
+
 test('results need the config’s leave', async () => {
   const begun = job();
   const handle = await team.begin('caught', begun.parent, [begun.given]);
