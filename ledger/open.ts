@@ -4,7 +4,6 @@ import { entry } from '../core/audit/records.ts';
 import type { Settings } from '../core/config/settings.ts';
 import type { Log } from '../core/tool/types.ts';
 import { canonicalJson, hashJson } from '../core/values/hash.ts';
-import { noteEarlierRoles } from './access/task-roles.ts';
 import { fenced, refuseIfMoved } from './administration/fence.ts';
 import { getMeta, setMeta } from './administration/meta.ts';
 import { FORMAT_VERSION, migrate } from './administration/migrate.ts';
@@ -19,6 +18,7 @@ import { registerLimits } from './policy/limits.ts';
 import { createSieves } from './policy/untrusted.ts';
 import { createCache } from './tasks/cache.ts';
 import { createChanges } from './tasks/changes.ts';
+import { indexEarlierRequests } from './tasks/earlier-requests.ts';
 
 export function openLedger(database: Database, settings: Settings, log: Log, keys: Keys): Promise<Ledger> {
   return attach(database, settings, log, keys, register);
@@ -49,7 +49,7 @@ export async function attach(
       observers: new Set(),
       log,
     };
-    await noteEarlierRoles(ledger, transaction.db);
+    await indexEarlierRequests(ledger, transaction.db);
     return then ? then(ledger, transaction) : ledger;
   });
 }

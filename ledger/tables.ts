@@ -50,6 +50,8 @@ export interface Tables {
     task: string;
     kind: string;
     status: string;
+    /** 1 if it has a flag. */
+    flagged: number;
     created_at: number;
     expires_at: number | null;
     body: Sealed;

@@ -2,18 +2,18 @@
 import type { Action, Decision } from '../../core/api/inputs.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { ItemView } from '../../core/api/sets.ts';
-import type { TaskView } from '../../core/api/views.ts';
+import type { TaskView, ToolView } from '../../core/api/views.ts';
 import { complaintOf, readInput } from '../../core/plan/bounds.ts';
 import type { Form as Fields } from '../../core/tool/form.ts';
-import { jsonIn, patchOf, valueAt } from '../../core/values/json.ts';
+import { jsonIn } from '../../core/values/json.ts';
 import { isPhrase } from '../../core/values/phrase.ts';
 import { count } from '../../core/values/prose.ts';
-import { visible, visibleLine } from '../../core/values/visible.ts';
+import { visibleLine } from '../../core/values/visible.ts';
 import { choiceAt, defaultOf, hasMasks, labelsOf, meaningOf, REPLANS } from '../../core/view/words.ts';
 import { unrunnable } from '../options/item-keys.ts';
 import { Unanswered } from '../process/exit.ts';
-import { jsonLine } from '../process/output.ts';
 import { namesItems } from '../render/request.ts';
+import { askEdit } from './ask-edit.ts';
 import { askForm } from './ask-form.ts';
 import { browseItems, pickItems, whichItems } from './ask-items.ts';
 import { remembering, type Choice, type Prompts, type Typed } from './prompts.ts';
@@ -25,6 +25,7 @@ type Form = () => Decision | undefined | Promise<Decision | undefined>;
 export interface Lookups {
   reveal: () => Promise<void>;
   items: () => Promise<readonly ItemView[]>;
+  tools: () => Promise<readonly ToolView[]>;
 }
 
 const LATER: Choice<Form> = {
@@ -64,25 +65,6 @@ async function rejection(task: TaskView, { write, choose }: Prompts): Promise<De
   return { ...decision, rollback };
 }
 
-async function edit({ items }: RequestView, ask: Prompts, typed: Typed): Promise<Decision> {
-  const steps = items.map((value) => ({ label: visibleLine(value.summary), value }));
-  const { step, parameters } =
-    (steps.length === 1 ? steps[0]?.value : undefined) ?? (await remembering(ask, typed).choose('Which step?', steps));
-  const { write, choose } = remembering(ask, typed, step);
-  const names = Object.keys(parameters).map((name) => ({ label: visibleLine(name), value: name }));
-  const picked = await choose<string | null>('Which parameter?', [...names, { label: 'Another one', value: null }]);
-  const name = picked ?? (await write('Its name', { complaint: (text) => (text === '' ? 'Give a name.' : undefined) }));
-  const old = valueAt(parameters, [name]);
-  if (typeof old === 'string' && visible(old) === old) {
-    return { action: 'edit', step, parameters: { [name]: await write(visibleLine(name), { initial: old }) } };
-  }
-  const initial = old === undefined ? '' : jsonLine(old).trimEnd();
-  const complaint = (text: string): string | undefined =>
-    complaintOf(readInput(text), 'Write JSON, such as 42, "text" or ["a", "b"].');
-  const text = await write(`${visibleLine(name)}, as JSON (null removes it)`, { initial, complaint });
-  return { action: 'edit', step, parameters: { [name]: patchOf(old, jsonIn(text) ?? null) } };
-}
-
 async function applied({ phase }: RequestView, { write }: Prompts): Promise<Decision> {
   if (phase === 'undo') return { action: 'applied' };
   const complaint = (text: string): string | undefined =>
@@ -91,7 +73,14 @@ async function applied({ phase }: RequestView, { write }: Prompts): Promise<Deci
   return { action: 'applied', ...(result !== undefined && { result }) };
 }
 
-function choicesFor(action: string, task: TaskView, request: RequestView, ask: Prompts, typed: Typed): Choice<Form>[] {
+function choicesFor(
+  action: string,
+  task: TaskView,
+  request: RequestView,
+  ask: Prompts,
+  typed: Typed,
+  lookups: Lookups,
+): Choice<Form>[] {
   const { kind } = request;
   switch (action) {
     case 'approve':
@@ -108,7 +97,7 @@ function choicesFor(action: string, task: TaskView, request: RequestView, ask: P
     case 'reject':
       return [{ label: request.options ? 'None of these (reject)' : 'Reject', value: () => rejection(task, ask) }];
     case 'edit':
-      return [{ label: 'Edit', value: () => edit(request, ask, typed) }];
+      return [{ label: 'Edit', value: () => askEdit(request, ask, typed, lookups.tools) }];
     case 'applied':
       return [{ label: meaningOf(action, request), value: () => applied(request, remembering(ask, typed)) }];
     default:
@@ -168,7 +157,7 @@ export async function askDecision(
   const choices = [
     LATER,
     ...actions.flatMap(
-      (action) => itemChoices(action, request, ask, lookups) ?? choicesFor(action, task, request, ask, typed),
+      (action) => itemChoices(action, request, ask, lookups) ?? choicesFor(action, task, request, ask, typed, lookups),
     ),
   ];
   const aside = (label: string, look: () => Promise<void>): number =>

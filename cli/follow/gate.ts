@@ -116,6 +116,7 @@ export async function askAtGate(
   const lookups: Lookups = {
     reveal: () => reveal(client, request),
     items: () => (items ??= allItems(client, request)),
+    tools: async () => (await client.tools()).items,
   };
   const isRest = await continues(memory, request, lookups);
   // With no phrase to type, the choices come again, since Enter alone approves nothing.

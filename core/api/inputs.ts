@@ -5,6 +5,7 @@ import { durationSchema } from '../values/duration.ts';
 import { eventNameSchema, grantIdSchema, idSchema, stepIdSchema, userIdSchema } from '../values/ids.ts';
 import { jsonObjectSchema, jsonSchema } from '../values/json-schema.ts';
 import { requestKindSchema, requestStatusSchema } from './requests.ts';
+import { auditSearch, taskSearch } from './search.ts';
 import { itemStatusSchema } from './sets.ts';
 import { viewSchema } from './summaries.ts';
 import { taskStatusSchema } from './views.ts';
@@ -135,7 +136,7 @@ export type WatchOptions = z.input<typeof watchSchema>;
 export const eventFilterSchema = strictObject({ ...owners, status: taskStatusSchema.optional() });
 export type EventFilter = z.input<typeof eventFilterSchema>;
 
-export const taskFilterSchema = strictObject({ ...eventFilterSchema.shape, ...paging });
+export const taskFilterSchema = strictObject({ ...eventFilterSchema.shape, ...taskSearch, ...paging });
 export type TaskFilter = z.input<typeof taskFilterSchema>;
 
 /** A query string has only text. */
@@ -148,6 +149,9 @@ export const requestFilterSchema = strictObject({
   ...owners,
   status: requestStatusSchema.optional(),
   kind: requestKindSchema.optional(),
+  flagged: flagSchema
+    .optional()
+    .describe('With `true`, only those that have a flag. With `false`, only those with none'),
   decidable: flagSchema
     .optional()
     .describe(
@@ -192,12 +196,7 @@ export type AcceptOptions = z.input<typeof acceptSchema>;
 
 export const auditFilterSchema = strictObject({
   ...owners,
-  tool: z.string().optional(),
-  since: z
-    .union([z.iso.datetime({ offset: true }), z.iso.date()], {
-      error: 'This is not a time.\nWrite ISO 8601, such as 2026-01-31 or 2026-01-31T09:00:00Z.',
-    })
-    .optional(),
+  ...auditSearch,
   order: z.enum(['oldest', 'newest']).optional().describe('Which come first. Default: `oldest`'),
   on_behalf_of: delegation.on_behalf_of,
   ...paging,

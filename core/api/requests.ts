@@ -164,7 +164,19 @@ export const requestViewSchema = z
     recommended: z.enum(['review', 'reject']),
     created_at: time,
     expires_at: time.nullable(),
-    decision: z.object({ action: z.string(), by: z.string(), via: z.string(), at: time }).nullable(),
+    decision: z
+      .object({
+        action: z.string(),
+        by: z.string(),
+        via: z.string(),
+        at: time,
+        reason: z.string().optional().describe('What the person gave with a rejection'),
+        answer: z
+          .string()
+          .optional()
+          .describe("In words: the option or the form's values, or the items of a set that it was said of"),
+      })
+      .nullable(),
   })
   .meta({ id: 'Request' });
 export type RequestView = z.output<typeof requestViewSchema>;

@@ -57,6 +57,8 @@ export const requestSummarySchema = requestViewSchema
   .extend({
     summary: z.string().describe(CUT),
     flags: requestViewSchema.shape.flags,
+    votes: requestViewSchema.shape.votes,
+    decision: requestViewSchema.shape.decision,
     created_at: requestViewSchema.shape.created_at,
     expires_at: requestViewSchema.shape.expires_at,
   })

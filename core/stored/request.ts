@@ -208,6 +208,14 @@ export interface Edit {
   by: Actor;
 }
 
+/** What came with a decision, masked. */
+export interface Said {
+  /** Why it was rejected. */
+  reason?: string | undefined;
+  /** In words: the option or the form's values, or the items of a set that it was said of. */
+  answer?: string | undefined;
+}
+
 export interface Request {
   id: string;
   kind: RequestKind;
@@ -219,7 +227,7 @@ export interface Request {
   votes: Vote[];
   createdAt: number;
   expiresAt: number | null;
-  decision: { action: Action; by: string; via: string; at: number } | null;
+  decision: ({ action: Action; by: string; via: string; at: number } & Said) | null;
   /** While a worker checks it, the request cannot be approved. */
   edit?: Edit | undefined;
 }

@@ -99,6 +99,7 @@ export interface Step extends PlannedStep {
   literal: JsonObject | null;
   /** Its call's parameters before a person first edited them. */
   editedFrom: JsonObject | null;
+  editedBy?: string[] | undefined;
   /** Set if a recipe or a planner wrote it. See `signatureOf`. */
   signature: string | null;
   /** What editors typed. */

@@ -32,9 +32,17 @@ export function requestStatus({ status, expiresAt }: Request, now: number): Requ
   return status === 'open' && now >= (expiresAt ?? Infinity) ? 'expired' : status;
 }
 
+/** Who has approved it, and how it was settled. */
+export function answersTo({ votes, decision }: Request): Pick<RequestView, 'votes' | 'decision'> {
+  return {
+    votes: [...new Set(votes.map((vote) => vote.id))],
+    decision: decision && { ...decision, at: iso(decision.at) },
+  };
+}
+
 /** It shares the request's content, and reads none of it. */
 export function requestFields(request: Request, now: number): RequestFields {
-  const { id, kind, phase, votes, createdAt, expiresAt, decision } = request;
+  const { id, kind, phase, votes, createdAt, expiresAt } = request;
   const { context = NO_CONTEXT, items, set, rows: _rows, ...shown } = request.shown;
   const { plan } = context;
   const standings = standingsOf(votes, shown.approvers, { user: shown.user, requestedBy: shown.requested_by });
@@ -52,9 +60,8 @@ export function requestFields(request: Request, now: number): RequestFields {
       shown.approvers.length === 0
         ? []
         : standings.map(({ demand, approvedBy, isDue }) => ({ ...demand, approved_by: approvedBy, is_due: isDue })),
-    votes: [...new Set(votes.map((vote) => vote.id))],
     created_at: iso(createdAt),
     expires_at: expiresAt === null ? null : iso(expiresAt),
-    decision: decision && { ...decision, at: iso(decision.at) },
+    ...answersTo(request),
   };
 }

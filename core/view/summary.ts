@@ -11,7 +11,7 @@ import type { Step } from '../task/types.ts';
 import { shortened } from '../values/prose.ts';
 import { iso } from '../values/time.ts';
 import { heldUp } from './held-up.ts';
-import { requestStatus } from './request.ts';
+import { answersTo, requestStatus } from './request.ts';
 import { stepStatus } from './step-status.ts';
 import { isoOrNull } from './task.ts';
 
@@ -69,6 +69,7 @@ export function requestSummary(request: Request, now: number): RequestSummary {
     tier,
     summary: cut(summary),
     flags: cutFlags(flags),
+    ...answersTo(request),
     created_at: iso(request.createdAt),
     expires_at: isoOrNull(request.expiresAt),
   };

@@ -95,6 +95,10 @@ const MIGRATIONS: readonly ((serial: string) => string[])[] = [
     'create index notices_pressing on notices (channel, runs_at) where runs_at is not null',
     'create index notices_waiting on notices (first_due_at)',
 
+    // Requests.
+    'alter table requests add column flagged integer not null default 0',
+    'create index requests_flagged on requests (status, flagged, seq)',
+
     // Locks.
     `create table locks (seq ${serial}, key text not null, task text not null)`,
     'create index locks_line on locks (key, seq)',

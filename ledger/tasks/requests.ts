@@ -8,6 +8,7 @@ import type { Db } from '../drivers/database.ts';
 import { prepared } from '../drivers/queries.ts';
 import { largesOf, openRow, sealRow, type Large } from '../large/rows.ts';
 import type { Ledger } from '../ledger.ts';
+import { storeDecisions } from '../policy/decisions.ts';
 import type { Tables } from '../tables.ts';
 
 const selectRequest = prepared((db, { id }: { id: string }) =>
@@ -16,16 +17,6 @@ const selectRequest = prepared((db, { id }: { id: string }) =>
 const insertRequest = prepared((db, row: Insertable<Tables['requests']>) => db.insertInto('requests').values(row));
 const updateRequest = prepared((db, { id, ...row }: Pick<Tables['requests'], 'id' | 'status' | 'body'>) =>
   db.updateTable('requests').set(row).where('id', '=', id),
-);
-const upsertDecision = prepared((db, row: Tables['decisions']) =>
-  db
-    .insertInto('decisions')
-    .values(row)
-    .onConflict((conflict) =>
-      conflict
-        .columns(['request', 'person', 'tool'])
-        .doUpdateSet({ approved: row.approved, at: row.at, took_ms: row.took_ms }),
-    ),
 );
 
 export function requestIn(ledger: Ledger, { id, task, body }: { id: string; task: string; body: Sealed }): Request {
@@ -48,15 +39,12 @@ export async function storeRequests(
     const body = await sealRequest(ledger, db, request, [before, task].flatMap(largesOf));
     const owned = { task: task.id, user_id: task.user, session_id: task.session, requested_by: task.requestedBy };
     if (changes.some((event) => event.name === 'request_opened' && event.request?.id === id)) {
-      await insertRequest(db, { id, ...owned, kind, status, created_at, expires_at, body });
+      const flagged = Number(request.shown.flags.length > 0);
+      await insertRequest(db, { id, ...owned, kind, status, flagged, created_at, expires_at, body });
       await noteRoles(db, request);
     } else await updateRequest(db, { id, status, body });
   }
-  for (const { request, step, actor, action } of changes) {
-    if (request?.kind !== 'confirm' || !step || action === undefined) continue;
-    const answer = { approved: Number(action === 'approve'), at: now, took_ms: now - request.createdAt };
-    await upsertDecision(db, { request: request.id, person: actor.id, tool: step.tool, ...answer });
-  }
+  await storeDecisions(db, changes, now);
 }
 
 export async function loadRequest(ledger: Ledger, db: Db, id: string): Promise<Request | undefined> {

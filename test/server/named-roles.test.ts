@@ -134,7 +134,7 @@ describe('a role that only a rule names', () => {
     const database = await openDatabase({ data: stack.data, database: stack.postgres?.url ?? false });
     await database.write(async ({ db }) => {
       await sql`delete from task_roles`.execute(db);
-      await sql`delete from meta where name = 'task_roles'`.execute(db);
+      await sql`delete from meta where name = 'requests_indexed'`.execute(db);
     });
     await database.close();
     await stack.restart();

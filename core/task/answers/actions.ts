@@ -9,6 +9,7 @@ import { leavesOf } from '../../values/json.ts';
 import { hasJustAuthenticated } from '../approval/authority.ts';
 import { authorise } from '../approval/gate.ts';
 import { closeRequest } from '../approval/requests.ts';
+import { saidAnswer, saidOfItems } from '../approval/said.ts';
 import type { DecideCommand } from '../commands.ts';
 import { abandon } from '../ending/abandon.ts';
 import { end, refuseRequest, stopRollback } from '../ending/end.ts';
@@ -43,7 +44,8 @@ const settling =
       return refusal('invalid_decision', 'This answer cannot be for some items only.', 'Leave out `items`.');
     const items = set && (isOfAll ? itemsAsked(revision.task, kind, set) : itemsNamed(revision.task, kind, set, keys));
     if (items && !Array.isArray(items)) return items;
-    const steps = closeRequest(revision, 'decided', action);
+    const said = items && !isOfAll ? saidOfItems(revision.task, 'For', items) : undefined;
+    const steps = closeRequest(revision, 'decided', action, said);
     for (const step of items?.flatMap((item) => callsAsked(kind, item)) ?? steps) then(revision, step);
     return undefined;
   };
@@ -112,7 +114,7 @@ const answer: Handler = (revision, { shown, steps }, { decision }) => {
     const checked = checkAnswer(formSchema.parse(step.call?.parameters.schema), decision.answer);
     const problems = checked.ok ? maskProblems(checked.value, ['answer']) : checked.problems;
     if (problems.length > 0) return invalid('invalid_decision', 'The answer', problems);
-    closeRequest(revision, 'decided', 'answer');
+    closeRequest(revision, 'decided', 'answer', saidAnswer(revision.task, decision.answer ?? null));
     revision.move(step, 'done', { result: { answer: decision.answer ?? null } });
     return undefined;
   }
@@ -122,7 +124,7 @@ const answer: Handler = (revision, { shown, steps }, { decision }) => {
   if (choice === undefined) {
     return refusal('invalid_decision', 'The choice is not one of the options.', 'Give an option, or its label.');
   }
-  closeRequest(revision, 'decided', 'answer');
+  closeRequest(revision, 'decided', 'answer', saidAnswer(revision.task, shown.labels?.[position] ?? choice));
   revision.move(step, 'done', { result: { choice } });
   return undefined;
 };

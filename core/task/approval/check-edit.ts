@@ -15,10 +15,11 @@ export const EDIT_REFUSED = refusal(
   'Give other values, or decide on the step as it is.',
 );
 
-function changesOf(step: Step, { parameters, typed }: Edit): Partial<Omit<Step, 'state'>> {
+function changesOf(step: Step, { parameters, typed, by }: Edit): Partial<Omit<Step, 'state'>> {
   return {
     literal: parameters,
     editedFrom: step.editedFrom ?? step.call?.parameters ?? null,
+    editedBy: [...new Set([...(step.editedBy ?? []), by.id])],
     typed: [...step.typed, ...typed],
     secrets: [...secretsOf(step)],
     call: null,

@@ -1,5 +1,5 @@
 // Opening and closing requests. A task has one open at most.
-import type { Action, Request, RequestKind } from '../../stored/request.ts';
+import type { Action, Request, RequestKind, Said } from '../../stored/request.ts';
 import { stepAt } from '../focus.ts';
 import { phaseOf } from '../moves.ts';
 import type { Revision } from '../revision.ts';
@@ -35,10 +35,10 @@ export function openRequest(revision: Revision, kind: RequestKind, steps: readon
 const EVENTS = { decided: 'request_decided', stale: 'request_withdrawn', expired: 'request_expired' } as const;
 
 /** Gives the steps that it was about. */
-export function closeRequest(revision: Revision, status: keyof typeof EVENTS, action?: Action): Step[] {
+export function closeRequest(revision: Revision, status: keyof typeof EVENTS, action?: Action, said?: Said): Step[] {
   const { task, actor, now } = revision;
   if (!task.request) return [];
-  const decision = action ? { action, by: actor.id, via: actor.via, at: now } : null;
+  const decision = action ? { action, by: actor.id, via: actor.via, at: now, ...said } : null;
   const request = { ...task.request, status, decision, edit: undefined };
   const steps = request.steps.map((index) => stepAt(task, index));
   revision.set({ request: null, ...(action && { lateMs: undefined }) });
@@ -50,8 +50,8 @@ export function closeRequest(revision: Revision, status: keyof typeof EVENTS, ac
 }
 
 /** Takes back the open request. The steps that waited on it will be prepared afresh. */
-export function withdrawRequest(revision: Revision, action?: Action): void {
-  for (const step of closeRequest(revision, 'stale', action)) {
+export function withdrawRequest(revision: Revision, action?: Action, said?: Said): void {
+  for (const step of closeRequest(revision, 'stale', action, said)) {
     if (step.state !== 'awaiting_confirmation') continue;
     for (const each of new Set([step, ...callsOf(revision.task, step, 'asked')])) revision.move(each, 'pending');
   }

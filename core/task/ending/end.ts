@@ -1,6 +1,7 @@
 // How a task comes to its end: no further step starts, and what is under way is still settled.
 import { planSignature } from '../approval/repeats.ts';
 import { closeRequest } from '../approval/requests.ts';
+import { maskedFor } from '../approval/said.ts';
 import { conclude } from '../execution/outcome.ts';
 import { rollsBackOnStop, triesOf } from '../focus.ts';
 import { isOpen } from '../moves.ts';
@@ -71,7 +72,8 @@ export function refuseRequest(
   { note = null, rollback }: { note?: string | null; rollback?: boolean | undefined } = {},
 ): void {
   const by = reason === 'rejected' ? revision.actor.id : null;
-  const steps = by === null ? closeRequest(revision, 'expired') : closeRequest(revision, 'decided', 'reject');
+  const said = note === null ? {} : { reason: maskedFor(revision.task, note) };
+  const steps = by === null ? closeRequest(revision, 'expired') : closeRequest(revision, 'decided', 'reject', said);
   const message = by === null ? 'Nobody answered in time.' : `Rejected by ${by}${note ? `: ${note}` : '.'}`;
   for (const step of steps) if (step.state === 'awaiting_confirmation') stopStep(revision, step, reason, message);
   const needed = steps.find(({ optional }) => !optional);

@@ -3,6 +3,7 @@ import { refusal, type Refusal } from '../../errors/refusal.ts';
 import type { RequestKind } from '../../stored/request.ts';
 import { count } from '../../values/prose.ts';
 import { withdrawRequest } from '../approval/requests.ts';
+import { saidOfItems } from '../approval/said.ts';
 import { stopCalls } from '../ending/end.ts';
 import { stepAt, triesOf } from '../focus.ts';
 import { itemsAsked } from '../items/subjects.ts';
@@ -51,7 +52,7 @@ export function leaveOut(revision: Revision, set: Step, keys: readonly string[] 
     );
   const items = itemsNamed(revision.task, 'confirm', set, keys);
   if (!Array.isArray(items)) return items;
-  withdrawRequest(revision, 'edit');
+  withdrawRequest(revision, 'edit', saidOfItems(revision.task, 'Left out', items));
   for (const item of items) {
     const [first] = item;
     revision.update(first, { entry: first.entry && { ...first.entry, isLeftOut: true } });
