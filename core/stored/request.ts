@@ -77,6 +77,11 @@ export interface ShownItem {
   /** This and `terms` come with the request's `context`, after its digest has been taken. */
   money?: StoredMoney;
   terms?: StepTerms;
+  /**
+   * This too comes with the request's `context`. It holds who edited the call, and the masked earlier value of each
+   * parameter that they changed. There is no `value` if the parameter had none.
+   */
+  edited?: { by: string[]; was: { name: string; value?: Json }[] };
 }
 
 /** What a plan's review shows of the plan as a whole. */
