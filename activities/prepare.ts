@@ -1,13 +1,13 @@
 import type { User } from '../core/policy/user.ts';
 import type { Reply } from '../core/protocol.ts';
 import { followersOf } from '../core/task/approval/batch.ts';
-import { editedStep } from '../core/task/approval/check-edit.ts';
+import { editedSteps } from '../core/task/approval/check-edit.ts';
 import { focusOf, stepAt } from '../core/task/focus.ts';
 import { next, runFrom } from '../core/task/next.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Outcome } from '../ledger/run.ts';
 import { command, loadFor, reply, type Context } from './context.ts';
-import { dryRun } from './dry-run.ts';
+import { dryRun, dryRunAll } from './dry-run.ts';
 import { ifDue } from './due.ts';
 import { claimAndAct } from './effect.ts';
 import { inSlot, Stalled, toolFor, userOf } from './needs.ts';
@@ -20,8 +20,9 @@ export function prepare(context: Context): Promise<Reply> {
   return ifDue(context, 'prepare', async (task) => {
     const profile = await userOf(context, task);
     if (task.request?.edit) {
-      await loadFor(context, task, stepAt(task, task.request.edit.index));
-      const dryRuns = [await dryRun(context, task, editedStep(task, task.request.edit))];
+      const { edit } = task.request;
+      for (const { index } of edit.steps) await loadFor(context, task, stepAt(task, index));
+      const dryRuns = await dryRunAll(context, task, editedSteps(task, edit));
       return reply(
         context,
         await command(context, { type: 'check_edit', dispatch: context.dispatch, dryRuns }, { profile }),

@@ -67,6 +67,11 @@ export const decisionSchema = z
     rollback: z.boolean().optional().describe("reject: overrides the plan's `on_stop`"),
     parameters: jsonObjectSchema.optional().describe('edit: a JSON merge patch'),
     step: stepIdSchema.optional().describe('edit: which step'),
+    edits: z
+      .array(strictObject({ step: stepIdSchema, parameters: jsonObjectSchema.describe('A JSON merge patch') }))
+      .min(1)
+      .optional()
+      .describe('edit: for several steps of a batch, in place of `step` and `parameters`. All are taken, or none'),
     leave_out: keysSchema.optional().describe("edit: the keys of a set's items that are not to run"),
     items: keysSchema
       .optional()

@@ -204,12 +204,18 @@ export interface Shown {
   context?: ShownContext;
 }
 
-/** New parameters for a step. They replace its request only once a worker has found that they can be used. */
-export interface Edit {
+/** New parameters for one step. */
+export interface StepEdit {
   index: number;
   parameters: JsonObject;
   /** The values that the editor typed. */
   typed: string[];
+}
+
+/** It replaces its request only once a worker has found that all of its new parameters can be used. */
+export interface Edit {
+  /** In the order of the plan. */
+  steps: StepEdit[];
   by: Actor;
 }
 

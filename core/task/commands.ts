@@ -9,14 +9,14 @@ import type { PolicyState } from '../policy/types.ts';
 import type { User } from '../policy/user.ts';
 import type { StepCall, Traits } from '../stored/call.ts';
 import type { Callback } from '../stored/wait.ts';
-import type { Json, JsonObject } from '../values/json.ts';
+import type { Json } from '../values/json.ts';
 import type { z } from 'zod';
 import type { NewTask } from './intake/create.ts';
 import type { Spent } from './planning/forecast.ts';
 import type { Seen } from './restore/marks.ts';
 import type { Phase } from './moves.ts';
 import type { Parent, Stall, Step, Task } from './types.ts';
-import type { Request } from '../stored/request.ts';
+import type { Request, StepEdit } from '../stored/request.ts';
 
 /** What was found out about a step's call, outside any transaction. With `isTraced`, a set's review has searched untrusted results for its values. */
 export type DryRun = { index: number } & (
@@ -48,8 +48,8 @@ export interface DecideCommand {
   type: 'decide';
   request: string;
   decision: z.output<typeof decisionSchema>;
-  /** For an edit: the patched parameters, checked against the tool. */
-  edit?: Checked<{ index: number; parameters: JsonObject }> | undefined;
+  /** For an edit: the patched parameters of each step, checked against its tool. */
+  edit?: Checked<StepEdit[]> | undefined;
   /** For `applied`: what is wrong with the result, for the steps that refer to it. */
   misfits?: Problem[] | undefined;
 }
@@ -119,7 +119,7 @@ export type WorkCommand = { dispatch: number } & (
   | { type: 'adopt'; authored: Authored }
   | { type: 'plan'; dryRuns: DryRun[] }
   | { type: 'prepare'; dryRuns: DryRun[] }
-  /** `dryRuns` holds the step as the open request's edit would make it. */
+  /** `dryRuns` holds each edited step as the open request's edit would make it. */
   | { type: 'check_edit'; dryRuns: DryRun[] }
   /** `dryRuns` is the second check, which an undo and a retry of an unknown try do without. */
   | { type: 'claim'; phase: Phase; dryRuns: DryRun[] }

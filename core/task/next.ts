@@ -100,8 +100,8 @@ function unlessStalled(task: Task, now: number): Directive {
     return work('plan', Math.ceil(sum(spans) / PREVIEWS_AT_ONCE) + Math.max(0, ...spans), 'Build the plan');
   }
   if (request?.edit) {
-    const edited = stepAt(task, request.edit.index);
-    return work('prepare', previewMs(edited), `Check an edit of ${labelOf(edited)}`);
+    const edited = request.edit.steps.map(({ index }) => stepAt(task, index));
+    return work('prepare', sum(edited.map(previewMs)), `Check an edit of ${listed(edited.map(labelOf), 3)}`);
   }
   const step = focusOf(task);
   const settleAt = (step ? polledIn(task, step) : []).reduce(

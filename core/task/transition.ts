@@ -148,7 +148,7 @@ function perform(revision: Revision, command: WorkCommand): void {
   if (command.type === 'begin') return begin(revision);
   if (command.type === 'stall') return stall(revision, command.cause, command.detail);
   revision.unstall();
-  if (command.type === 'check_edit') return checkEdit(revision, command.dryRuns[0]);
+  if (command.type === 'check_edit') return checkEdit(revision, command.dryRuns);
   if (command.type === 'adopt') return adopt(revision, command.authored);
   if (command.type === 'plan') return buildPlan(revision, command.dryRuns);
   const step = focusOf(revision.task);

@@ -7,16 +7,11 @@ import {
   readerSchema,
   requestQuerySchema,
 } from '../../core/api/inputs.ts';
-import type { TaskView } from '../../core/api/views.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import type { Request } from '../../core/stored/request.ts';
 import { NO_REQUEST } from '../../core/task/answers/decision.ts';
-import { EDIT_REFUSED } from '../../core/task/approval/check-edit.ts';
 import type { DecideCommand } from '../../core/task/commands.ts';
-import { stepAt } from '../../core/task/focus.ts';
 import { everyStep } from '../../core/task/pages.ts';
-import type { Task } from '../../core/task/types.ts';
-import { sentence } from '../../core/values/prose.ts';
 import { revealed } from '../../core/view/reveal.ts';
 import { requestSummary } from '../../core/view/summary.ts';
 import { spendCode, tryCode } from '../../ledger/access/codes.ts';
@@ -27,12 +22,9 @@ import { loadRequest } from '../../ledger/tasks/requests.ts';
 import { showRequest, showRequestItems, showTask } from '../../ledger/tasks/show.ts';
 import { vetted } from '../../ledger/tasks/vet.ts';
 import { actingAs, maySee, read, tell, viewerOf, visibleTask, type Caller } from './caller.ts';
+import { afterEdit, afterLeavingOut } from './edits.ts';
 import { auditIfForbidden } from './forbidden.ts';
 import { grantWithApproval } from './grants.ts';
-import { waitUntil } from './waits.ts';
-
-/** An edit is answered with the new request or with its refusal, if a worker checks it in this time. */
-const EDIT_WAIT_MS = 10_000;
 
 export function requestRoutes(
   caller: Caller,
@@ -90,27 +82,9 @@ export function requestRoutes(
         },
       });
       if (decision.leave_out) return afterLeavingOut(acting, task, request.steps[0] ?? 0, now);
-      return task.request?.edit
-        ? afterEdit(acting, task, task.request.edit.index, now)
-        : showTask(ledger, { task, now });
+      return task.request?.edit ? afterEdit(acting, task, now) : showTask(ledger, { task, now });
     },
   };
-}
-
-async function afterEdit(caller: Caller, task: Task, position: number, now: number): Promise<TaskView> {
-  const isChecked = ({ request, stage }: Task): boolean => (request ? !request.edit : stage !== 'running');
-  const view = await waitUntil(caller, task.id, isChecked, EDIT_WAIT_MS).catch(() =>
-    showTask(caller.ledger, { task, now }),
-  );
-  if (view.request?.id !== task.request?.id || view.held_up !== null) return view;
-  const cause = sentence(view.plan.steps[position]?.message ?? EDIT_REFUSED.message);
-  throw new BelayerError({ ...EDIT_REFUSED, message: `${cause} The request is still open.` });
-}
-
-/** The task once a worker has reviewed the rest of the set, or as it is if that takes long. */
-function afterLeavingOut(caller: Caller, task: Task, position: number, now: number): Promise<TaskView> {
-  const isReviewed = (later: Task): boolean => stepAt(later, position).state !== 'pending';
-  return waitUntil(caller, task.id, isReviewed, EDIT_WAIT_MS).catch(() => showTask(caller.ledger, { task, now }));
 }
 
 async function visibleRequest(caller: Caller, id: string): Promise<{ request: Request; now: number }> {

@@ -131,7 +131,7 @@ it('judges an edited call as it would a new one, and always asks about it', () =
       const bench = taskFor(tool, {}, { policy: { rules: list } });
       fc.pre(bench.task.request !== null);
       const { tier } = bench.task.request.shown;
-      const edit = { ok: true as const, value: { index: 0, parameters: edited as JsonObject } };
+      const edit = { ok: true as const, value: [{ index: 0, parameters: edited as JsonObject, typed: [] }] };
       expect(
         bench.send({ type: 'decide', request: bench.task.request.id, decision: { action: 'edit' }, edit }, ANN),
       ).toBeUndefined();

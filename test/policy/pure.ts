@@ -101,7 +101,7 @@ export function taskFor(
         steps: [step],
       } = bench.task;
       const edit = bench.task.request?.edit;
-      const parameters = edit?.parameters ?? step!.literal!;
+      const parameters = edit?.steps[0]?.parameters ?? step!.literal!;
       const words = {
         summary: '',
         consequence: null,

@@ -245,8 +245,11 @@ const keysOf = ({ items }: Asked) => items.map(({ key }) => key!);
 
 function editOf({ items, rows }: Asked, roll: Roll): Partial<Decision> {
   if (rows.length > 0) return { leave_out: [roll(...rows).key, roll(...rows).key] };
-  const { step, tool } = roll(...items);
-  return { step, parameters: tool === 'pay' ? { cents: roll(900, 7000, 90_000) } : { name: roll('y', 'x', 'z') } };
+  const change = ({ step, tool }: Asked['items'][number]) => ({
+    step,
+    parameters: tool === 'pay' ? { cents: roll(900, 7000, 90_000) } : { name: roll('y', 'x', 'z') },
+  });
+  return items.length > 1 && roll(true, false) ? { edits: items.map(change) } : change(roll(...items));
 }
 
 function refusalOf(error: unknown): NonNullable<Answer> {

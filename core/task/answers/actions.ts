@@ -5,7 +5,6 @@ import { isSatisfied } from '../../policy/approvers.ts';
 import type { Action, Request } from '../../stored/request.ts';
 import { indexOfChoice } from '../../tool/ask.ts';
 import { checkAnswer, formSchema } from '../../tool/form.ts';
-import { leavesOf } from '../../values/json.ts';
 import { hasJustAuthenticated } from '../approval/authority.ts';
 import { authorise } from '../approval/gate.ts';
 import { closeRequest } from '../approval/requests.ts';
@@ -60,12 +59,12 @@ const orIfStalled =
   };
 
 const approve: Handler = (revision, request, { decision }) => {
-  // Otherwise the very items that the person meant to spare would run.
-  if (decision.leave_out ?? decision.items)
+  // Otherwise the very calls that the person meant to spare or to change would run.
+  if (decision.leave_out ?? decision.items ?? decision.edits)
     return refusal(
       'invalid_decision',
       'An approval is of all that the request shows.',
-      'Send `leave_out` with the action edit, and then approve the new request.',
+      `Send \`${decision.edits ? 'edits' : 'leave_out'}\` with the action edit, and then approve the new request.`,
     );
   const { id, roles, verified } = revision.actor;
   const reauthenticated = hasJustAuthenticated(revision.actor, revision.now, revision.prefetched.policy);
@@ -97,14 +96,15 @@ const approve: Handler = (revision, request, { decision }) => {
 
 const edit: Handler = (revision, request, { edit: edited, decision }) => {
   const set = setOf(revision, request);
-  if (set) return leaveOut(revision, set, decision.parameters ? undefined : decision.leave_out);
+  if (set) return leaveOut(revision, set, (decision.parameters ?? decision.edits) ? undefined : decision.leave_out);
   if (decision.leave_out)
     return refusal('invalid_decision', 'This request is not about a set.', 'Give `parameters`, or reject it.');
   if (!edited?.ok) return invalid('invalid_parameters', 'The edit', edited?.problems ?? []);
-  const proposed = { ...request, edit: { ...edited.value, typed: leavesOf(decision.parameters), by: revision.actor } };
+  const proposed = { ...request, edit: { steps: edited.value, by: revision.actor } };
   revision.set({ request: proposed });
   revision.revoke();
-  revision.emit('edit_proposed', { request: proposed, step: stepAt(revision.task, edited.value.index) });
+  for (const { index } of edited.value)
+    revision.emit('edit_proposed', { request: proposed, step: stepAt(revision.task, index) });
   return undefined;
 };
 

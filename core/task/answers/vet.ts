@@ -1,10 +1,9 @@
 // Checks a decision against the tools' schemas, whose code must not run inside a transaction.
-import { problem, type Path, type Problem } from '../../errors/problem.ts';
+import { problem, type Problem } from '../../errors/problem.ts';
 import { findExpressions, formatReference, substitute, type Expression } from '../../plan/references.ts';
-import type { Request } from '../../stored/request.ts';
-import { toolOf, whyAbsent, type Catalogue } from '../../tool/catalogue.ts';
-import { checkParameters, checkPartly } from '../../tool/parameters.ts';
-import { isJsonObject, mergePatch, valueAt, type Json } from '../../values/json.ts';
+import { toolOf, type Catalogue } from '../../tool/catalogue.ts';
+import { checkPartly } from '../../tool/parameters.ts';
+import { isJsonObject, valueAt, type Json } from '../../values/json.ts';
 import { listed } from '../../values/prose.ts';
 import type { DecideCommand } from '../commands.ts';
 import { conditionOf } from '../content/references.ts';
@@ -15,6 +14,7 @@ import { isOpen } from '../moves.ts';
 import { itemAround, nameOf, pagesOf, withStep } from '../pages.ts';
 import { itemsNamed } from '../sets/answers.ts';
 import type { Step, Task } from '../types.ts';
+import { vetEdit } from './vet-edit.ts';
 
 const MOST_PROBLEMS = 20;
 
@@ -26,7 +26,8 @@ export function needsVetting({ decision }: DecideCommand): boolean {
 export async function vet(catalogue: Catalogue, task: Task, command: DecideCommand): Promise<DecideCommand> {
   const { request } = task;
   if (request?.id !== command.request) return command;
-  if (command.decision.action === 'edit') return vetEdit(catalogue, task, request, command);
+  if (command.decision.action === 'edit')
+    return { ...command, edit: await vetEdit(catalogue, task, request, command.decision) };
   if (request.phase !== 'apply') return command;
   const { result, items: keys } = command.decision;
   const about = stepAt(task, request.steps[0] ?? 0);
@@ -94,31 +95,4 @@ function stillToRun(task: Task, step: Step, result: Json | undefined): Step[] {
     if (!isSkipped) mayBeDone.add(later.index);
     return !isSkipped;
   });
-}
-
-async function vetEdit(
-  catalogue: Catalogue,
-  task: Task,
-  request: Request,
-  command: DecideCommand,
-): Promise<DecideCommand> {
-  const { parameters: patch, step: id } = command.decision;
-  const wrong = (path: Path, message: string, remedy: string): DecideCommand => ({
-    ...command,
-    edit: { ok: false, problems: [problem(path, message, remedy)] },
-  });
-  const steps = request.steps.map((index) => stepAt(task, index));
-  const step = id === undefined && steps.length === 1 ? steps[0] : steps.find((each) => each.id === id);
-  if (!step?.call)
-    return wrong(['step'], 'This names no step of the request.', `Give ${steps.map((each) => each.id).join(' or ')}.`);
-  if (!patch) return wrong(['parameters'], 'An edit needs parameters.', 'Give the values to change.');
-  const tool = catalogue.get(step.tool);
-  const why = tool ? undefined : whyAbsent(catalogue, step.tool);
-  if (why) return wrong(['step'], why, 'Make the edit once it is back.');
-  if (!tool) return wrong(['step'], `This process has no tool ${step.tool}.`, 'Give every process the same config.');
-  const checked = await checkParameters(tool, mergePatch(step.call.parameters, patch), ['parameters']);
-  return {
-    ...command,
-    edit: checked.ok ? { ok: true, value: { index: step.index, parameters: checked.value.stored } } : checked,
-  };
 }

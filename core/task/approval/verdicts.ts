@@ -105,7 +105,12 @@ export class VerdictSeries {
 
   /** `charges` leaves out any that the ledger counts already, as reserved. */
   count({ id, tool, call, verdict }: Step, charges: readonly Charge[] = verdict.charges): void {
-    for (const { key, amount } of charges) this.#counted.set(key, (this.#counted.get(key) ?? 0) + amount);
+    for (const { key, amount } of charges) this.adjust(key, amount);
     if (call && verdict.tier >= 3) this.#calls.set(`${tool}/${call.hash}`, id);
+  }
+
+  /** Takes a limit's use to be this much more than the ledger says, or less if the amount is negative. */
+  adjust(key: string, amount: number): void {
+    this.#counted.set(key, (this.#counted.get(key) ?? 0) + amount);
   }
 }
