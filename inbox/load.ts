@@ -6,7 +6,7 @@ import { client, refusalOf } from './session.ts';
 type Changes = (signal: AbortSignal) => AsyncIterable<unknown>;
 
 export interface Loading<Value> {
-  /** The last that came. It stays while a newer one is fetched, and if that fails. */
+  /** The last that came for the present key. It stays while a newer one is fetched, and if that fails. */
   value: Value | undefined;
   failure: Refusal | undefined;
   reload: () => void;
@@ -55,9 +55,22 @@ async function listen(changes: Changes, refresh: () => void, signal: AbortSignal
   }
 }
 
-/** Fetches again when `key` changes. With `live`, also at each change and every few seconds. */
+/** In a key, how many rows of a list are wanted. More of a list is still that list, so its rows stay meanwhile. */
+export class Extent {
+  readonly rows: number;
+
+  constructor(rows: number) {
+    this.rows = rows;
+  }
+}
+
+/**
+ * Fetches again when `key` changes, and drops what came for the key before, so that nothing is ever shown under a
+ * selection that it does not belong to. With `live`, it also fetches at each change and every few seconds.
+ */
 export function useLoad<Value>(fetch: () => Promise<Value>, key: unknown, live?: Changes | 'poll'): Loading<Value> {
-  const [state, setState] = useState<{ value?: Value; failure?: Refusal }>({});
+  const subject = JSON.stringify([key], (_, part: unknown) => (part instanceof Extent ? null : part));
+  const [state, setState] = useState<{ subject?: string; value?: Value; failure?: Refusal }>({});
   const reload = useRef(() => {});
   useEffect(() => {
     let isCurrent = true;
@@ -68,7 +81,7 @@ export function useLoad<Value>(fetch: () => Promise<Value>, key: unknown, live?:
         (value) => ({ value, failure: undefined }),
         (error: unknown) => ({ failure: refusalOf(error) }),
       );
-      if (isCurrent) setState((old) => ({ ...old, ...next }));
+      if (isCurrent) setState((old) => ({ ...(old.subject === subject && old), subject, ...next }));
     });
     // A browser gives a host six connections, so a tab in the background lets go of its stream.
     const watch = (): void => {
@@ -90,5 +103,6 @@ export function useLoad<Value>(fetch: () => Promise<Value>, key: unknown, live?:
       document.removeEventListener('visibilitychange', watch);
     };
   }, [JSON.stringify(key)]);
-  return { value: state.value, failure: state.failure, reload: () => reload.current() };
+  const { value, failure } = state.subject === subject ? state : {};
+  return { value, failure, reload: () => reload.current() };
 }

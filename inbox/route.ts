@@ -17,10 +17,12 @@ function decoded(text: string): string {
   }
 }
 
-function currentRoute(): Route {
-  const [, page = '', id = '', query] = /^#\/([^/?]*)\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
+export function routeOf(address: string): Route {
+  const [, page = '', id = '', query] = /^#\/([^/?]*)\/?([^?]*)\??(.*)$/.exec(address) ?? [];
   return { page, id: decoded(id), query: Object.fromEntries(new URLSearchParams(query)) };
 }
+
+const currentRoute = (): Route => routeOf(location.hash);
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);

@@ -1,11 +1,12 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { hasRole } from '../core/actor.ts';
 import { useAct } from './act.ts';
 import { Button } from './parts/button.tsx';
 import { Icon, type IconName } from './parts/icon.tsx';
 import { Failure } from './parts/notice.tsx';
-import type { Route } from './route.ts';
+import { forgetPlaces, markPlace } from './place.ts';
+import { pageLink, type Route } from './route.ts';
 import { signOut, useSession } from './session.ts';
 
 const MENU: [page: string, label: string, icon: IconName][][] = [
@@ -37,7 +38,10 @@ export function Shell({ route, onSignedOut, children }: Props): VNode {
   const seesGates = hasRole(principal, 'approver', 'operator', 'auditor');
   const current = route.page === 'requests' ? '' : route.page;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
+    if (!route.id) markPlace(pageLink(current, route.query));
+  }, [route]);
+  useLayoutEffect(() => {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [route.page, route.id]);
@@ -76,7 +80,7 @@ export function Shell({ route, onSignedOut, children }: Props): VNode {
             <strong>{principal.id}</strong>
             <small>{principal.roles.join(', ') || 'Your own tasks, and those put to you'}</small>
           </p>
-          <Button onPress={() => act.run(signOut)}>Sign out</Button>
+          <Button onPress={() => act.run(() => signOut().then(forgetPlaces))}>Sign out</Button>
           <Failure refusal={act.failure} />
         </div>
       </header>

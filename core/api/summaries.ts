@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { requestKindSchema, requestViewSchema } from './requests.ts';
 import { stepViewSchema } from './steps.ts';
-import { taskViewSchema } from './views.ts';
+import { taskViewSchema, type Page } from './views.ts';
 
 export const viewSchema = z.enum(['full', 'summary']);
 
@@ -58,9 +58,29 @@ export const requestSummarySchema = requestViewSchema
     summary: z.string().describe(CUT),
     flags: requestViewSchema.shape.flags,
     votes: requestViewSchema.shape.votes,
+    approvals: z
+      .object({ counted: z.int(), needed: z.int() })
+      .nullable()
+      .describe('For a confirmation whose approvers a rule names: summed over all that the rules demand'),
+    obstacle: z
+      .string()
+      .nullable()
+      .describe('Why an open request does not need the caller, or the user it acts for, such as a later turn'),
     decision: requestViewSchema.shape.decision,
     created_at: requestViewSchema.shape.created_at,
     expires_at: requestViewSchema.shape.expires_at,
   })
   .meta({ id: 'RequestSummary' });
 export type RequestSummary = z.output<typeof requestSummarySchema>;
+
+export const totalSchema = z
+  .int()
+  .optional()
+  .describe(
+    'On the first page of open requests: how many fit the filter in all. With `decidable`, it is left out if more than 1,000 would have to be looked at',
+  );
+
+export interface CountedPage<Item> extends Page<Item> {
+  /** On the first page of open requests: how many fit the filter in all. With `decidable`, only if at most 1,000 are open. */
+  total?: number | undefined;
+}

@@ -1,9 +1,12 @@
 // Tasks and requests in brief, for lists and events. Text is masked before it is cut short, so no secret is cut in two.
+import type { Actor } from '../actor.ts';
 import type { Counts } from '../api/sets.ts';
 import type { RequestSummary, TaskSummary } from '../api/summaries.ts';
 import { maskText } from '../mask/mask.ts';
+import type { Policy } from '../policy/schema.ts';
 import type { StoredFlag } from '../stored/call.ts';
 import type { Request } from '../stored/request.ts';
+import { mayDecide } from '../task/approval/authority.ts';
 import { maskedSummary } from '../task/content/item.ts';
 import { maskerOf } from '../task/content/secrets.ts';
 import type { Glance } from '../task/outline.ts';
@@ -11,9 +14,15 @@ import type { Step } from '../task/types.ts';
 import { shortened } from '../values/prose.ts';
 import { iso } from '../values/time.ts';
 import { heldUp } from './held-up.ts';
-import { answersTo, requestStatus } from './request.ts';
+import { answersTo, requestFields, type RequestFields } from './request.ts';
+import { obstacleFor } from './sections/approvers.ts';
 import { stepStatus } from './step-status.ts';
 import { isoOrNull } from './task.ts';
+
+interface Reader {
+  actor: Actor;
+  policy: Policy;
+}
 
 const cut = (text: string): string => shortened(text, 499);
 const cutFlags = (flags: readonly StoredFlag[], hide: (text: string) => string = String): StoredFlag[] =>
@@ -57,7 +66,26 @@ function stepSummary(step: Step, counts: Counts | undefined): TaskSummary['curre
   };
 }
 
-export function requestSummary(request: Request, now: number): RequestSummary {
+/** Why an open request does not wait for this reader. */
+function obstacleOf(request: Request, fields: RequestFields, { actor, policy }: Reader): string | undefined {
+  // Only a service's answer depends on `needsReviewer`, and the request does not hold it.
+  const task = { user: fields.user, requestedBy: fields.requested_by, needsReviewer: false };
+  return (
+    (actor.kind === 'person' ? obstacleFor(actor, fields) : undefined) ??
+    mayDecide(actor, task, request, request.shown.actions[0] ?? 'approve', policy)?.message
+  );
+}
+
+function approvalsOf({ kind, approvers }: RequestFields): RequestSummary['approvals'] {
+  if (kind !== 'confirm' || approvers.length === 0) return null;
+  return {
+    counted: approvers.reduce((sum, { approved_by: by }) => sum + by.length, 0),
+    needed: approvers.reduce((sum, { quorum }) => sum + quorum, 0),
+  };
+}
+
+export function requestSummary(request: Request, now: number, reader: Reader): RequestSummary {
+  const fields = requestFields(request, now);
   const { task, user, requested_by, tier, summary, flags } = request.shown;
   return {
     id: request.id,
@@ -65,11 +93,13 @@ export function requestSummary(request: Request, now: number): RequestSummary {
     user,
     requested_by,
     kind: request.kind,
-    status: requestStatus(request, now),
+    status: fields.status,
     tier,
     summary: cut(summary),
     flags: cutFlags(flags),
     ...answersTo(request),
+    approvals: approvalsOf(fields),
+    obstacle: (fields.status === 'open' && obstacleOf(request, fields, reader)) || null,
     created_at: iso(request.createdAt),
     expires_at: isoOrNull(request.expiresAt),
   };

@@ -5,26 +5,41 @@ import { visibleLine } from '../../core/values/visible.ts';
 import { describeCounts } from '../../core/view/words.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Bar } from '../set/progress.tsx';
+import { owners } from '../words.ts';
 
 export interface Entry {
   id: string;
+  /** Under which heading it belongs. */
+  section?: string;
   href: string;
   title: string;
   badge: VNode;
   about: ComponentChildren;
   aside?: ComponentChildren;
   flags?: string[];
-  /** What the task waits for, and until when. */
+  /** What or whom it waits for, and until when. */
   wait?: ComponentChildren;
+  /** Why it does not need the viewer. */
+  note?: string | undefined;
   /** Of the set that the task is at. */
   counts?: Counts | undefined;
+}
+
+const RANDOM_ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{20}/i;
+
+/** A task's id if someone chose it. One that was drawn at random tells a person nothing. */
+export const chosenId = (id: string): string | undefined => (RANDOM_ID.test(id) ? undefined : id);
+
+/** The small print of a row about a task. */
+export function aboutTask(whose: Parameters<typeof owners>[0], id: string, ...more: string[]): string {
+  return [`For ${owners(whose)}`, ...more, chosenId(id)].filter(Boolean).join(' · ');
 }
 
 /** A row is a link and nothing else: no request can be decided without opening it. */
 export function EntryRow({ entry, isGone = false }: { entry: Entry; isGone?: boolean }): VNode {
   return (
     <li>
-      <a class={isGone ? 'entry gone' : 'entry'} href={entry.href}>
+      <a class={isGone ? 'entry gone' : 'entry'} href={entry.href} data-row={`${entry.section ?? ''} ${entry.id}`}>
         <span class="entry-title">{visibleLine(entry.title)}</span>
         {entry.flags?.map((message) => (
           <span class="entry-flag">
@@ -33,6 +48,7 @@ export function EntryRow({ entry, isGone = false }: { entry: Entry; isGone?: boo
           </span>
         ))}
         {entry.wait && <span class="meta">{entry.wait}</span>}
+        {entry.note && <span class="meta">{visibleLine(entry.note)}</span>}
         {entry.counts && (
           <span class="meta">
             <Bar counts={entry.counts} />

@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { describeQueue } from '../../core/view/queue.ts';
 import { REQUEST_TITLES } from '../../core/view/words.ts';
 import { anyTask, useLoad } from '../load.ts';
 import { Button } from '../parts/button.tsx';
-import { Filters } from '../parts/filters.tsx';
+import { besideFilters, Filters } from '../parts/filters.tsx';
 import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
 import type { Query } from '../route.ts';
+import { useSession } from '../session.ts';
 import { EntryRow } from './entry.tsx';
-import { loadWaiting, SECTIONS, type Waiting } from './waiting.tsx';
+import { isFiltered, loadWaiting, SECTIONS, type Waiting } from './waiting.tsx';
 
 const ARRIVED = 'Since you opened this page';
 
@@ -18,44 +20,62 @@ const FIELDS = [
   { name: 'session', label: 'Session' },
 ];
 
-/** Rows never move by themselves: one that is settled keeps its place, and a new one joins at the end. */
-function useHeld(entries: Waiting[], key: string): Waiting[] {
-  const held = useRef({ key, rows: new Map<string, Waiting>() });
-  if (held.current.key !== key) held.current = { key, rows: new Map() };
+/** It neither gains nor loses a line when it comes to need the viewer or ceases to, which would move the rows below. */
+function inPlaceOf({ section, note }: Waiting, entry: Waiting): Waiting {
+  if (note !== undefined) return { ...entry, section, note: entry.note ?? 'It needs you now.' };
+  return { ...entry, section, note, aside: entry.note === undefined ? entry.aside : 'No longer needs you' };
+}
+
+/**
+ * Rows never move by themselves: one that is settled keeps its place, and a new one joins at the end. Those that
+ * "Show more" brings are not new, and go to the end of their own sections.
+ */
+function useHeld(entries: Waiting[], key: string, size: number | undefined): Waiting[] {
+  const held = useRef({ key, size, rows: new Map<string, Waiting>() });
+  if (held.current.key !== key) held.current = { key, size, rows: new Map() };
   const { rows } = held.current;
-  const isFresh = rows.size === 0;
+  const isAskedFor = rows.size === 0 || held.current.size !== size;
+  held.current.size = size;
   for (const entry of entries) {
-    rows.set(entry.id, { ...entry, section: rows.get(entry.id)?.section ?? (isFresh ? entry.section : ARRIVED) });
+    const shown = rows.get(entry.id);
+    rows.set(entry.id, shown ? inPlaceOf(shown, entry) : { ...entry, section: isAskedFor ? entry.section : ARRIVED });
   }
   return [...rows.values()];
 }
 
 export function InboxPage({ query }: { query: Query }): VNode {
+  const { principal } = useSession();
   const paging = usePaging();
-  const key = JSON.stringify([query, paging.size]);
-  const loading = useLoad(async () => ({ key, ...(await loadWaiting(query, paging.size)) }), key, anyTask);
+  const size = paging.size.rows;
+  const fetch = async () => ({ size, ...(await loadWaiting(query, size, principal.id)) });
+  const loading = useLoad(fetch, [query, paging.size], anyTask);
   const [sortings, setSortings] = useState(0);
-  const entries = loading.value?.items ?? [];
-  const rows = useHeld(entries, `${loading.value?.key} ${sortings}`);
-  const open = new Set(entries.map(({ id }) => id));
+  const { entries = [], queue } = loading.value ?? {};
+  const rows = useHeld(entries, JSON.stringify([query, sortings]), loading.value?.size);
+  const open = new Map(entries.map(({ id, section }) => [id, section]));
   const arrived = rows.filter(({ id, section }) => section === ARRIVED && open.has(id)).length;
-  const hasChanged = arrived > 0 || rows.length > open.size;
+  const hasChanged = rows.some(({ id, section }) => open.get(id) !== section);
+  const tidying = rows.length > open.size ? 'Clear what is settled' : 'Sort again';
   return (
-    <Page title="Inbox" count={open.size}>
-      <Filters page="" query={query} fields={FIELDS}>
+    <Page
+      title="Inbox"
+      lead={queue ? describeQueue(queue) : '\u00a0'}
+      count={queue && (queue.totalYours ?? `${queue.yours.length}+`)}
+    >
+      <Filters page="" query={query} fields={FIELDS} failure={loading.failure}>
         <span role="status">
           {hasChanged && (
             <Button onPress={() => setSortings(sortings + 1)}>
-              {arrived > 0 ? `Sort in ${arrived} new` : 'Clear what is settled'}
+              {arrived > 0 ? `Sort in ${arrived} new` : tidying}
             </Button>
           )}
         </span>
       </Filters>
-      <Loaded from={loading}>
-        {({ next }) => (
+      <Loaded from={besideFilters(loading, FIELDS)}>
+        {({ hasMore }) => (
           <>
             {rows.length === 0 && (
-              <Empty title={Object.keys(query).length > 0 ? 'Nothing fits these filters' : 'Nothing needs you'}>
+              <Empty title={isFiltered(query) ? 'Nothing fits these filters' : 'Nothing needs you'}>
                 A request appears here as soon as a task needs a person.
               </Empty>
             )}
@@ -72,7 +92,7 @@ export function InboxPage({ query }: { query: Query }): VNode {
                 </section>
               );
             })}
-            {paging.more(next)}
+            {paging.more(hasMore)}
           </>
         )}
       </Loaded>

@@ -5,25 +5,25 @@ import type { RequestKind } from '../../core/api/requests.ts';
 import type { RequestSummary, TaskSummary } from '../../core/api/summaries.ts';
 import type { Page } from '../../core/api/views.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
+import { describeVotes, isWhole, loadQueue, whyNotYours, type Queue } from '../../core/view/queue.ts';
 import { REQUEST_TITLES, RESTORE, TROUBLES } from '../../core/view/words.ts';
 import { Badge, TierBadge } from '../parts/badge.tsx';
 import { Countdown, Relative } from '../parts/time.tsx';
 import { requestLink, taskLink, type Query } from '../route.ts';
 import { client } from '../session.ts';
-import { owners } from '../words.ts';
-import type { Entry } from './entry.tsx';
+import { aboutTask, type Entry } from './entry.tsx';
 
-export const SECTIONS = ['Needs attention', 'About to run', 'Waiting for a decision'] as const;
+export const SECTIONS = ['Needs attention', 'About to run', 'Waiting for your decision', 'Waiting for others'] as const;
 export type Waiting = Entry & { section: string };
 
-const [ATTENTION, STAGED, DECISION] = SECTIONS;
+const [ATTENTION, STAGED, DECISION, OTHERS] = SECTIONS;
 
-function requestEntry(request: RequestSummary): Waiting {
+function requestEntry(request: RequestSummary, viewer: string, isYours: boolean): Waiting {
   const { id, kind, expires_at: expires } = request;
   const isTrouble = TROUBLES.includes(kind);
   return {
     id,
-    section: isTrouble ? ATTENTION : DECISION,
+    section: !isYours ? OTHERS : isTrouble ? ATTENTION : DECISION,
     href: requestLink(id),
     title: request.summary,
     badge:
@@ -32,7 +32,9 @@ function requestEntry(request: RequestSummary): Waiting {
       ) : (
         <Badge tone={isTrouble ? 'bad' : 'info'}>{REQUEST_TITLES[kind]}</Badge>
       ),
-    about: `For ${owners(request)} · ${request.task}`,
+    about: aboutTask(request, request.task),
+    wait: describeVotes(request, viewer),
+    note: isYours ? undefined : whyNotYours(request),
     aside: [expires ? 'Expires ' : 'Asked ', <Relative time={expires ?? request.created_at} />],
     flags: request.flags.map(({ message }) => message),
   };
@@ -47,7 +49,7 @@ function stagedEntries(task: TaskSummary): Waiting[] {
     href: taskLink(task.id),
     title: step.summary,
     badge: <TierBadge tier={step.tier} />,
-    about: `For ${owners(task)} · ${task.id}`,
+    about: aboutTask(task, task.id),
     aside: ['Runs in ', <Countdown until={step.runs_at} />],
     flags: step.flags.map(({ message }) => message),
   };
@@ -86,30 +88,34 @@ async function ifAllowed<Item>(page: Promise<Page<Item>>): Promise<Item[]> {
   }
 }
 
-/** Trouble is fetched apart, so that it comes first however many older requests there are. */
-export async function loadWaiting({ user, task, session, kind }: Query, size: number): Promise<Page<Waiting>> {
-  const filter = { user, task, session, view: 'summary' } as const;
-  const requests = (only: string | undefined): Promise<Page<RequestSummary>> =>
-    collect(
-      (paging) => client.requests({ ...filter, ...paging, status: 'open', kind: only as RequestKind | undefined }),
-      size,
-    );
-  const isFiltered = [user, task, session, kind].some(Boolean);
-  const [oldest, staged, breakers, agents] = await Promise.all([
-    requests(kind),
-    kind ? undefined : collect((paging) => client.tasks({ ...filter, ...paging, status: 'staged' }), size),
-    isFiltered ? [] : ifAllowed(client.breakers()),
-    isFiltered ? [] : ifAllowed(client.agents()),
+export const isFiltered = ({ user, task, session, kind }: Query): boolean => [user, task, session, kind].some(Boolean);
+
+export function queueFor({ user, task, session, kind }: Query, size: number): Promise<Queue> {
+  const filter = { user, task, session, kind: kind as RequestKind | undefined };
+  return loadQueue((part) => client.requests(part), filter, size);
+}
+
+export async function loadWaiting(
+  query: Query,
+  size: number,
+  viewer: string,
+): Promise<{ entries: Waiting[]; queue: Queue; hasMore: boolean }> {
+  const { user, task, session, kind } = query;
+  const filter = { user, task, session, status: 'staged', view: 'summary' } as const;
+  const [queue, staged, breakers, agents] = await Promise.all([
+    queueFor(query, size),
+    kind ? undefined : collect((paging) => client.tasks({ ...filter, ...paging }), size),
+    isFiltered(query) ? [] : ifAllowed(client.breakers()),
+    isFiltered(query) ? [] : ifAllowed(client.agents()),
   ]);
-  const troubles = kind || oldest.next === null ? [] : await Promise.all(TROUBLES.map(requests));
-  const open = new Map([oldest, ...troubles].flatMap(({ items }) => items).map((each) => [each.id, each]));
-  const flaggedFirst = [...open.values()].toSorted((a, b) => Math.sign(b.flags.length) - Math.sign(a.flags.length));
   return {
-    items: [
-      ...flaggedFirst.map(requestEntry),
+    entries: [
+      ...queue.yours.map((request) => requestEntry(request, viewer, true)),
+      ...queue.others.map((request) => requestEntry(request, viewer, false)),
       ...(staged?.items.toReversed().flatMap(stagedEntries) ?? []),
       ...policyEntries(breakers, agents),
     ],
-    next: oldest.next ?? staged?.next ?? null,
+    queue,
+    hasMore: !isWhole(queue) || Boolean(staged?.next),
   };
 }

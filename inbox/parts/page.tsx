@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { collect, type Fetch } from '../../core/api/pages.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import type { Loading } from '../load.ts';
+import { Extent, type Loading } from '../load.ts';
+import { currentPlace, lastPlace, PAGE_SIZE, restorePlace, returnTo } from '../place.ts';
 import { Button } from './button.tsx';
 import { Icon } from './icon.tsx';
 import { Failure } from './notice.tsx';
@@ -16,9 +17,9 @@ export function useTitle(title: string): void {
 
 interface PageProps {
   title: string;
-  lead?: string;
+  lead?: string | undefined;
   /** Shown on the browser's tab. */
-  count?: number;
+  count?: number | string | undefined;
   children: ComponentChildren;
 }
 
@@ -35,9 +36,16 @@ export function Page({ title, lead, count, children }: PageProps): VNode {
   );
 }
 
+/** Leads to the list at `to` as the person left it. */
 export function Back({ to, children }: { to: string; children: string }): VNode {
+  const place = lastPlace(to);
+  const onClick = (event: MouseEvent): void => {
+    if (!place || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    returnTo(place);
+  };
   return (
-    <a class="back" href={to}>
+    <a class="back" href={place?.address ?? to} onClick={onClick}>
       <Icon name="back" />
       {children}
     </a>
@@ -62,6 +70,9 @@ interface LoadedProps<Value> {
 
 /** A fault in a later fetch is told of over the page, so that nothing on it moves. */
 export function Loaded<Value>({ from: { value, failure }, title, children }: LoadedProps<Value>): VNode {
+  useLayoutEffect(() => {
+    if (value !== undefined) restorePlace();
+  });
   if (value === undefined) {
     if (!failure) return <p class="loading">Loading…</p>;
     return (
@@ -83,18 +94,22 @@ export function Loaded<Value>({ from: { value, failure }, title, children }: Loa
   );
 }
 
-const PAGE_SIZE = 50;
-
 /** A list that grows by a page at a time. Its `size` belongs in the key of whatever loads it. */
 export function usePaging(): {
-  size: number;
+  size: Extent;
   load: <Item>(fetch: Fetch<Item>) => ReturnType<typeof collect<Item>>;
-  more: (next: string | null) => VNode | null;
+  more: (next: string | boolean | null) => VNode | null;
 } {
-  const [size, setSize] = useState(PAGE_SIZE);
+  const place = currentPlace();
+  const [, redraw] = useState({});
+  const { size } = place;
+  const grow = (): void => {
+    place.size = size + PAGE_SIZE;
+    redraw({});
+  };
   return {
-    size,
+    size: new Extent(size),
     load: (fetch) => collect(fetch, size),
-    more: (next) => (next === null ? null : <Button onPress={() => setSize(size + PAGE_SIZE)}>Show more</Button>),
+    more: (next) => (next ? <Button onPress={grow}>Show more</Button> : null),
   };
 }

@@ -41,8 +41,9 @@ export function requestRoutes(
           'Leave out `status`, or `decidable`.',
         );
       const decider = decidable ? acting.actor : undefined;
+      const reader = { actor: acting.actor, policy: ledger.settings.policy };
       return listRequests(ledger, { ...filter, viewer: viewerOf(acting), decider }, async (request, now) =>
-        view === 'summary' ? requestSummary(request, now) : showRequest(ledger, request, now),
+        view === 'summary' ? requestSummary(request, now, reader) : showRequest(ledger, request, now),
       );
     }) as Routes['requests'],
     async request(id, options) {
