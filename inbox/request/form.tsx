@@ -3,12 +3,15 @@ import { useEffect, useRef } from 'preact/hooks';
 import type { Decision } from '../../core/api/inputs.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { TaskView } from '../../core/api/views.ts';
+import type { Refusal } from '../../core/errors/refusal.ts';
 
 export interface FormProps {
   request: RequestView;
   task: TaskView;
   decide: (decision: Decision) => void;
   isBusy: boolean;
+  /** Why the last decision was refused. */
+  failure: Refusal | undefined;
 }
 
 export type Mode = 'start' | 'reject' | 'edit' | 'allow';

@@ -84,7 +84,9 @@ function Request({ request, task, reload }: { request: RequestView; task: TaskVi
           {/* Last, and never pinned to the screen: the way to a yes leads past everything above. */}
           {wasOpen && (
             <div class="stack">
-              {isOpen && <Decide request={request} task={task} decide={decide} isBusy={act.isBusy} />}
+              {isOpen && (
+                <Decide request={request} task={task} decide={decide} isBusy={act.isBusy} failure={act.failure} />
+              )}
               {/* What becomes of an edit goes below its form, unless the server's answer is about to say it or has. */}
               {isOpen && kind === 'confirm' && !act.isBusy && !act.failure && (
                 <>
