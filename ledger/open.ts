@@ -16,12 +16,16 @@ import { registerManifests } from './policy/agents.ts';
 import { registerBreakers } from './policy/breaker-counters.ts';
 import { registerLimits } from './policy/limits.ts';
 import { createSieves } from './policy/untrusted.ts';
+import { indexEarlierTasks } from './search/earlier-tasks.ts';
 import { createCache } from './tasks/cache.ts';
 import { createChanges } from './tasks/changes.ts';
 import { indexEarlierRequests } from './tasks/earlier-requests.ts';
 
-export function openLedger(database: Database, settings: Settings, log: Log, keys: Keys): Promise<Ledger> {
-  return attach(database, settings, log, keys, register);
+export async function openLedger(database: Database, settings: Settings, log: Log, keys: Keys): Promise<Ledger> {
+  const ledger = await attach(database, settings, log, keys, register);
+  if (await indexEarlierTasks(ledger))
+    log.warn({}, 'Older tasks are not yet found by their words or tools. A worker indexes them, newest first.');
+  return ledger;
 }
 
 /** By itself it leaves alone what the ledger remembers of the config, for a command that has none. */

@@ -19,6 +19,7 @@ export interface Tables {
     status: string;
     /** Of the step whose turn it is. */
     tool: string | null;
+    created_at: number;
     updated_at: number;
     ended_at: number | null;
     /** When its workflow should have been heard from. */
@@ -42,6 +43,10 @@ export interface Tables {
     untrusted_stamp: string | null;
     body: Sealed;
   };
+  /** The terms by which each task is found, as keyed hashes. `seq` is the task's. See search/index-task.ts. */
+  task_words: { word: number; seq: number };
+  /** The tools that each task's steps use. */
+  task_tools: { tool: string; seq: number };
   /** The large values of a task's rows. See large/chunks.ts. */
   chunks: { task: string; id: string; body: Sealed };
   requests: Owned & {
@@ -130,6 +135,8 @@ export interface Tables {
     user_id: string | null;
     session_id: string | null;
     requested_by: string | null;
+    actor: string | null;
+    on_behalf_of: string | null;
     tool: string | null;
     record: string;
     hash: string;

@@ -19,6 +19,8 @@ interface Options extends ClientOptions {
   session?: string;
   tool?: string;
   since?: string;
+  until?: string;
+  actor?: string;
   onBehalfOf?: string;
   limit?: number;
   format?: 'jsonl' | 'csv';
@@ -47,9 +49,9 @@ export async function verifyAudit(options: Options): Promise<number> {
 }
 
 export async function audit(options: Options): Promise<void> {
-  const { task, user, session, tool, since, onBehalfOf, limit, format } = options;
+  const { task, user, session, actor, tool, since, until, onBehalfOf, limit, format } = options;
   const client = await clientFor(options);
-  const filter = { task, user, session, tool, since, on_behalf_of: onBehalfOf };
+  const filter = { task, user, session, actor, tool, since, until, on_behalf_of: onBehalfOf };
   const fetch = (paging: object): Promise<Page<AuditRecord>> => client.audit({ ...filter, ...paging });
   if (format === undefined) showList(options, await collect(fetch, limit), 'No records.', auditLines);
   else await exportPages(pagesOf(fetch, limit), format);

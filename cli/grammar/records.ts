@@ -17,13 +17,19 @@ const verifyAudit = command('verify', {
 export const audit: Command = clientCommand('audit', {
   summary: 'Read, export or verify the audit trail, oldest first',
   more: 'You see the history of the tasks that you may see.',
-  examples: ['audit --task refund-1042', 'audit --since 2026-01-01 --format csv > audit.csv'],
+  examples: [
+    'audit --task refund-1042',
+    'audit --actor ann --until 2026-01-31',
+    'audit --since 2026-01-01 --format csv > audit.csv',
+  ],
 })
   .option('--task <task>', "only this task's records")
-  .option('--user <user>', "only this user's")
+  .option('--user <user>', "only those of this user's tasks, whoever acted")
+  .option('--actor <person>', 'only what this person did, or a delegate did on their behalf')
   .option('--session <session>', "only this session's")
   .option('--tool <tool>', "only this tool's")
   .option('--since <time>', 'from this ISO 8601 date or time')
+  .option('--until <time>', 'up to this time, or to the end of this date in UTC')
   .option('--on-behalf-of <user>', 'for a delegate: the user whose history it reads')
   .option('--limit <count>', 'at most this many (default: all)', wholeNumber(1))
   .addOption(new Option('--format <format>', 'export every field').choices(['jsonl', 'csv']))

@@ -3,12 +3,19 @@ import { ITEM_STATUSES, TASK_STATUSES } from '../../core/values/names.ts';
 import { act, clientCommand, delegateCommand, wholeNumber } from './command.ts';
 
 export const tasks: Command = clientCommand('tasks', {
-  summary: 'List tasks, newest first',
-  examples: ['tasks', 'tasks --status needs_attention'],
+  summary: 'List or find tasks, newest first',
+  examples: ['tasks', 'tasks --status needs_attention', 'tasks -q "refund O-4711" --since 2026-01-01'],
 })
+  .option(
+    '-q, --search <words>',
+    'only those with all these whole words in their description, summaries or short parameters',
+  )
   .addOption(new Option('--status <status>', 'only those with this status').choices(TASK_STATUSES))
   .option('--user <user>', "only this user's")
   .option('--session <session>', "only this session's")
+  .option('--tool <tool>', 'only those with a step that uses this tool')
+  .option('--since <time>', 'created from this ISO 8601 date or time')
+  .option('--until <time>', 'created up to this time, or to the end of this date in UTC')
   .option('--limit <count>', 'at most this many', wholeNumber(1), 20)
   .action(act(() => import('../commands/tasks.ts'), 'tasks'));
 

@@ -19,8 +19,8 @@ interface Query<Row> {
 }
 
 /**
- * Runs a query that is ordered by `seq` and has a limit, on a table whose column `task` holds a task's id. One's own
- * tasks and those put to one's roles are read apart and merged, because no index serves an `or` of the two.
+ * Runs a query that is ordered by `seq` and has a limit, on a table whose column `task` holds a task's id. The tasks
+ * that are for the viewer, by them and put to their roles are read apart and merged, because no index serves an `or`.
  */
 export async function visibleRows<Row extends { seq: number }>(
   query: Query<Row>,
@@ -28,10 +28,13 @@ export async function visibleRows<Row extends { seq: number }>(
   { task, order }: { task: string; order: 'asc' | 'desc' },
 ): Promise<Row[]> {
   if (!viewer) return query.execute();
-  const own = await query.where(sql<SqlBool>`(user_id = ${viewer.id} or requested_by = ${viewer.id})`).execute();
-  if (viewer.roles.length === 0) return own;
   const tasks = sql`select task_roles.task from task_roles where role in (${sql.join(viewer.roles)})`;
-  const putToThem = await query.where(sql<SqlBool>`${sql.ref(task)} in (${tasks})`).execute();
-  const rows = new Map([...own, ...putToThem].map((row) => [row.seq, row]));
+  const ways = [
+    sql<SqlBool>`user_id = ${viewer.id}`,
+    sql<SqlBool>`requested_by = ${viewer.id}`,
+    ...(viewer.roles.length === 0 ? [] : [sql<SqlBool>`${sql.ref(task)} in (${tasks})`]),
+  ];
+  const rows = new Map<number, Row>();
+  for (const way of ways) for (const row of await query.where(way).execute()) rows.set(row.seq, row);
   return [...rows.values()].toSorted((a, b) => (order === 'asc' ? a.seq - b.seq : b.seq - a.seq));
 }

@@ -61,6 +61,7 @@ async function copy(from: Db, into: Db, name: string): Promise<number> {
     await sql`insert into ${table} (${names}) values ${sql.join(values)}`.execute(into);
     [count, after] = [count + rows.length, last.row_number];
   }
+  // A table that only refers to another's `seq` has no sequence, and `setval` then does nothing.
   if (columns.includes('seq')) {
     await sql`select setval(pg_get_serial_sequence(${name}, 'seq'), max(seq)) from ${table}`.execute(into);
   }

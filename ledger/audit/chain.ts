@@ -2,13 +2,15 @@
 import type { Insertable } from 'kysely';
 import type { AuditRecord } from '../../core/api/audit.ts';
 import type { AuditFilter } from '../../core/api/inputs.ts';
+import { periodOf } from '../../core/api/search.ts';
 import type { Page } from '../../core/api/views.ts';
 import type { Entry } from '../../core/stored/audit.ts';
-import { visibleRows, type Visible } from '../access/visible.ts';
+import type { Visible } from '../access/visible.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
-import { NEWEST, pageOf, positionOf, type Paging } from '../drivers/page.ts';
+import { pageOf, type Paging } from '../drivers/page.ts';
 import { inBatches, prepared } from '../drivers/queries.ts';
 import type { Ledger } from '../ledger.ts';
+import { findRows } from '../search/find.ts';
 import type { Tables } from '../tables.ts';
 
 /** No task can have this id. */
@@ -52,7 +54,7 @@ export async function appendToChain(
     const record = JSON.stringify(entry);
     length += 1;
     hash = linkHash(ledger, chain, length, hash, record);
-    const { user_id, session_id, tool_name: tool } = entry;
+    const { user_id, session_id, actor, on_behalf_of, tool_name: tool } = entry;
     return {
       chain,
       sequence: length,
@@ -60,6 +62,8 @@ export async function appendToChain(
       user_id,
       session_id,
       requested_by,
+      actor,
+      on_behalf_of,
       tool,
       record,
       hash,
@@ -81,26 +85,27 @@ export async function appendToPolicyChain(ledger: Ledger, transaction: Transacti
   );
 }
 
-export function listAudit(
+export async function listAudit(
   ledger: Ledger,
   filter: Omit<AuditFilter, keyof Paging> & Paging & Visible,
 ): Promise<Page<AuditRecord>> {
-  const { task, user, session, tool, since, viewer, limit, cursor } = filter;
-  const isBackwards = filter.order === 'newest';
-  return ledger.database.read(async ({ db }) => {
-    const wanted = db
-      .selectFrom('audit')
-      .select(['seq', 'sequence', 'record', 'hash'])
-      .where((where) => where.and({ chain: task, user_id: user, session_id: session, tool }))
-      .$if(since !== undefined, (query) => query.where('at', '>=', Date.parse(since ?? '')))
-      .where('seq', isBackwards ? '<' : '>', positionOf(cursor, isBackwards ? NEWEST : 0))
-      .orderBy('seq', isBackwards ? 'desc' : 'asc')
-      .limit(limit + 1);
-    const rows = await visibleRows(wanted, viewer, { task: 'chain', order: isBackwards ? 'desc' : 'asc' });
-    const page = pageOf(rows, limit);
-    return {
-      ...page,
-      items: page.items.map(({ record, sequence, hash }) => ({ ...(JSON.parse(record) as Entry), sequence, hash })),
-    };
+  const order = filter.order === 'newest' ? 'desc' : 'asc';
+  const period = periodOf(filter);
+  const filters = [
+    { columns: ['chain'], value: filter.task },
+    { columns: ['user_id'], value: filter.user },
+    { columns: ['session_id'], value: filter.session },
+    { columns: ['actor', 'on_behalf_of'], value: filter.actor },
+    { columns: ['tool'], value: filter.tool },
+  ];
+  const rows = await ledger.database.read(async ({ db }) => {
+    const found = await findRows(db, 'audit', { ...filter, filters, period, order });
+    const query = db.selectFrom('audit').select(['seq', 'sequence', 'record', 'hash']).orderBy('seq', order);
+    return found.length === 0 ? [] : query.where('seq', 'in', found).execute();
   });
+  const page = pageOf(rows, filter.limit);
+  return {
+    ...page,
+    items: page.items.map(({ record, sequence, hash }) => ({ ...(JSON.parse(record) as Entry), sequence, hash })),
+  };
 }

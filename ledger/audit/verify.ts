@@ -50,10 +50,12 @@ export async function verifyChain(ledger: Ledger, db: Db, chain: string, found: 
     hash = linkHash(ledger, chain, row.sequence, hash, row.record);
     if (hash !== row.hash) return broken(row.sequence, 'This record was changed.');
     // A record with other columns would be hidden from the filters.
-    const { user_id, session_id, tool_name, timestamp } = JSON.parse(row.record) as Entry;
+    const { user_id, session_id, actor, on_behalf_of, tool_name, timestamp } = JSON.parse(row.record) as Entry;
     if (
       row.user_id !== user_id ||
       row.session_id !== session_id ||
+      row.actor !== actor ||
+      row.on_behalf_of !== on_behalf_of ||
       row.tool !== tool_name ||
       row.at !== Date.parse(timestamp)
     ) {

@@ -8,6 +8,7 @@ import { deleteChunks } from '../large/chunks.ts';
 import { rowsOf, withLarge } from '../large/load.ts';
 import type { Ledger } from '../ledger.ts';
 import { taskLock } from '../run.ts';
+import { deleteWords } from '../search/index-task.ts';
 import { requestIn, sealRequest } from './requests.ts';
 import { loadTask, storeTask } from './store.ts';
 
@@ -56,6 +57,7 @@ async function erase(ledger: Ledger, transaction: Transaction, id: string): Prom
     db,
   );
   await deleteChunks(db, id);
+  await deleteWords(db, id);
   await storeTask(ledger, transaction, { before, task, now, dueAt: undefined });
   for (const request of blanked) {
     const body = await sealRequest(ledger, db, request, []);

@@ -1,4 +1,5 @@
 import type { EventFilter } from '../../core/api/inputs.ts';
+import { periodOf, type TaskSearch } from '../../core/api/search.ts';
 import type { TaskSummary } from '../../core/api/summaries.ts';
 import type { Page, TaskView } from '../../core/api/views.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
@@ -6,12 +7,15 @@ import { traceOf } from '../../core/errors/trace.ts';
 import { createTask } from '../../core/task/intake/create.ts';
 import { glanceAt, type Glance } from '../../core/task/outline.ts';
 import type { Task } from '../../core/task/types.ts';
+import { termsOfQuery } from '../../core/values/search-terms.ts';
 import { taskSummary } from '../../core/view/summary.ts';
 import { taskView } from '../../core/view/task.ts';
-import { visibleRows, type Visible } from '../access/visible.ts';
+import type { Visible } from '../access/visible.ts';
 import type { Db } from '../drivers/database.ts';
-import { fillPage, NEWEST, PAGE_BYTES, positionOf, type Paging } from '../drivers/page.ts';
+import { fillPage, PAGE_BYTES, type Paging } from '../drivers/page.ts';
 import type { Ledger } from '../ledger.ts';
+import { findRows, type Filter as RowFilter } from '../search/find.ts';
+import { wordOf } from '../search/index-task.ts';
 import type { Tables } from '../tables.ts';
 import { sizeOf } from './cache.ts';
 import { loadGlance, showGlance, showTask } from './show.ts';
@@ -22,7 +26,7 @@ type Row = Pick<
   'id' | 'version' | 'status' | 'user_id' | 'session_id' | 'requested_by' | 'updated_at'
 >;
 
-type Filter = EventFilter & Paging & Visible;
+type Filter = EventFilter & TaskSearch & Paging & Visible;
 
 /** How a list loads a task, roughly how many bytes that takes, and how it shows it. */
 interface Form<Loaded, Item> {
@@ -51,18 +55,32 @@ export function listSummaries(ledger: Ledger, filter: Filter): Promise<Page<Task
   });
 }
 
+function filtersOf(ledger: Ledger, { task, user, session, status, tool, q = '' }: Filter): RowFilter[] {
+  return [
+    { columns: ['id'], value: task },
+    { columns: ['user_id'], value: user },
+    { columns: ['session_id'], value: session },
+    { columns: ['status'], value: status },
+    { table: 'task_tools', columns: ['tool'], value: tool },
+    ...termsOfQuery(q).map((term) => ({
+      table: 'task_words' as const,
+      columns: ['word'],
+      value: wordOf(ledger, term),
+    })),
+  ];
+}
+
 async function list<Loaded, Item>(ledger: Ledger, filter: Filter, form: Form<Loaded, Item>): Promise<Page<Item>> {
-  const { task, user, session, status, viewer, limit, cursor } = filter;
+  const { limit } = filter;
+  const search = { ...filter, filters: filtersOf(ledger, filter), period: periodOf(filter), order: 'desc' } as const;
   const read = await ledger.database.read(async (snapshot) => {
     const { db } = snapshot;
-    const wanted = db
+    const wanted = await findRows(db, 'tasks', search);
+    const query = db
       .selectFrom('tasks')
       .select(['seq', 'id', 'version', 'status', 'user_id', 'session_id', 'requested_by', 'updated_at'])
-      .where((where) => where.and({ id: task, user_id: user, session_id: session, status }))
-      .where('seq', '<', positionOf(cursor, NEWEST))
-      .orderBy('seq', 'desc')
-      .limit(limit + 1);
-    const rows = await visibleRows(wanted, viewer, { task: 'id', order: 'desc' });
+      .orderBy('seq', 'desc');
+    const rows = wanted.length === 0 ? [] : await query.where('seq', 'in', wanted).execute();
     const found: { row: Row; loaded: Loaded | undefined }[] = [];
     let bytes = 0;
     for (const row of rows.slice(0, limit)) {

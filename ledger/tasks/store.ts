@@ -16,6 +16,7 @@ import { inBatches, prepared } from '../drivers/queries.ts';
 import { largesOf, openRow, sealRow, weights, type Large } from '../large/rows.ts';
 import type { Ledger } from '../ledger.ts';
 import { storeTallies } from '../policy/tallies.ts';
+import { indexTask } from '../search/index-task.ts';
 import type { Tables } from '../tables.ts';
 import { changeOf } from './changes.ts';
 import { storeLocks } from './locks.ts';
@@ -174,10 +175,11 @@ export async function storeTask(
   // Naming a column makes SQLite write its index again, even with the same value.
   const isSame = before && statusOf(before) === status;
   if (before) await updateHead(db, { id: task.id, ...row, status: isSame ? undefined : status });
-  else await insertHead(db, { ...identity, ...row, parent: task.parent?.workflow ?? null });
+  else await insertHead(db, { ...identity, ...row, created_at: task.createdAt, parent: task.parent?.workflow ?? null });
 
   await storeLocks(ledger, transaction, before, task);
   const changed = changedSteps(before, task);
+  if (!isErasure) await indexTask(ledger, db, { before, task, changed });
   for (const batch of inBatches(changed)) {
     const rows = [];
     for (const step of batch)
