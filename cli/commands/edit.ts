@@ -44,7 +44,7 @@ export async function edit(options: Options, id: string, changes: string[]): Pro
     refuse('bad_request', 'There is nothing to change.', 'Give NAME=VALUE, such as cents=900, or --patch.');
   }
   const patch = objectOption('--patch', options.patch);
-  return decide(options, id, (request) => {
+  return decide(options, id, async (request, client) => {
     if (request.set && request.kind === 'confirm') {
       refuse(
         'invalid_decision',
@@ -53,7 +53,9 @@ export async function edit(options: Options, id: string, changes: string[]): Pro
       );
     }
     const item = itemToEdit(request, options.step);
-    const parameters = changes.reduce((sum, change) => withAssignment(sum, change, item?.parameters ?? {}), patch);
+    const schema = (await client.tools()).items.find(({ name }) => name === item?.tool)?.input_schema;
+    const current = item?.parameters ?? {};
+    const parameters = changes.reduce((sum, change) => withAssignment(sum, change, current, schema), patch);
     return { action: 'edit', step: item?.step, parameters };
   });
 }

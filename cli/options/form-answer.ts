@@ -3,11 +3,14 @@ import { quote, suggest } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import type { Form } from '../../core/tool/form.ts';
 import type { JsonObject } from '../../core/values/json.ts';
-import { answerOf, blanksOf, type Blank, type Entry } from '../../core/view/sections/fields.ts';
+import { blanksOf, type Blank, type Entry } from '../../core/view/fields/blank.ts';
+import { answerOf } from '../../core/view/fields/entry.ts';
+import { spellingOf } from '../../core/view/fields/spelling.ts';
 
 /** From `NAME=VALUE` pairs, each read as its field's type. No default is filled in, since nobody would have seen it. */
 export function answerFrom(form: Form, assignments: readonly string[]): JsonObject {
-  const blanks = blanksOf(form);
+  // Nor does a default's spelling apply to what is given in its place.
+  const blanks = blanksOf(form).map((blank) => ({ ...blank, spelling: spellingOf([]) }));
   const entries = new Map<Blank, Entry>();
   for (const assignment of assignments) {
     const [, name, text] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
@@ -22,7 +25,7 @@ export function answerFrom(form: Form, assignments: readonly string[]): JsonObje
       );
     const earlier = entries.get(blank);
     if (typeof earlier === 'string') refuse('bad_request', `${quote(name)} takes one value.`, 'Give it once.');
-    entries.set(blank, blank.field.type === 'array' ? [...(earlier ?? []), text].filter(Boolean) : text);
+    entries.set(blank, blank.control === 'choices' ? [...(earlier ?? []), text].filter(Boolean) : text);
   }
   return answerOf([...entries]);
 }

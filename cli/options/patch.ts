@@ -2,6 +2,7 @@
 import { quote } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { readInput } from '../../core/plan/bounds.ts';
+import { alternativesAt } from '../../core/tool/shape.ts';
 import { isJsonObject, patchOf, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
 
 /** `patch` with `value` at a path of object keys. */
@@ -20,8 +21,26 @@ function typedJson(subject: string, text: string): Json | undefined {
   return refuse(code, `${subject}: ${message}`, remedy + example);
 }
 
-/** Adds `name=value`. Text stays text; any other value is read as JSON if it is JSON. */
-export function withAssignment(patch: JsonObject, assignment: string, current: JsonObject): JsonObject {
+/** `types` are those that the tool takes here. They count for more than the old value's, since a mask is always text. */
+function valueFrom(name: string, text: string, old: Json | undefined, types: ReadonlySet<Json>): Json {
+  const read = readInput(text);
+  const json = read.ok ? read.value : undefined;
+  if (typeof old === 'string' && (types.size === 0 || types.has('string'))) {
+    const takesMore = types.has('array') || types.has('object');
+    return takesMore && typeof json === 'object' ? json : text;
+  }
+  if (types.size === 1 && types.has('string')) return typeof json === 'string' || json === null ? json : text;
+  const typed = typedJson(quote(name), text);
+  return typed === undefined ? text : typed;
+}
+
+/** Adds `name=value`. Text stays text; any other value is read as JSON if it is JSON. `schema` is the tool's. */
+export function withAssignment(
+  patch: JsonObject,
+  assignment: string,
+  current: JsonObject,
+  schema: JsonObject = {},
+): JsonObject {
   const [, name, text] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
   if (name === undefined || text === undefined) {
     refuse('bad_request', `${quote(assignment)} is not a change.`, 'Write NAME=VALUE, such as cents=900.');
@@ -31,8 +50,8 @@ export function withAssignment(patch: JsonObject, assignment: string, current: J
     refuse('bad_request', `${quote(name)} is inside a list.`, `Give the whole list, such as to='["a", "b"]'.`);
   }
   const old = valueAt(current, path);
-  const parsed = typeof old === 'string' ? undefined : typedJson(quote(name), text);
-  return withValue(patch, path, patchOf(old, parsed === undefined ? text : parsed));
+  const types = new Set(alternativesAt(schema, path).flatMap(({ type }) => type ?? []));
+  return withValue(patch, path, patchOf(old, valueFrom(name, text, old, types)));
 }
 
 /** The value of an option that takes JSON. */

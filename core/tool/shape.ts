@@ -53,3 +53,28 @@ export function unknownFields(root: JsonObject, value: Json, at: Path, isOpaque:
       : unknownFields(inside(shape, key), valueAt(value, [key]) ?? null, [...at, key], isOpaque),
   );
 }
+
+/** A schema may refer to itself. */
+const MOST_REFERENCES = 8;
+
+/** The schema without its unions and local references, as a list of those that have one type each, other than null. */
+function alternativesOf(root: JsonObject, shape: Json | undefined, room: number = MOST_REFERENCES): JsonObject[] {
+  if (!isJsonObject(shape) || room === 0) return [];
+  const { $ref, anyOf, oneOf, type } = shape;
+  if (typeof $ref === 'string') return alternativesOf(root, valueAt(root, $ref.split('/').slice(1)), room - 1);
+  const union = anyOf ?? oneOf ?? (Array.isArray(type) ? type.map((each) => ({ ...shape, type: each })) : undefined);
+  if (Array.isArray(union)) return union.flatMap((each) => alternativesOf(root, each, room - 1));
+  return type !== 'null' && (type ?? shape.enum ?? shape.const) !== undefined ? [shape] : [];
+}
+
+/** What a value at this path may be, other than null. Empty if the schema does not say. */
+export function alternativesAt(root: JsonObject, path: readonly string[]): JsonObject[] {
+  const inner = (shape: JsonObject, key: string): Json | undefined =>
+    shape.type === 'array'
+      ? !shape.prefixItems && (shape.items ?? null)
+      : (valueAt(shape.properties, [key]) ?? shape.additionalProperties);
+  return path.reduce(
+    (shapes, key) => shapes.flatMap((shape) => alternativesOf(root, inner(shape, key))),
+    alternativesOf(root, root),
+  );
+}

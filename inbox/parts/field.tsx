@@ -7,24 +7,29 @@ interface Props {
   label: ComponentChildren;
   value: string;
   onValue: (value: string) => void;
+  /** The label is only read out, where a legend names the field for the eye. */
+  hidesLabel?: boolean;
   hint?: ComponentChildren;
   complaint?: string | undefined;
   /** Makes it a drop-down list. */
   options?: Options;
   /** Makes it a text area. */
   rows?: number | undefined;
+  placeholder?: string | undefined;
   type?: 'text' | 'password' | 'date';
   inputMode?: 'numeric';
   autocomplete?: string;
   required?: boolean;
 }
 
-export function Field({ label, value, onValue, hint, complaint, options, rows, type, ...more }: Props): VNode {
+export function Field(props: Props): VNode {
+  const { label, hidesLabel, value, onValue, hint, complaint, options, rows, type, ...more } = props;
   const id = useId();
   const note = complaint ?? hint;
   const shared = {
     id,
     value,
+    'aria-label': hidesLabel && typeof label === 'string' ? label : undefined,
     'aria-describedby': note ? `${id}-note` : undefined,
     'aria-invalid': complaint !== undefined,
     onInput: (event: { currentTarget: { value: string } }) => onValue(event.currentTarget.value),
@@ -32,7 +37,7 @@ export function Field({ label, value, onValue, hint, complaint, options, rows, t
   const literal = { autocomplete: 'off', autocapitalize: 'off', spellcheck: false } as const;
   return (
     <div class="field">
-      <label for={id}>{label}</label>
+      {!hidesLabel && <label for={id}>{label}</label>}
       {options ? (
         <select {...shared}>
           {options.map(([each, words]) => (
@@ -40,7 +45,7 @@ export function Field({ label, value, onValue, hint, complaint, options, rows, t
           ))}
         </select>
       ) : rows ? (
-        <textarea {...shared} {...literal} rows={rows} />
+        <textarea {...shared} {...literal} rows={rows} placeholder={more.placeholder} />
       ) : (
         <input {...shared} {...literal} {...more} type={(type ?? 'text') as 'text'} />
       )}

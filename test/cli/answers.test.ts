@@ -80,8 +80,10 @@ test('an edit that waits to be checked is not called done, and its late refusal 
   run.type(down, down, enter);
   await run.sees('Another one');
   run.type(down, enter);
-  await run.sees('cents, as JSON');
+  await run.sees('cents: whole number');
   run.type('3', enter);
+  await run.sees('Changed: cents');
+  run.type(enter);
   await run.sees('Held up:');
   expect(await edited).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Edit not yet checked:[^]*Held up:/) });
   expect((await cli('inbox', second?.id ?? '')).stdout).toContain('Held up:');

@@ -14,8 +14,10 @@ test('run asks for the plan, an edit and the typed amount', async () => {
   run.type(down, down, enter);
   await run.sees('Another one');
   run.type(down, enter);
-  await run.sees('cents, as JSON');
+  await run.sees('cents: whole number');
   run.type('00', enter);
+  await run.sees('Changed: cents');
+  run.type(enter);
   await run.sees(/cents = 9000[^]*Go ahead\?[^]*Reject/);
   run.type(down, enter);
   await run.sees('To approve, type: 90.00 USD');
@@ -85,16 +87,38 @@ test('an edit that the dry run refuses shows the cause, and its form opens again
   run.type(down, down, enter);
   await run.sees('Another one');
   run.type(down, enter);
-  await run.sees('cents, as JSON');
+  await run.sees('cents: whole number');
   run.type('3', enter);
+  await run.sees('Changed: cents');
+  run.type(enter);
   await run.sees(/no refund of 13 cents[^]*Go ahead\?[^]*Reject/);
   expect((await shop.client.request(request.id)).status).toBe('open');
   run.type(down, down, enter);
   await run.sees('Another one');
   run.type(enter);
-  await run.sees('cents, as JSON');
+  await run.sees('cents: whole number');
   run.type('5', enter);
+  await run.sees('Changed: cents');
+  run.type(enter);
   await run.sees('cents = 135');
+});
+
+test('an edit adds a line to a short text, and keeps its tab and its trailing spaces', async () => {
+  await shop.gate('T', step('refund', 'T\tone ', { cents: 1 }));
+  const run = terminal(['status', 'T', '--follow']);
+  await run.sees(/Go ahead\?[^]*Reject/);
+  run.type(down, down, enter);
+  await run.sees('Another one');
+  run.type(enter);
+  await run.sees('for another line');
+  run.type('\\', enter);
+  await run.sees('when done');
+  run.type('two ', '\t', enter);
+  await run.sees('Changed: order');
+  run.type(enter);
+  await expect
+    .poll(async () => (await shop.client.task('T')).request?.items[0]?.parameters)
+    .toEqual({ order: 'T\tone \ntwo ', cents: 1 });
 });
 
 test('a result that a later step cannot use is refused, and can be put right', async () => {

@@ -91,6 +91,19 @@ test.each<[string, JsonObject]>([
   expect(mergePatch(current, withAssignment({}, change, current))).toEqual({ ...current, ...changed });
 });
 
+test.each([
+  ['note=42', { note: '42' }],
+  ['note=', { note: '' }],
+  ['pin=1234', { pin: 1234 }],
+  ['to=["a", "b"]', { to: ['a', 'b'] }],
+  ['to=7', { to: '7' }],
+])("the edit %s is read by the tool's schema", (change, patch) => {
+  const properties = { note: { type: 'string' }, pin: { type: 'integer' }, to: { type: ['string', 'array'] } };
+  expect(withAssignment({}, change, { pin: '[masked:secret]', to: 'a' }, { type: 'object', properties })).toEqual(
+    patch,
+  );
+});
+
 test('an edit that is no assignment, or is inside a list, is refused', () => {
   expect(() => withAssignment({}, 'cents', current)).toThrow('Write NAME=VALUE');
   expect(() => withAssignment({}, 'to.0=b', current)).toThrow('Give the whole list');
