@@ -24,7 +24,7 @@ export function multiply(file, total) {
     const value = (name) => {
       if (['id', owner, 'session_id'].includes(name)) return `'copy' || i || '-' || t.${name}`;
       if (name === 'key') return `case when key like '%/user/%' and at < 9e15 then key else key || i end`;
-      return name === 'at' || name === 'updated_at' ? `${name} - ${DAY_MS} - i` : `t.${name}`;
+      return ['at', 'created_at', 'updated_at'].includes(name) ? `${name} - ${DAY_MS} - i` : `t.${name}`;
     };
     db.exec(`insert into ${table} (${columns.join()}) select ${columns.map(value).join()}
       from copies cross join models cross join ${table} t on t.${owner} = models.id`);

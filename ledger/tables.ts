@@ -28,6 +28,8 @@ export interface Tables {
     progress_by: number | null;
     /** When its content is to be erased. */
     erase_at: number | null;
+    /** 1 from the erasure of its content until that of its history. */
+    keeps_history: Generated<number>;
     /** The id of the Temporal workflow that submitted it with `runTask`. */
     parent: string | null;
     /** The task without its steps. */

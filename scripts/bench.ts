@@ -1,4 +1,4 @@
-// npm run bench [-- speed | storage | memory | profile]. Starts the servers, and lets the contenders in bench/ take turns.
+// npm run bench [-- speed | storage | memory | profile | search]. Starts the servers, and lets the contenders in bench/ take turns.
 import { execSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
@@ -11,6 +11,7 @@ import { readState } from '../runtime/process/state-file.ts';
 import { startAll, type Defer } from '../runtime/process/unwind.ts';
 import { startTemporal } from '../runtime/temporal/embedded.ts';
 import { startPostgres } from '../test/support/postgres.ts';
+import { searchTimes } from './bench-search.ts';
 import { sharesOf } from './cpu-profile.ts';
 
 type Ask = <T = number>(measure: string, argument?: number) => Promise<T>;
@@ -152,7 +153,22 @@ async function profile({ launch, folder }: Stage): Promise<void> {
   }
 }
 
-const PARTS = { speed, storage, memory, profile };
+async function search({ defer, folder }: Stage): Promise<void> {
+  const postgres = await startPostgres();
+  defer(() => postgres.stop());
+  const lite = await searchTimes({ folder, postgres: false, defer }, 5 * ROUNDS);
+  const shared = await searchTimes({ folder, postgres: postgres.url, defer }, 5 * ROUNDS);
+  row('A page of 50, ms', 'SQLite, 10,000', '100,000', 'Ratio', 'PostgreSQL, 10,000', '100,000', 'Ratio');
+  for (const name of lite.keys()) {
+    const cells = [lite, shared].flatMap((times) => {
+      const [few = 0, many = 0] = times.get(name)?.map(median) ?? [];
+      return [few, many, many / few];
+    });
+    row(name, ...cells);
+  }
+}
+
+const PARTS = { speed, storage, memory, profile, search };
 const chosen = process.argv.slice(2);
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, medians of ${ROUNDS} rounds`);
 for (const [part, run] of Object.entries(PARTS)) {

@@ -23,7 +23,7 @@ export async function tasks(options: Options): Promise<void> {
   showList(
     options,
     page,
-    search === undefined ? 'No tasks.' : 'No task has all of these words. Only whole words are found.',
+    search === undefined ? 'No tasks.' : 'No task matches. Every word must be there, and whole.',
     taskListLines,
   );
 }

@@ -128,6 +128,11 @@ export const policySchema = strictObject({
     .describe('How long a task waits for a worker that has its tool, or for `users`, before a person is asked'),
   reauth_within: positiveDurationSchema.prefault('5m'),
   undo_period: durationSchema.prefault('7d'),
+  history_period: durationSchema
+    .optional()
+    .describe(
+      "How long after a task's end its one-line summaries, amounts, decisions and search words are kept. They never go before the undo period ends. Default: 90d, or 0s in a ledger that began in format 1",
+    ),
   audit_retention: durationSchema
     .refine((ms) => ms >= 90 * 24 * 3_600_000, 'Audit records are kept for 90 days at least.\nGive 90d or more.')
     .optional()

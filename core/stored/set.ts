@@ -11,7 +11,7 @@ export interface ListEntry {
   isLeftOut: boolean;
 }
 
-/** What a set keeps of its latest review. */
+/** What a set keeps of its latest review. In a task's history, any step that had a call keeps its amount in this way. */
 export interface Reviewed {
   /** What its calls come to, in each currency. */
   amounts: StoredMoney[];

@@ -43,7 +43,9 @@ export function explain(
     const message = `The plan ended when ${what} was judged to have failed, but it had happened.`;
     return { message, instead: 'Do not repeat that call. Submit the remaining steps if they are still wanted.' };
   }
-  const message = `The step ${step.id} ${reason === 'denied' ? 'was denied' : 'failed'}: ${sentence(hide(step.message ?? 'no cause was given'))}`;
+  const isErased = task.erasure !== undefined && step.message === null;
+  const cause = isErased ? '.' : `: ${sentence(hide(step.message ?? 'no cause was given'))}`;
+  const message = `The step ${step.id} ${reason === 'denied' ? 'was denied' : 'failed'}${cause}`;
   return { message, instead: `${hide(step.instead ?? '')}${careful}`.trim() || null };
 }
 

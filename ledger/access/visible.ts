@@ -1,5 +1,6 @@
 // Narrows a list to the tasks that one caller may see.
 import { sql, type Expression, type SqlBool } from 'kysely';
+import type { Db } from '../drivers/database.ts';
 
 /** Someone who does not see every task. */
 export interface Viewer {
@@ -37,4 +38,26 @@ export async function visibleRows<Row extends { seq: number }>(
   const rows = new Map<number, Row>();
   for (const way of ways) for (const row of await query.where(way).execute()) rows.set(row.seq, row);
   return [...rows.values()].toSorted((a, b) => (order === 'asc' ? a.seq - b.seq : b.seq - a.seq));
+}
+
+const FEW_TASKS = 1000;
+
+/** `visibleRows` reads every task that was put to the viewer's roles. If those are many, testing each row is quicker. */
+export async function isPutFewTasks(db: Db, { roles }: Viewer): Promise<boolean> {
+  if (roles.length === 0) return true;
+  const tasks = db.selectFrom('task_roles').select('task').where('role', 'in', roles);
+  return (
+    (await tasks
+      .limit(1)
+      .offset(FEW_TASKS - 1)
+      .executeTakeFirst()) === undefined
+  );
+}
+
+/** Tests one row, whose column `task` holds a task's id. */
+export function isVisibleTo({ id, roles }: Viewer, task: string): Expression<SqlBool> {
+  const isOwn = sql<SqlBool>`(user_id = ${id} or requested_by = ${id})`;
+  if (roles.length === 0) return isOwn;
+  const role = sql`select 1 from task_roles where task_roles.task = ${sql.ref(task)} and role in (${sql.join(roles)}) limit 1`;
+  return sql`(${isOwn} or (${role}) is not null)`;
 }

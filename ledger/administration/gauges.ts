@@ -4,6 +4,7 @@ import { taskStatusSchema } from '../../core/api/views.ts';
 import { END_STATUSES } from '../../core/values/names.ts';
 import type { Ledger } from '../ledger.ts';
 import { readBreakers } from '../policy/breakers.ts';
+import { historyPeriod, tasksInHistory } from '../tasks/erase.ts';
 
 export const LIVE_STATUSES: readonly string[] = taskStatusSchema.exclude(END_STATUSES).options;
 
@@ -21,7 +22,8 @@ export interface Gauges {
 
 const count = sql<number>`count(*)`.as('count');
 
-export function readGauges({ database, settings }: Ledger): Promise<Gauges> {
+export function readGauges(ledger: Ledger): Promise<Gauges> {
+  const { database, settings } = ledger;
   return database.read(async (snapshot) => {
     const { db } = snapshot;
     const now = await snapshot.now();
@@ -49,6 +51,8 @@ export function readGauges({ database, settings }: Ledger): Promise<Gauges> {
       .select(sql<number | null>`min(progress_by)`.as('since'))
       .where('status', 'in', LIVE_STATUSES)
       .executeTakeFirst();
+    const endedAt = (await tasksInHistory(db).limit(1).executeTakeFirst())?.ended_at ?? now;
+    const historyLagMs = now - endedAt - (await historyPeriod(ledger, db));
     return {
       tasks: await tasks.groupBy('status').execute(),
       requests: (await requests.groupBy('kind').execute()).map((row) => ({ ...row, oldestMs: now - row.oldest })),
@@ -56,7 +60,7 @@ export function readGauges({ database, settings }: Ledger): Promise<Gauges> {
       backlogs: (await backlogs.execute()).map(({ channel, oldest }) => ({ channel, oldestMs: now - oldest })),
       tripped: (await readBreakers(db, settings.policy.breakers)).tripped,
       sweepLagMs: Math.max(await lagOf('due_at'), now - (stuck?.since ?? now)),
-      erasureLagMs: await lagOf('erase_at'),
+      erasureLagMs: Math.max(await lagOf('erase_at'), historyLagMs),
     };
   });
 }

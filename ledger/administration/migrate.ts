@@ -88,6 +88,11 @@ const MIGRATIONS: readonly ((serial: string, dialect: Database['dialect']) => st
     `create index steps_untrusted on steps (untrusted_in, task, position, untrusted_stamp)
       where untrusted_in is not null`,
 
+    // History. A ledger that is being made has no format yet.
+    'alter table tasks add column keeps_history integer not null default 0',
+    'create index tasks_history on tasks (ended_at) where keeps_history = 1 and erase_at is null',
+    `insert into meta select 'default_history_ms', '0' from meta where name = 'format'`,
+
     // Notices.
     'alter table notices add column urgency integer not null default 2',
     'alter table notices add column first_due_at bigint not null default 0',

@@ -6,7 +6,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { sql, type Expression, type SqlBool } from 'kysely';
 import type { Period } from '../../core/api/search.ts';
-import { visibleRows, type Visible } from '../access/visible.ts';
+import { isPutFewTasks, isVisibleTo, visibleRows, type Visible } from '../access/visible.ts';
 import type { Db } from '../drivers/database.ts';
 import { NEWEST, positionOf, type Paging } from '../drivers/page.ts';
 
@@ -51,11 +51,11 @@ export async function findRows(db: Db, list: List, search: Search): Promise<numb
       return (await query.execute(db)).rows;
     },
   });
-  const visible = (conditions: readonly Condition[], most: number): Promise<{ seq: number }[]> =>
-    visibleRows(select(list, conditions, most), viewer, { task, order });
   const first = (rows: readonly { seq: number }[], most: number): number[] =>
     [...new Set(rows.map(({ seq }) => seq))].toSorted((a, b) => (a - b) * way).slice(0, most);
+  const narrowedTo = viewer && (await isPutFewTasks(db, viewer)) ? viewer : undefined;
   const tests = [
+    ...(viewer ? [isVisibleTo(viewer, `${list}.${task}`)] : []),
     ...filters.map((filter) => testOf(list, filter)),
     // The sum keeps the planner from going by the index of times.
     ...(period.from === undefined ? [] : [sql<SqlBool>`${sql.ref(time)} + 0 >= ${period.from}`]),
@@ -72,12 +72,13 @@ export async function findRows(db: Db, list: List, search: Search): Promise<numb
         rows.push(...(await select(table, [sql`${sql.ref(column)} = ${value}`, within], size).execute()));
       offers.push(first(rows, size));
     }
-    if (viewer || filters.length === 0) offers.push(first(await visible([within], size), size));
+    if (narrowedTo || filters.length === 0)
+      offers.push(first(await visibleRows(select(list, [within], size), narrowedTo, { task, order }), size));
     // A filter that has run out reaches to the end.
     const reach = (offer: readonly number[]): number => (offer.length < size ? NEWEST : (offer.at(-1) ?? 0) * way);
     const [rarest = []] = offers.toSorted((a, b) => reach(b) - reach(a) || a.length - b.length);
     if (rarest.length > 0)
-      found.push(...first(await visible([sql`seq in (${sql.join(rarest)})`, ...tests], size), size));
+      found.push(...first(await select(list, [sql`seq in (${sql.join(rarest)})`, ...tests], size).execute(), size));
     if (found.length > limit || rarest.length < size) return found.slice(0, limit + 1);
     span[order === 'asc' ? 'low' : 'high'] = (rarest.at(-1) ?? 0) + way;
     // SQLite answers at once, so many rounds would keep heartbeats from being sent.

@@ -70,17 +70,22 @@ function filtersOf(ledger: Ledger, { task, user, session, status, tool, q = '' }
   ];
 }
 
+/** The rows of a page, newest first, and one more if there is a further page. */
+export async function findTasks(ledger: Ledger, db: Db, filter: Filter): Promise<(Row & { seq: number })[]> {
+  const search = { ...filter, filters: filtersOf(ledger, filter), period: periodOf(filter), order: 'desc' } as const;
+  const found = await findRows(db, 'tasks', search);
+  const query = db
+    .selectFrom('tasks')
+    .select(['seq', 'id', 'version', 'status', 'user_id', 'session_id', 'requested_by', 'updated_at'])
+    .orderBy('seq', 'desc');
+  return found.length === 0 ? [] : query.where('seq', 'in', found).execute();
+}
+
 async function list<Loaded, Item>(ledger: Ledger, filter: Filter, form: Form<Loaded, Item>): Promise<Page<Item>> {
   const { limit } = filter;
-  const search = { ...filter, filters: filtersOf(ledger, filter), period: periodOf(filter), order: 'desc' } as const;
   const read = await ledger.database.read(async (snapshot) => {
     const { db } = snapshot;
-    const wanted = await findRows(db, 'tasks', search);
-    const query = db
-      .selectFrom('tasks')
-      .select(['seq', 'id', 'version', 'status', 'user_id', 'session_id', 'requested_by', 'updated_at'])
-      .orderBy('seq', 'desc');
-    const rows = wanted.length === 0 ? [] : await query.where('seq', 'in', wanted).execute();
+    const rows = await findTasks(ledger, db, filter);
     const found: { row: Row; loaded: Loaded | undefined }[] = [];
     let bytes = 0;
     for (const row of rows.slice(0, limit)) {

@@ -58,7 +58,9 @@ function showLedger({ settings }: Ledger, found: Gauges, gauge: MakeGauge): void
   gauge('sweep_lag_seconds', 'The longest that any task has gone without the progress that was due').set(
     found.sweepLagMs / 1000,
   );
-  gauge('erasure_lag_seconds', 'How long content has outlived its undo period').set(found.erasureLagMs / 1000);
+  gauge('erasure_lag_seconds', 'How long content has outlived its undo or history period').set(
+    found.erasureLagMs / 1000,
+  );
 }
 
 /** Counts the audit records that this process writes. */

@@ -31,6 +31,25 @@ test('plan shows what would happen and changes nothing; apply starts it and stop
   expect(effects('A')).toEqual(['held', 'refunded 1200']);
 });
 
+test('tasks are found by words, tool and date, and records by who acted', async () => {
+  const file = shop.file('found', { task_description: 'Hold F-4711', steps: [step('hold', 'F')] });
+  await cli('plan', file, '--id', 'found');
+  const [found, early, empty, backwards, acted, nobody] = await Promise.all([
+    cli('tasks', '-q', 'hold #4711', '--tool', 'orders.hold', '--since', '2020-01-01'),
+    cli('tasks', '--search', '4711', '--until', '2020-01-01'),
+    cli('tasks', '-q', '#'),
+    cli('audit', '--since', '2020-01-02', '--until', '2020-01-01'),
+    cli('audit', '--task', 'found', '--actor', 'local'),
+    cli('audit', '--actor', 'nobody'),
+  ]);
+  expect(found.stdout).toContain('Hold F-4711');
+  expect(early.stdout).toContain('No task');
+  expect(empty.stderr).toContain('no word to look for');
+  expect(backwards.stderr).toMatch(/since[^]*after the end of the period/);
+  expect(acted.stdout).toContain('local');
+  expect(nobody.stdout).toContain('No records.');
+});
+
 test('with no terminal, run decides nothing, whatever is piped to it', async () => {
   const file = shop.file('b', { steps: [step('hold', 'B')] });
   const { code, stdout } = await belayer(['run', file, '--id', 'B'], { cwd: shop.cwd, input: 'y\nyes\n\n' });

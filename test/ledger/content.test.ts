@@ -33,6 +33,7 @@ const marked = { reason: MARKER, flags: [MARKER], group: MARKER, parameters };
 const policy = {
   ...NO_WINDOWS,
   audit_retention: '90d',
+  history_period: '0s',
   limits: [{ id: 'ever', tools: ['send'], per: 'global' as const, max_calls: 1 }],
 };
 

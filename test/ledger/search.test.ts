@@ -128,8 +128,8 @@ describe.each(KINDS)('in %s', (kind) => {
     await answer('plan', { action: 'approve' });
     expect(await finding('plan', words)).toEqual(['77', 'paid']);
 
-    const items = [{ name: 'kim', hint: 'dunlin', pin: 'avocet' }];
-    const given = { hint: { $ref: 'item.hint' }, pin: { $ref: 'item.pin' } };
+    const items = [{ name: 'kim', hint: 'dunlin', code: 'avocet' }];
+    const given = { hint: { $ref: 'item.hint' }, pin: { $ref: 'item.code' } };
     await begin('set', { steps: [over(items, [each('enrol', given)])] });
     expect(await finding('set', ['kim', 'dunlin', 'avocet'])).toEqual(['kim', 'dunlin']);
     await answer('set', { action: 'approve' });
@@ -137,7 +137,7 @@ describe.each(KINDS)('in %s', (kind) => {
   });
 
   test('filters combine, page by page, within what the caller may see', async () => {
-    const { begin, pass, page, ids } = await setUp(kind);
+    const { ledger, begin, pass, page, ids } = await setUp(kind);
     const all = Array.from({ length: 30 }, (_, n) => n);
     for (const n of all) {
       await begin(
@@ -161,6 +161,14 @@ describe.each(KINDS)('in %s', (kind) => {
     expect([await ids({ until: dayOf(-1) }), await ids({ since: dayOf(3) })]).toEqual([[], []]);
     expect(await ids({ q: 'third', tool: 'read', status: 'completed', user: 'uma' })).toEqual(['t3', 't0']);
     expect(await ids({ q: 'odd', limit: 2 }, { id: 'uma', roles: ['finance'] })).toEqual(['t3', 't1']);
+    // A role's tasks are read in one way while they are few, and in another once they are many.
+    for (const tasks of [['t21', 't22'], Array.from({ length: 1000 }, (_, n) => `gone${n}`)]) {
+      const rows = tasks.map((task) => ({ task, role: 'finance' }));
+      await ledger.database.write(({ db }) => db.insertInto('task_roles').values(rows).execute());
+      const viewer = { id: 'uma', roles: ['finance'] };
+      expect(await ids({ q: 'odd' }, viewer)).toEqual(['t21', 't3', 't1']);
+      expect(await ids({ limit: 3 }, viewer)).toEqual(['t22', 't21', 't4']);
+    }
     await expect(ids({ since: dayOf(1), until: dayOf(0) })).rejects.toMatchObject({
       refusal: { code: 'bad_request', problems: [{ path: 'since' }] },
     });

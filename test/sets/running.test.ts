@@ -124,7 +124,7 @@ test('a set can be undone after the end, and its keys are erased with the rest o
   const { tell, effects, ledger, items, pass } = await play({ steps: [over('kim lee', [each('write')])] });
   await tell({ type: 'undo' });
   expect(effects().slice(2)).toEqual(['undo lee', 'undo kim']);
-  await pass('8d');
+  await pass('91d');
   await eraseDue(ledger, 1);
   ledger.cache.clear();
   expect(JSON.stringify(await readTask(ledger, 'one'))).not.toMatch(/kim|lee/);

@@ -40,11 +40,13 @@ function shortValues(parameters: Json): Json {
   return visit(parameters);
 }
 
-/** What the plan itself says, without the names in its references. An item's steps are written in their set. */
+/**
+ * What the plan itself says, without the names in its references. An item's steps are written in their set. A set's list
+ * is left out, since only its items' calls tell which of its values go into secret fields.
+ */
 function written(step: Step): Json {
   if (isInItem(step)) return null;
-  const all = [...(step.set?.steps ?? []).map(({ parameters }) => parameters), step.parameters];
-  return substitute(all, () => '');
+  return substitute(step.set?.steps.map(({ parameters }) => parameters) ?? step.parameters, () => '');
 }
 
 function partOf(step: Step): Part {

@@ -40,14 +40,14 @@ export function troubleOf(item: Item): string | null {
 
 function callOf(step: Step): ShownRow['calls'][number] {
   const { position: _position, ...shown } = itemOf(step);
-  const [hide, money] = [maskerOf(step), step.call?.facts.amount];
+  const [hide, money] = [maskerOf(step), step.call ? step.call.facts.amount : step.reviewed?.amounts[0]];
   return {
     ...shown,
     ...(money && { money }),
     step: nameOf(step),
     id: step.id,
     state: step.state,
-    is_resolved: step.call !== null,
+    is_resolved: step.call !== null || step.reviewed !== undefined,
     follow_up: step.followUp,
     result: hide(step.result ?? null),
     message: hide(step.message),
