@@ -4,8 +4,10 @@ import type { ToolView } from '../../core/api/views.ts';
 import { isJsonObject } from '../../core/values/json.ts';
 import { absolute, relative } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { describeActor, describeRecord, remarksOn } from '../../core/view/history.ts';
+import { describeVotes } from '../../core/view/queue.ts';
 import { REQUEST_TITLES, untilOf } from '../../core/view/words.ts';
-import { blocks, fields, indent, para, prose, table, type Line } from './layout.ts';
+import { blocks, fields, indent, pad, para, prose, table, widest, type Line } from './layout.ts';
 import { bold, dim, red, yellow } from './paint.ts';
 import { countsText } from './set.ts';
 import { taskStatus } from './task.ts';
@@ -35,17 +37,19 @@ export function taskListLines(tasks: TaskSummary[]): Line[] {
   return withCaptions(table(['TASK', 'STATUS', 'DONE', 'USER', 'CREATED'], rows), captions);
 }
 
-export function inboxLines(requests: RequestSummary[]): Line[] {
+export function inboxLines(requests: RequestSummary[], viewer?: string): Line[] {
   return requests.flatMap((request, i) => {
     const { id, kind, tier, flags, expires_at: expires, status } = request;
     const until = status === 'open' ? expires && `expires ${relative(expires)}` : status;
     const about = [`Task ${request.task}`, `for ${request.user}`, until].filter(Boolean).join(', ');
+    const standing = status === 'open' ? [describeVotes(request, viewer), request.obstacle] : [];
     const title = REQUEST_TITLES[kind] + (kind === 'confirm' ? `, tier ${tier}` : '');
     return [
       ...(i === 0 ? [] : ['']),
       `${bold(visibleLine(id))}  ${yellow(title)}`,
       para(visibleLine(request.summary), '  '),
       ...flags.map(({ message }) => para(red(visibleLine(message)), `  ${red('Flag:')} `)),
+      ...standing.flatMap((text) => (text ? [para(visibleLine(text), '  ')] : [])),
       para(dim(about), '  '),
     ];
   });
@@ -81,17 +85,15 @@ export function toolListLines(tools: ToolView[]): Line[] {
 
 /** Under a heading for each run of records about one task, which leaves the rows short enough to read. */
 export function auditLines(records: AuditRecord[]): Line[] {
-  const rows = records.map((record) => {
-    const actor = record.actor + (record.actor_verified ? '' : ' (unverified)');
-    return [
-      absolute(record.timestamp),
-      record.event,
-      record.step_id ?? record.subject ?? '',
-      record.on_behalf_of === null ? actor : `${actor} for ${record.on_behalf_of}`,
-      record.action ?? record.execution_result ?? '',
-    ].map(visibleLine);
-  });
-  const [head = '', ...lines] = indent('  ', table(['TIME', 'EVENT', 'ABOUT', 'ACTOR', 'OUTCOME'], rows));
+  const width = widest(['BY', ...records.map((record) => visibleLine(describeActor(record)))], 24);
+  const lead = (time: string, by: string): string => `  ${pad(time, 20)}  ${pad(by, width)}  `;
+  const head = dim(`${lead('TIME', 'BY')}WHAT HAPPENED`);
+  const lines = records.map((record) =>
+    para(
+      visibleLine([describeRecord(record), ...remarksOn(record)].join(' ')),
+      lead(absolute(record.timestamp), visibleLine(describeActor(record))),
+    ),
+  );
   return records.flatMap(({ task_id: task, user_id: user }, i) => {
     const row = lines[i] ?? '';
     if (i > 0 && task === records[i - 1]?.task_id) return [row];

@@ -3,6 +3,7 @@ import type { Actor } from '../actor.ts';
 import type { Entry } from '../stored/audit.ts';
 import type { ErrorKind, TaskEvent } from '../task/commands.ts';
 import type { Task } from '../task/types.ts';
+import type { DescribedEvent } from '../view/history.ts';
 
 const ERRORS: Record<ErrorKind, string> = {
   not_applied: 'The tool said that nothing happened.',
@@ -54,7 +55,8 @@ export function entry(event: string, actor: Actor, now: number, fields: Partial<
 export function entryOf(task: Task, event: TaskEvent, now: number): Entry {
   const { step, request, error, refusal } = event;
   const flags = request?.shown.flags ?? step?.verdict.flags ?? [];
-  return entry(event.name, event.actor, now, {
+  // A new event does not compile until history has a sentence for it.
+  return entry(event.name satisfies DescribedEvent, event.actor, now, {
     task_id: task.id,
     user_id: task.user,
     session_id: task.session,

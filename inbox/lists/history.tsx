@@ -1,53 +1,66 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { hasRole } from '../../core/actor.ts';
 import type { AuditRecord, AuditVerification } from '../../core/api/audit.ts';
+import type { AuditFilter } from '../../core/api/inputs.ts';
 import { count } from '../../core/values/prose.ts';
 import { absolute } from '../../core/values/time.ts';
+import { describeActor, describeRecord, describeRoute, remarksOn } from '../../core/view/history.ts';
 import { useAct } from '../act.ts';
 import { useLoad } from '../load.ts';
 import { Button } from '../parts/button.tsx';
-import { Filters } from '../parts/filters.tsx';
+import { besideFilters, Filters, type Apply, type FilterField } from '../parts/filters.tsx';
 import { Failure, Notice } from '../parts/notice.tsx';
 import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
 import { taskLink, type Query } from '../route.ts';
 import { client, useSession } from '../session.ts';
-import { sentence } from '../words.ts';
+import { chosenId } from './entry.tsx';
 import { exportHistory } from './export.ts';
 
-const FIELDS = [
-  { name: 'since', label: 'Since (UTC)', type: 'date' as const },
+const FIELDS: FilterField[] = [
+  { name: 'actor', label: 'By' },
+  { name: 'user', label: "Task's owner" },
   { name: 'task', label: 'Task' },
-  { name: 'user', label: 'User' },
   { name: 'tool', label: 'Tool' },
+  { name: 'since', label: 'Since (UTC)', type: 'date' },
+  { name: 'until', label: 'Until (UTC)', type: 'date' },
 ];
 
-const words = (code: string | null): string => sentence(code?.replaceAll(/[._]/g, ' ') ?? '');
+const filterOf = (query: Query): AuditFilter => Object.fromEntries(FIELDS.map(({ name }) => [name, query[name]]));
 
 function Row({ record }: { record: AuditRecord }): VNode {
-  const { task_id: task, on_behalf_of: user } = record;
+  const { task_id: task, user_id: user } = record;
   return (
     <tr>
       <td class="muted nowrap">{absolute(record.timestamp).replace('T', ' ').replace('Z', '')}</td>
       <td>
-        <strong>{words(record.event)}</strong> {words(record.action ?? record.execution_result).toLowerCase()}
-        {record.error_message && <small>{record.error_message}</small>}
-        {record.flags.length > 0 && <small>Flags: {record.flags.join(', ')}</small>}
+        <strong>{describeRecord(record)}</strong>
+        {remarksOn(record).map((remark) => (
+          <small>{remark}</small>
+        ))}
       </td>
       <td>
-        {task === null ? record.subject : <a href={taskLink(task)}>{task}</a>}{' '}
+        {task !== null && (
+          <a href={taskLink(task)} data-row={record.hash}>
+            {chosenId(task) ?? `A task for ${user}`}
+          </a>
+        )}{' '}
         {record.tool_name && <code>{record.tool_name}</code>}
       </td>
       <td>
-        {record.actor}
-        {!record.actor_verified && ' (unverified)'}
-        {user && ` for ${user}`} <span class="muted">via {record.via}</span>
+        {describeActor(record)} <span class="muted">{describeRoute(record)}</span>
       </td>
     </tr>
   );
 }
 
-function Verification({ found }: { found: AuditVerification }): VNode {
+interface Verified {
+  filter: AuditFilter;
+  found: AuditVerification;
+}
+
+/** A chain can only be checked whole, so of the filters only the task narrows it. */
+function Verification({ filter: { task, ...others }, found }: Verified): VNode {
   const size = `${count(found.records, 'record')} in ${count(found.chains, 'chain')} checked`;
   return (
     <div role="status">
@@ -55,9 +68,14 @@ function Verification({ found }: { found: AuditVerification }): VNode {
         tone={found.intact ? 'good' : 'bad'}
         title={`The trail is ${found.intact ? 'intact' : 'broken'}: ${size}`}
       >
-        {found.breaks.map(({ task, sequence, message }) => (
+        <p>
+          This covers{' '}
+          {task ? `every record of the task ${task}, and no other` : 'every task, and every change to policy'}.
+          {Object.values(others).some(Boolean) && ' Of the filters, only Task narrows it.'}
+        </p>
+        {found.breaks.map(({ task: broken, sequence, message }) => (
           <p>
-            {task === null ? 'Policy' : `Task ${task}`}, record {sequence}: {message}
+            {broken === null ? 'Policy' : `Task ${broken}`}, record {sequence}: {message}
           </p>
         ))}
       </Notice>
@@ -68,37 +86,64 @@ function Verification({ found }: { found: AuditVerification }): VNode {
 export function HistoryPage({ query }: { query: Query }): VNode {
   const paging = usePaging();
   const act = useAct();
-  const [found, setFound] = useState<AuditVerification>();
-  const filter = { since: query.since, task: query.task, user: query.user, tool: query.tool };
+  const [askedFor, setAskedFor] = useState<string>();
+  const [verified, setVerified] = useState<Verified>();
+  const filter = filterOf(query);
+  const key = JSON.stringify(filter);
   const loading = useLoad(
     () => paging.load((page) => client.audit({ ...filter, ...page, order: 'newest' })),
     [filter, paging.size],
   );
-  const button = (label: string, work: () => Promise<unknown>): VNode => (
-    <Button disabled={act.isBusy} onPress={() => act.run(work)}>
-      {label}
-    </Button>
+  // The answer to a button belongs to the filter that it was pressed for, and is dropped once that has been left.
+  useEffect(() => () => setAskedFor((asked) => (asked === key ? undefined : asked)), [key]);
+  const verify = async (typed: AuditFilter): Promise<void> =>
+    setVerified({ filter: typed, found: await client.verifyAudit({ task: typed.task }) });
+  const mayVerify = hasRole(useSession().principal, 'auditor', 'operator');
+  const button = (apply: Apply, label: string, work: (typed: AuditFilter) => Promise<void>): VNode => {
+    const press = (): void => {
+      const typed = apply();
+      if (!typed) return;
+      setAskedFor(JSON.stringify(filterOf(typed)));
+      setVerified(undefined);
+      act.run(() => work(filterOf(typed)));
+    };
+    return (
+      <Button disabled={act.isBusy} onPress={press}>
+        {label}
+      </Button>
+    );
+  };
+  const actions = (apply: Apply): VNode => (
+    <>
+      {button(apply, 'Export CSV', (typed) => exportHistory(typed, 'csv'))}
+      {button(apply, 'Export JSON Lines', (typed) => exportHistory(typed, 'jsonl'))}
+      {mayVerify && button(apply, 'Verify', verify)}
+    </>
   );
   return (
     <Page title="History" lead="Who did what, when and by which route, newest first. Records hold no content.">
-      <Filters page="history" query={query} fields={FIELDS}>
-        {button('Export CSV', () => exportHistory(filter, 'csv'))}
-        {button('Export JSON Lines', () => exportHistory(filter, 'jsonl'))}
-        {hasRole(useSession().principal, 'auditor', 'operator') &&
-          button('Verify', () => client.verifyAudit({ task: filter.task }).then(setFound))}
-      </Filters>
-      <Failure refusal={act.failure} />
-      {found && <Verification found={found} />}
-      <Loaded from={loading}>
+      <Filters
+        page="history"
+        query={query}
+        fields={FIELDS}
+        failure={loading.failure}
+        onRepeat={loading.reload}
+        actions={actions}
+      />
+      {askedFor === key && !loading.failure?.problems && <Failure refusal={act.failure} />}
+      {askedFor === key && verified && <Verification {...verified} />}
+      <Loaded from={besideFilters(loading, FIELDS)}>
         {({ items, next }) =>
           items.length === 0 ? (
-            <Empty title="No records">Every call, decision and undo is recorded here.</Empty>
+            <Empty title={Object.values(filter).some(Boolean) ? 'No records fit these filters' : 'No records'}>
+              Every call, decision and undo is recorded here.
+            </Empty>
           ) : (
             <>
               <table class="records">
                 <thead>
                   <tr>
-                    {['Time (UTC)', 'Event', 'About', 'By'].map((title) => (
+                    {['Time (UTC)', 'What happened', 'Task and tool', 'By'].map((title) => (
                       <th scope="col">{title}</th>
                     ))}
                   </tr>

@@ -59,7 +59,7 @@ export function InboxPage({ query }: { query: Query }): VNode {
   return (
     <Page
       title="Inbox"
-      lead={queue ? describeQueue(queue) : '\u00a0'}
+      lead={queue ? `${isFiltered(query) ? 'Filtered: ' : ''}${describeQueue(queue)}` : '\u00a0'}
       count={queue && (queue.totalYours ?? `${queue.yours.length}+`)}
     >
       <Filters page="" query={query} fields={FIELDS} failure={loading.failure}>

@@ -1,37 +1,25 @@
 import type { VNode } from 'preact';
-import type { RequestSummary } from '../../core/api/summaries.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { byUrgency } from '../../core/view/queue.ts';
 import { useLoad } from '../load.ts';
 import { Icon } from '../parts/icon.tsx';
 import { lastPlace, PAGE_SIZE } from '../place.ts';
-import { requestLink, routeOf, type Query } from '../route.ts';
+import { requestLink, routeOf } from '../route.ts';
 import { client } from '../session.ts';
 import { isFiltered, queueFor } from './waiting.tsx';
-
-interface Next {
-  request: RequestSummary | undefined;
-  left: string;
-}
-
-/** It goes on down the inbox, past what the person has skipped, and from the end back to the top. */
-async function findNext(after: string, query: Query, size: number): Promise<Next> {
-  const [decided, queue] = await Promise.all([client.request(after), queueFor(query, size)]);
-  const rest = queue.yours.filter(({ id }) => id !== after);
-  const left = queue.totalYours && queue.totalYours - (queue.yours.length - rest.length);
-  return {
-    request: rest.find((each) => byUrgency(each, decided) >= 0) ?? rest[0],
-    left: left === undefined ? `at least ${rest.length}` : String(left),
-  };
-}
 
 /** A link to the next request that the viewer can decide, in the order and under the filter of their inbox. */
 export function NextRequest({ after }: { after: string }): VNode | null {
   const { address = '#/', size = PAGE_SIZE } = lastPlace('#/') ?? {};
   const { query } = routeOf(address);
-  const { value } = useLoad(() => findNext(after, query, size), [after, query], 'poll');
-  if (!value) return null;
-  const { request, left } = value;
+  const decided = useLoad(() => client.request(after), after).value;
+  const queue = useLoad(() => queueFor(query, size), query, 'poll').value;
+  if (!decided || !queue) return null;
+  const rest = queue.yours.filter(({ id }) => id !== after);
+  // It goes on down the inbox, past what the person has skipped, and from the end back to the top.
+  const request = rest.find((each) => byUrgency(each, decided) >= 0) ?? rest[0];
+  const { yours, totalYours } = queue;
+  const left = totalYours === undefined ? `at least ${rest.length}` : totalYours - (yours.length - rest.length);
   const within = isFiltered(query) ? ' under your filter' : '';
   if (!request) return <p class="muted">Nothing else needs you{within}.</p>;
   return (

@@ -23,6 +23,8 @@ interface Props {
   fields: FilterField[];
   /** Why the list could not be loaded. What it says of a field is shown at that field. */
   failure?: Refusal | undefined;
+  /** Called when the filter that is in force is applied again. */
+  onRepeat?: () => void;
   children?: ComponentChildren;
   /** Buttons that act on the filter. */
   actions?: (apply: Apply) => ComponentChildren;
@@ -55,7 +57,7 @@ function controlFor(
 }
 
 /** Filters live in the address, so that a view can be bookmarked and sent on. */
-export function Filters({ page, query, fields, failure, children, actions }: Props): VNode {
+export function Filters({ page, query, fields, failure, onRepeat, children, actions }: Props): VNode {
   const [typed, setTyped] = useState(query);
   useLayoutEffect(() => setTyped(query), [JSON.stringify(query)]);
   const search = fields.find(({ isSearch }) => isSearch);
@@ -71,7 +73,8 @@ export function Filters({ page, query, fields, failure, children, actions }: Pro
   const apply: Apply = () => {
     if (document.forms.namedItem(formId)?.reportValidity() === false) return undefined;
     const wanted = Object.fromEntries(fields.map(({ name }) => [name, typed[name]?.trim() || undefined]));
-    location.hash = pageLink(page, wanted);
+    if (fields.every(({ name }) => wanted[name] === query[name])) onRepeat?.();
+    else location.hash = pageLink(page, wanted);
     return wanted;
   };
   const submit = (event: Event): void => {
@@ -107,7 +110,7 @@ export function Filters({ page, query, fields, failure, children, actions }: Pro
           {folded.map(input)}
           <div class="row">
             <button class="button">Apply</button>
-            {inUse > 0 && <a href={pageLink(page, {})}>Clear</a>}
+            {inUse > 0 && <a href={pageLink(page, search ? { [search.name]: query[search.name] } : {})}>Clear</a>}
           </div>
         </form>
       )}
