@@ -51,18 +51,50 @@ export async function readSession(): Promise<Session> {
 export const signIn = (token: string): Promise<unknown> => auth('token', { token });
 export const signOut = (): Promise<unknown> => auth('sign-out', {});
 
+/** Why the last sign-in with the provider failed, if one has in the last minutes. */
+export async function readProviderFailure(): Promise<Refusal | null> {
+  return (await (await auth('oidc/failure')).json()) as Refusal | null;
+}
+
+const LAST_PAGE = 'belayer:last-page';
+
+/**
+ * The page that the address names or, failing that, the last one that this tab was at. A sign-in link names none, and
+ * neither does the way back from a sign-in with the provider that took too long.
+ */
+export function wantedPage(): string {
+  const named = location.hash.startsWith('#/') ? location.hash : undefined;
+  try {
+    if (named) sessionStorage.setItem(LAST_PAGE, named);
+    return sessionStorage.getItem(LAST_PAGE) ?? '#/';
+  } catch {
+    // This browser keeps nothing.
+    return named ?? '#/';
+  }
+}
+
+/** Loads the inbox afresh at the page that the sign-in was for. */
+export const enterInbox = (): void => location.replace(BASE + wantedPage());
+
 /** Takes the token of a sign-in link out of the address, and so out of the browser's history. */
 export function takeLinkToken(): string | null {
   const token = new URLSearchParams(location.hash.slice(1)).get('token');
   if (token === null || location.hash.startsWith('#/')) return null;
-  history.replaceState(null, '', '#/');
+  location.replace(wantedPage());
   return token;
 }
 
+interface Trip {
+  /** Demands a new login of the same person. */
+  again: boolean;
+  otherAccount?: boolean;
+  returnTo: string;
+}
+
 /** Leads to the identity provider, and back to a route of this application. */
-export function providerLink({ again, returnTo }: { again: boolean; returnTo: string }): string {
-  const query = new URLSearchParams({ return_to: returnTo, ...(again && { reauth: '1' }) });
-  return `${BASE}auth/oidc?${query.toString()}`;
+export function providerLink({ again, otherAccount, returnTo }: Trip): string {
+  const demands = { ...(again && { reauth: '1' }), ...(otherAccount && { account: 'other' }) };
+  return `${BASE}auth/oidc?${new URLSearchParams({ return_to: returnTo, ...demands }).toString()}`;
 }
 
 export const SIGNED_OUT = 'belayer:signed-out';

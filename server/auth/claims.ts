@@ -76,9 +76,9 @@ export function admit({ id, groups, authenticatedAt, rolesClaim }: Person, oidc:
   }
   const known = rolesByGroup(oidc, settings.roles);
   if (!listed && !oidc.admit_everyone && !groups.some((group) => known.has(group))) {
-    const ask = `Ask for a role in the provider's claim ${claim}, or to be listed in \`principals\`.`;
+    const ask = `Use another account, or ask whoever runs this Belayer for a role in the provider's claim ${claim}, or for an entry in \`principals\`.`;
     if (rolesClaim === undefined) refuse('forbidden', `${id} has no access to this Belayer.`, ask);
-    const remedy = `${ask} If you have one, the provider must be set to send it, under the name in \`oidc.roles_claim\`.`;
+    const remedy = `${ask} If you have a role, the provider must be set to send it, under the name in \`oidc.roles_claim\`.`;
     refuse('forbidden', `${id} has no access to this Belayer, because the provider sent no claim ${claim}.`, remedy);
   }
   const roles = [...(listed?.roles ?? []), ...groups.flatMap((group) => known.get(group) ?? [])];

@@ -37,7 +37,18 @@ export function isLeftOut(claims: JsonObject, name: string): boolean {
   return valueAt(claims, ['_claim_names', name]) !== undefined || (name === 'groups' && claims.hasgroups === true);
 }
 
+const isGoogle = (issuer: string): boolean => new URL(issuer).hostname === 'accounts.google.com';
+
 /** Google has no way to make a person log in again, and its discovery document does not say so. */
 export function canReauthenticate(issuer: string): boolean {
-  return new URL(issuer).hostname !== 'accounts.google.com';
+  return !isGoogle(issuer);
+}
+
+/**
+ * The `prompt` that lets a person use another account. A provider that lacks `select_account` either refuses it, or
+ * ignores it and signs the same account in again. So it is sent only where it is known to work, and `login` elsewhere.
+ */
+export function promptForAnotherAccount(issuer: string, supported: unknown): string {
+  const canSelect = isGoogle(issuer) || (Array.isArray(supported) && supported.includes('select_account'));
+  return canSelect ? 'select_account' : 'login';
 }

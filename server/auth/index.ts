@@ -33,7 +33,7 @@ interface Auth {
 export function createAuth(options: AppOptions): Auth {
   const { settings } = options;
   const { oidc } = settings;
-  const provider = oidc && providerFor(oidc);
+  const provider = oidc && providerFor(oidc, options.log);
   const hear = oidc && groupKeeper(oidc, options);
   const signIns = createSignIns(options);
   const checkToken = tokenChecker(settings.principals);

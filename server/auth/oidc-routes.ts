@@ -1,9 +1,8 @@
 import { Hono, type Context } from 'hono';
-import { html } from 'hono/html';
-import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { z } from 'zod';
 import type { Oidc } from '../../core/config/oidc.ts';
-import { refuse, STATUS_OF } from '../../core/errors/refusal.ts';
+import { refuse } from '../../core/errors/refusal.ts';
+import { shortened } from '../../core/values/prose.ts';
 import type { AppOptions } from '../http/options.ts';
 import { refusalFor } from '../http/problem.ts';
 import { admit, SKEW_MS } from './claims.ts';
@@ -22,26 +21,41 @@ const pendingSchema = flowSchema.extend({
   earlier: z.string().optional(),
 });
 
-/** The trip to the provider and back. A browser shows these answers, so a refusal is a page. */
+const failureSchema = z.object({ code: z.string(), message: z.string(), remedy: z.string() });
+/** A browser drops a cookie of over 4 KB. */
+const LONGEST_MESSAGE = 500;
+
+interface Trip {
+  /** The page of the inbox that the sign-in is for, once that is known. */
+  Variables: { returnTo: string | undefined };
+}
+
+/**
+ * The trip to the provider and back. A refusal leads to the inbox's page for a failed sign-in. Its words get there in a
+ * sealed cookie and never in the address, so that no link can make that page say something else.
+ */
 export function oidcRoutes(
   oidc: Oidc,
   { provider, signIns, hear }: { provider: Provider; signIns: SignIns; hear: Hear },
   options: AppOptions,
-): Hono {
-  const app = new Hono();
+): Hono<Trip> {
+  const app = new Hono<Trip>();
   // Lax, since the provider's redirect comes from another site.
   const pending = sealedCookie({ purpose: 'flow', schema: pendingSchema, sameSite: 'Lax' }, options);
+  const failure = sealedCookie({ purpose: 'failure', schema: failureSchema, sameSite: 'Strict' }, options);
   const base = (c: Context): string => options.publicUrl?.replace(/\/+$/, '') ?? new URL(c.req.url).origin;
   const callback = (c: Context): string => `${base(c)}/auth/oidc/callback`;
 
   app.get('/', async (c) => {
+    // Only ever a fragment of our own page, so it cannot lead elsewhere.
+    const returnTo = /^(?:\/?#)?(\/[!-~]{0,500})$/.exec(c.req.query('return_to') ?? '')?.[1] ?? '/';
+    c.set('returnTo', returnTo);
     const reauthenticate = c.req.query('reauth') === '1';
     if (reauthenticate && !canReauthenticate(oidc.issuer)) {
       refuse('reauth_required', `${oidc.issuer} has no way to make you log in again.`, USE_A_CODE);
     }
-    const { url, flow } = await provider.begin(callback(c), reauthenticate);
-    // Only ever a fragment of our own page, so it cannot lead elsewhere.
-    const returnTo = /^(?:\/?#)?(\/[!-~]{0,500})$/.exec(c.req.query('return_to') ?? '')?.[1] ?? '/';
+    const usual = c.req.query('account') === 'other' ? 'another_account' : 'nothing';
+    const { url, flow } = await provider.begin(callback(c), reauthenticate ? 'fresh_login' : usual);
     const freshSince = reauthenticate ? Date.now() : undefined;
     await pending.write(c, { ...flow, returnTo, freshSince, earlier: await signIns.idOf(c) }, FLOW_MS);
     return c.redirect(url);
@@ -53,6 +67,7 @@ export function oidcRoutes(
       refuse('unauthenticated', 'This sign-in is too old, or began in another tab or browser.', 'Sign in again.');
     }
     pending.clear(c);
+    c.set('returnTo', flow.returnTo);
     const claims = await provider.finish(new URL(callback(c) + new URL(c.req.url).search), flow);
     const person = await hear(claims, 'sign-in');
     admit(person, oidc, options.settings);
@@ -64,24 +79,17 @@ export function oidcRoutes(
       refuse('reauth_required', cause, USE_A_CODE);
     }
     await signIns.begin(c, { issuer: oidc.issuer, person }, oidc.session, flow.earlier);
+    failure.clear(c);
     return c.redirect(`${base(c)}/#${flow.returnTo}`);
   });
 
-  app.onError((error, c) => {
+  app.get('/failure', async (c) => c.json((await failure.read(c)) ?? null));
+
+  app.onError(async (error, c) => {
     const { code, message, remedy } = refusalFor(error, 'GET /auth/oidc', options.log);
-    const page = html`<!doctype html>
-      <html lang="en">
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <meta name="color-scheme" content="light dark" />
-        <title>Sign-in failed · Belayer</title>
-        <main>
-          <h1>Sign-in failed</h1>
-          <p>${message}</p>
-          <p>${remedy}</p>
-          <p><a href="${base(c)}/">Back to Belayer</a></p>
-        </main>
-      </html>`;
-    return c.html(page, STATUS_OF[code] as ContentfulStatusCode);
+    await failure.write(c, { code, message: shortened(message, LONGEST_MESSAGE), remedy }, FLOW_MS);
+    const returnTo = c.get('returnTo');
+    return c.redirect(`${base(c)}/?sign-in=failed${returnTo === undefined ? '' : `#${returnTo}`}`);
   });
   return app;
 }

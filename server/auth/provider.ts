@@ -1,12 +1,14 @@
 // The identity provider: the code flow with PKCE, and its JWTs.
 import { createRemoteJWKSet, decodeJwt, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
 import * as openid from 'openid-client';
+import type { Logger } from 'pino';
 import { z } from 'zod';
 import type { Oidc } from '../../core/config/oidc.ts';
 import { quote } from '../../core/errors/problem.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { isObject, type JsonObject } from '../../core/values/json.ts';
 import { claimAt, SKEW_MS } from './claims.ts';
+import { promptForAnotherAccount } from './dialects.ts';
 
 const TIMEOUT_S = 10;
 
@@ -14,8 +16,11 @@ const TIMEOUT_S = 10;
 export const flowSchema = z.object({ state: z.string(), nonce: z.string(), verifier: z.string() });
 type Flow = z.output<typeof flowSchema>;
 
+/** What the provider is to ask of a person who has a session with it. */
+export type Demand = 'nothing' | 'fresh_login' | 'another_account';
+
 export interface Provider {
-  begin(callback: string, reauthenticate: boolean): Promise<{ url: string; flow: Flow }>;
+  begin(callback: string, demand: Demand): Promise<{ url: string; flow: Flow }>;
   /** The claims of whoever came back to `url`. */
   finish(url: URL, flow: Flow): Promise<JsonObject>;
   /** The claims of a JWT access token. */
@@ -23,7 +28,7 @@ export interface Provider {
 }
 
 /** The provider is first asked when it is needed, so that tokens keep working while it is down. */
-export function providerFor(oidc: Oidc): Provider {
+export function providerFor(oidc: Oidc, log: Logger): Provider {
   let discovered: Promise<openid.Configuration> | undefined;
   let keys: JWTVerifyGetKey | undefined;
   const configuration = (): Promise<openid.Configuration> =>
@@ -33,20 +38,23 @@ export function providerFor(oidc: Oidc): Provider {
     }));
 
   return {
-    async begin(callback, reauthenticate) {
+    async begin(callback, demand) {
+      const config = await configuration();
+      const prompts = config.serverMetadata().prompt_values_supported;
       const flow = {
         state: openid.randomState(),
         nonce: openid.randomNonce(),
         verifier: openid.randomPKCECodeVerifier(),
       };
-      const url = openid.buildAuthorizationUrl(await configuration(), {
+      const url = openid.buildAuthorizationUrl(config, {
         redirect_uri: callback,
         scope: [...new Set(['openid', ...oidc.scopes])].join(' '),
         state: flow.state,
         nonce: flow.nonce,
         code_challenge: await openid.calculatePKCECodeChallenge(flow.verifier),
         code_challenge_method: 'S256',
-        ...(reauthenticate && { prompt: 'login', max_age: '0' }),
+        ...(demand === 'fresh_login' && { prompt: 'login', max_age: '0' }),
+        ...(demand === 'another_account' && { prompt: promptForAnotherAccount(oidc.issuer, prompts) }),
       });
       return { url: url.href, flow };
     },
@@ -54,7 +62,12 @@ export function providerFor(oidc: Oidc): Provider {
     async finish(url, flow) {
       const config = await configuration();
       return claimsAfter(url, flow, config, oidc).catch((error: unknown) => {
-        const remedy = "Sign in again. If it goes on, check `oidc` against the provider's settings.";
+        if (isObject(error) && typeof error.error === 'string') {
+          const said = [error.error, error.error_description].filter((each) => typeof each === 'string').join(': ');
+          log.warn({ said: said.slice(0, 400) }, 'The identity provider refused a sign-in.');
+        }
+        const remedy =
+          "Sign in again. If it goes on, have whoever runs this Belayer look in its log, and check `oidc` against the provider's settings.";
         return refuse('unauthenticated', `The sign-in failed: ${reasonOf(error)}.`, remedy);
       });
     },
@@ -115,10 +128,33 @@ function accessClaims(token: string, { iss, sub }: JsonObject): JsonObject {
   }
 }
 
+/** The errors of OAuth 2.0 and OpenID Connect that a sign-in can meet. */
+const KNOWN_ERRORS: Record<string, string[]> = {
+  'the provider turned you away, or you cancelled': ['access_denied'],
+  'the provider could not finish asking you': [
+    'login_required',
+    'consent_required',
+    'interaction_required',
+    'account_selection_required',
+  ],
+  'the provider is in trouble': ['server_error', 'temporarily_unavailable'],
+  'the provider takes it for used or too old': ['invalid_grant'],
+  'the provider does not accept how Belayer is set up': [
+    'invalid_client',
+    'unauthorized_client',
+    'invalid_request',
+    'invalid_scope',
+    'unsupported_response_type',
+    'unsupported_grant_type',
+  ],
+};
+
+/** An error's code and description come by way of the address, where anyone can write. So neither is repeated. */
 function reasonOf(error: unknown): string {
   if (isObject(error) && typeof error.error === 'string') {
-    const more = typeof error.error_description === 'string' ? ` (${error.error_description.slice(0, 300)})` : '';
-    return `the provider answered ${quote(error.error)}${more}`;
+    const code = error.error;
+    const [meaning] = Object.entries(KNOWN_ERRORS).find(([, codes]) => codes.includes(code)) ?? [];
+    return meaning ? `${meaning} (${code})` : 'the provider answered with an error of its own';
   }
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
   return cause instanceof Error ? cause.message : 'no reason given';

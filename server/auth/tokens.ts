@@ -41,6 +41,9 @@ export function tokenChecker(principals: readonly Principal[]): (attempt: Attemp
       return principal;
     }
     guesses.set(address, wrong.add(isSignIn ? Symbol() : hash), { noUpdateTTL: true });
-    return refuse('unauthenticated', 'The token is not known.', "Use the token of one of the config's principals.");
+    const remedy = isSignIn
+      ? 'Check that all of it was copied, or use another. Whoever runs this Belayer gives them out.'
+      : "Use the token of one of the config's principals.";
+    return refuse('unauthenticated', 'The token is not known.', remedy);
   };
 }

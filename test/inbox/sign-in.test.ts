@@ -1,10 +1,11 @@
 import { TOTP } from 'otpauth';
 import { afterAll, expect, test } from 'vitest';
 import { startOidc } from '../support/oidc.ts';
+import { faultsOf } from './faults.ts';
 import { step, tokenOf, TOTP_SECRET } from './shop.ts';
 import { button, heading, says, useWorld } from './world.ts';
 
-const provider = await startOidc({ olga: { roles: ['approver'] }, pia: {} });
+const provider = await startOidc({ olga: { roles: ['approver'] }, pia: {}, sam: {} });
 afterAll(() => provider.stop());
 const world = useWorld({ oidc: provider.config });
 const refund = (order: string, cents: number) => world.gate(order, [step('refund', order, { cents })]);
@@ -69,6 +70,50 @@ test('the provider signs a person in, and asks again for a large refund', async 
   await heading(page, 'Approved by olga').waitFor();
   await world.as('ann').waitForEnd('fresh');
   expect(world.effects('fresh')).toEqual(['refunded 70000']);
+});
+
+test('a person with no role is told so in the inbox, and another account leads on to the request', async () => {
+  const { id } = await refund('denied', 1000);
+  const page = await world.open(`/requests/${id}`, null);
+  const logIn = async (link: string, login: string) => {
+    await page.getByRole('link', { name: link }).click();
+    await page.getByLabel('Login').fill(login);
+    await button(page, 'Sign in').click();
+  };
+  await logIn('Sign in with your organisation', 'sam');
+  await says(page, 'sam has no access');
+  await says(page, 'leads on to the request that you opened');
+  expect(await faultsOf(page, 'sign-in-failed')).toEqual([]);
+  await logIn('Use another account', 'olga');
+  await says(page, 'Refund order denied');
+  expect(page.url()).toBe(`${world.dev().url}/#/requests/${id}`);
+});
+
+test('a sign-in that took too long, and a wrong link, both keep the task that they were for', async () => {
+  await refund('late', 1000);
+  const page = await world.open('/tasks/late', null);
+  await page.getByRole('link', { name: 'Sign in with your organisation' }).click();
+  await page.getByLabel('Login').fill('olga');
+  await page.context().clearCookies({ name: /belayer-flow/ });
+  await button(page, 'Sign in').click();
+  await says(page, 'This sign-in is too old');
+  await page.goto(`${world.dev().url}/#token=wrong`);
+  await says(page, 'The token is not known');
+  await page.getByLabel('token').fill(tokenOf('bob'));
+  await button(page, 'Sign in').click();
+  await says(page, 'Refund order late');
+  expect(page.url()).toBe(`${world.dev().url}/#/tasks/late`);
+});
+
+test('whoever is still signed in after a failed sign-in can go on as they were', async () => {
+  const { id } = await refund('still', 70_000);
+  const page = await world.open(`/requests/${id}`, 'bob');
+  await says(page, 'Refund order still');
+  await page.goto(`${world.dev().url}/auth/oidc/callback?error=Ring+555&error_description=Ring+555`);
+  await says(page, 'This sign-in is too old');
+  expect(await page.content()).not.toContain('Ring');
+  await button(page, 'Go on as bob').click();
+  await says(page, 'Refund order still');
 });
 
 test('someone who signed in with the provider can give a one-time code instead of signing in again', async () => {

@@ -3,9 +3,10 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { checkConfig, type Config } from '../../core/config/settings.ts';
 import type { BelayerError } from '../../core/errors/refusal.ts';
 import { groupsOf } from '../../ledger/access/people.ts';
+import { promptForAnotherAccount } from '../../server/auth/dialects.ts';
 import { AUDIENCE, startOidc } from '../support/oidc.ts';
 import { asBearer, browser, copyOf, startEdge } from './edge.ts';
-import { signIn, toCallback } from './sign-in-flow.ts';
+import { failureAfter, signIn, toCallback } from './sign-in-flow.ts';
 
 const provider = await startOidc({
   ann: { roles: ['approver', 'wiki-admin'], email: 'ann@example.com', email_verified: true },
@@ -63,8 +64,8 @@ describe('signing in with the provider', () => {
     ['ann', { client_secret: 'wrong' }, 'invalid_client'],
   ])('refuses %s with %j, and says why', async (login, oidc, reason) => {
     const url = await start(oidc);
-    const { user, page } = await signIn(url, login);
-    expect(page).toContain(reason);
+    const { user, page, location } = await signIn(url, login, '?return_to=/requests/R1');
+    expect([page, location]).toEqual([expect.stringContaining(reason), `${url}/?sign-in=failed#/requests/R1`]);
     expect((await user.session(url)).principal).toBeNull();
   });
 
@@ -80,10 +81,32 @@ describe('signing in with the provider', () => {
     const [ann, other] = [browser(), browser()];
     const callback = await toCallback(ann, `${url}/auth/oidc`, 'ann');
     await other.send(`${url}/auth/oidc`);
-    expect((await other.send(callback)).status).toBe(401);
+    expect(await failureAfter(other, await other.send(callback))).toContain('another tab or browser');
     const copy = copyOf(ann);
-    expect((await ann.send(callback)).status).toBe(302);
-    expect((await copy.send(callback)).status).toBe(401);
+    expect(await failureAfter(ann, await ann.send(callback))).toBe('');
+    expect(await failureAfter(copy, await copy.send(callback))).toContain('invalid_grant');
+    for (const refused of [other, copy]) expect((await refused.session(url)).principal).toBeNull();
+  });
+
+  test.each([
+    ['access_denied', 'turned you away'],
+    ['Ring 555-0100', 'an error of its own'],
+  ])('repeats no words that came in the address with the error %j', async (error, said) => {
+    const [url, user] = [await start(), browser()];
+    const callback = new URL(await toCallback(user, `${url}/auth/oidc`, 'nobody'));
+    callback.searchParams.set('error', error);
+    callback.searchParams.set('error_description', 'Ring 555-0100');
+    const page = await failureAfter(user, await user.send(callback.href));
+    expect([page.includes(said), page.includes('555')]).toEqual([true, false]);
+  });
+
+  test.each([
+    ['https://accounts.google.com', undefined, 'select_account'],
+    ['https://id.example.com', ['login', 'select_account'], 'select_account'],
+    ['https://id.example.com', ['login', 'consent'], 'login'],
+    ['https://id.example.com', undefined, 'login'],
+  ])('for another account, asks %s with the prompts %j for %s', (issuer, supported, prompt) => {
+    expect(promptForAnotherAccount(issuer, supported)).toBe(prompt);
   });
 
   test('re-authentication makes the provider ask again, and records when', async () => {
@@ -124,7 +147,7 @@ describe('signing in with the provider', () => {
     const { user } = await signIn(url, 'ann');
     const strip = (address: string) => address.replaceAll(/&(prompt|max_age)=\w+/g, '');
     const response = await user.send(await toCallback(user, `${url}/auth/oidc?reauth=1`, 'ann', strip));
-    expect(await response.text()).toContain('did not authenticate you again');
+    expect(await failureAfter(user, response)).toContain('did not authenticate you again');
     expect(await user.actor(url)).not.toHaveProperty('authenticatedAt');
   });
 
@@ -141,8 +164,10 @@ describe('signing in with the provider', () => {
     const gone = await startOidc({});
     gone.stop();
     const url = await start({ issuer: gone.issuer, audience: AUDIENCE });
-    const response = await browser().send(`${url}/auth/oidc`);
-    expect([response.status, await response.text()]).toEqual([503, expect.stringContaining('ECONNREFUSED')]);
+    const user = browser();
+    const response = await user.send(`${url}/auth/oidc?return_to=/tasks/T`);
+    expect(response.headers.get('location')).toBe(`${url}/?sign-in=failed#/tasks/T`);
+    expect(await failureAfter(user, response)).toContain('ECONNREFUSED');
     expect((await asBearer(url, await gone.sign({ sub: 'ann' }))).body.code).toBe('unavailable');
     expect((await asBearer(url, 'shop-token')).body.id).toBe('shop');
   });

@@ -5,7 +5,7 @@ import type { Config } from '../../core/config/settings.ts';
 import { AUDIENCE, startOidc } from '../support/oidc.ts';
 import { asBearer, browser, startEdge } from './edge.ts';
 import { startShop, step } from './shop.ts';
-import { signIn } from './sign-in-flow.ts';
+import { failureAfter, signIn } from './sign-in-flow.ts';
 
 const API = { audience: AUDIENCE, id_claim: 'sub', person_clients: ['terminal'] };
 
@@ -18,7 +18,7 @@ async function providerWith(...shape: Parameters<typeof startOidc>) {
       return {
         url,
         person: async (login: string) => (await signIn(url, login)).user.actor(url),
-        page: async (login: string) => (await signIn(url, login)).page.replaceAll('&quot;', '"'),
+        page: async (login: string) => (await signIn(url, login)).page,
         bearer: async (claims: Record<string, unknown>) => (await asBearer(url, await provider.sign(claims))).body,
       };
     },
@@ -113,8 +113,8 @@ describe('Google', () => {
         ? send(target, init)
         : Promise.reject(new Error('Tests stay on loopback.')),
     );
-    const response = await browser().send(`${url}/auth/oidc?reauth=1`);
-    expect([response.status, await response.text()]).toEqual([403, expect.stringMatching(/no way[^]*one-time code/)]);
+    const user = browser();
+    expect(await failureAfter(user, await user.send(`${url}/auth/oidc?reauth=1`))).toMatch(/no way[^]*one-time code/);
   });
 });
 

@@ -1,4 +1,4 @@
-import { browser, type Browser } from './edge.ts';
+import { answerOf, browser, type Browser } from './edge.ts';
 
 /** Goes through the provider's pages, and gives the address that it sends the browser back to. */
 export async function toCallback(user: Browser, address: string, login: string, alter = (url: string) => url) {
@@ -12,7 +12,15 @@ export async function toCallback(user: Browser, address: string, login: string, 
   return url;
 }
 
+/** What the inbox would say after this answer. Empty unless it leads to the page for a failed sign-in. */
+export async function failureAfter(user: Browser, response: Response): Promise<string> {
+  const { origin, search } = new URL(response.headers.get('location') ?? '');
+  if (search !== '?sign-in=failed') return '';
+  const { body } = await answerOf(user.send(`${origin}/auth/oidc/failure`));
+  return [body.message, body.remedy].join(' ');
+}
+
 export async function signIn(url: string, login: string, query = '', user = browser()) {
   const response = await user.send(await toCallback(user, `${url}/auth/oidc${query}`, login));
-  return { user, status: response.status, location: response.headers.get('location'), page: await response.text() };
+  return { user, location: response.headers.get('location'), page: await failureAfter(user, response) };
 }
