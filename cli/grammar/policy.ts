@@ -77,7 +77,7 @@ export const grants: Command = withList(
 );
 
 export const limits: Command = clientCommand('limits', {
-  summary: 'Show each limit, and how much of it is used',
+  summary: 'Show each limit, how much of it is used, and who has used most',
   examples: ['limits', 'limits --user ann --session chat-7'],
 })
   .option('--user <user>', 'whose use to show (default: yours)')

@@ -1,12 +1,21 @@
-import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../../core/api/policy-views.ts';
+import type {
+  AgentView,
+  BreakerView,
+  GateFigures,
+  GateHealth,
+  GrantView,
+  LimitUse,
+  LimitView,
+} from '../../core/api/policy-views.ts';
 import { formatDuration } from '../../core/values/duration.ts';
 import { absolute, moment } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { subjectsOf } from '../../core/view/gate-health.ts';
+import { describeGrantUses, describeScope, describeUse, PAST_A_LIMIT } from '../../core/view/policy-words.ts';
 import { percent, WHY_SUSPENDED, RESTORE, restoredBy } from '../../core/view/words.ts';
 import type { Hint } from './hint.ts';
 import { blocks, commands, each, fields, indent, para, table, type Line } from './layout.ts';
 import { bold, dim, green, red, yellow } from './paint.ts';
-import { parameterLines } from './values.ts';
 
 function entry(id: string, state: string, body: Line[]): Line[] {
   return [para(`${bold(visibleLine(id))}  ${state}`, '', '  '), ...indent('  ', body)];
@@ -19,16 +28,20 @@ function names(all: string[]): string {
 export function grantLines(grant: GrantView): Line[] {
   const { status, uses, max_uses: most } = grant;
   return entry(grant.id, status === 'active' ? green(status) : dim(status.replace('_', ' ')), [
-    para(`${visibleLine(grant.tool)} for ${grant.user}, where`),
-    ...indent('  ', parameterLines(grant.scope)),
+    para(`${visibleLine(grant.tool)} for ${grant.user}`),
     ...fields([
-      ['Uses', most === null ? String(uses) : `${uses} of ${most}`],
+      ...each('Only when', describeScope(grant.scope).map(visibleLine)),
+      ['Used for', describeGrantUses(uses, most)],
       ['Expires', status === 'revoked' ? null : moment(grant.expires_at)],
       ['Granted by', visibleLine(grant.granted_by)],
       ['Suspended', status === 'suspended' ? WHY_SUSPENDED : null],
       ['Revoked by', grant.revoked_by && visibleLine(grant.revoked_by)],
     ]),
   ]);
+}
+
+function resetLines({ id, may_reset: mayReset }: BreakerView, purpose: string, hint: Hint): Line[] {
+  return mayReset ? commands([[purpose, hint('breakers reset', id)]]) : [para('An operator can reset it.')];
 }
 
 function restoreLines(breaker: BreakerView, hint: Hint): Line[] {
@@ -42,7 +55,7 @@ function restoreLines(breaker: BreakerView, hint: Hint): Line[] {
       ['How', visibleLine(restoredBy(breaker))],
     ]),
     para(`${RESTORE.advice} ${RESTORE.sequel}`),
-    ...commands([['To release the calls', hint('breakers reset', breaker.id)]]),
+    ...resetLines(breaker, 'To release the calls', hint),
   ]);
 }
 
@@ -50,12 +63,9 @@ export function breakerLines(breaker: BreakerView, hint: Hint): Line[] {
   if (breaker.id === RESTORE.id) return restoreLines(breaker, hint);
   const isTripped = breaker.status === 'tripped';
   const counted = (seen: number | null, most: number | null): string | null =>
-    most === null
-      ? null
-      : seen === null
-        ? `at most ${most} in ${breaker.window}`
-        : `${seen} of ${most} in the last ${breaker.window}`;
+    most === null || seen === null ? null : `${seen} of ${most}`;
   return entry(breaker.id, isTripped ? red('tripped') : green('ok'), [
+    para(`It ${breaker.summary}.`),
     ...fields([
       ['Tools', names(breaker.tools)],
       ['Calls', counted(breaker.calls, breaker.max_calls)],
@@ -65,23 +75,22 @@ export function breakerLines(breaker: BreakerView, hint: Hint): Line[] {
         isTripped ? visibleLine(`${moment(breaker.tripped_at)} by ${breaker.tripped_by ?? 'a spike'}`) : null,
       ],
     ]),
-    ...(isTripped ? commands([['To let its steps go on', hint('breakers reset', breaker.id)]]) : []),
+    ...(isTripped ? resetLines(breaker, 'To let its steps go on', hint) : []),
   ]);
 }
 
-const PAST_A_LIMIT: Record<LimitView['on_exceed'], string> = {
-  deny: 'calls are denied',
-  escalate: 'calls are flagged, and raised to tier 4',
-  wait: 'calls wait until its window has room, and one that could never fit is denied',
-};
+function useLine(use: LimitUse, whose: string | null): string {
+  const paint = use.share >= 1 ? red : use.share >= 0.8 ? yellow : green;
+  return `${whose === null ? '' : `${visibleLine(whose)}: `}${describeUse(use)} (${paint(percent(use.share))})`;
+}
 
-export function limitLines({ id, summary, tools, used, share, owner, per, on_exceed: then }: LimitView): Line[] {
-  const paint = (share ?? 0) >= 1 ? red : (share ?? 0) >= 0.8 ? yellow : green;
-  const usage = used && visibleLine(used) + (share === null ? '' : ` (${paint(percent(share))})`);
+export function limitLines({ id, summary, tools, use, fullest, per, on_exceed: then }: LimitView): Line[] {
+  const listed = (fullest ?? []).map((one) => useLine(one, one.user ? `${one.owner} of ${one.user}` : one.owner));
   return entry(id, visibleLine(summary), [
     ...fields([
       ['Tools', names(tools)],
-      ['Used', usage && usage + (owner === null ? '' : `, by the ${per} ${visibleLine(owner)}`)],
+      ['Used', use && useLine(use, use.owner)],
+      ...listed.map((line, i) => [i === 0 ? `Fullest ${per}s` : '', line] as const),
       ['Past it', PAST_A_LIMIT[then]],
     ]),
   ]);
@@ -100,29 +109,32 @@ export function agentLines(agent: AgentView, hint: Hint): Line[] {
       ['Accepted by', agent.accepted_by && visibleLine(agent.accepted_by)],
       ...each('Asks for', widenings),
     ]),
-    ...(widenings.length > 0 ? commands([['That takes effect once an operator runs', accept]]) : []),
+    ...(widenings.length > 0 ? [para('That takes effect once an operator accepts it.')] : []),
+    ...(agent.may_accept ? commands([['To accept it', accept]]) : []),
   ]);
 }
 
-export function gateHealthLines({ since, approvers, tools }: GateHealth): Line[] {
+export function gateHealthLines(health: GateHealth): Line[] {
+  const [{ since, approvers }, subjects] = [health, subjectsOf(health)];
   if (approvers.length === 0) return [para(`No decisions since ${absolute(since)}.`)];
-  const figures = (title: string, gates: GateHealth['tools']): Line[] =>
+  const figures = (title: string, gates: GateFigures[]): Line[] =>
     table(
-      [title, 'DECISIONS', 'APPROVED', 'MEDIAN TIME'],
+      [title, 'DECISIONS', 'APPROVED', 'EDITS', 'MEDIAN TIME'],
       gates.map((gate) => [
         visibleLine(gate.name),
         String(gate.decisions),
-        percent(gate.approval_rate),
+        gate.decisions === 0 ? '-' : percent(gate.approval_rate),
+        String(gate.edits),
         formatDuration(gate.median_ms),
       ]),
     );
-  const warnings = [...approvers, ...tools].flatMap(({ name, warning }) =>
+  const warnings = [...approvers, ...subjects].flatMap(({ name, warning }) =>
     warning === null ? [] : [para(visibleLine(`${name}: ${warning}`), `${yellow('Warning:')} `)],
   );
   return blocks(
     [para(dim(`Since ${absolute(since)}`))],
     figures('APPROVER', approvers),
-    figures('TOOL', tools),
+    figures('ASKED ABOUT', subjects),
     warnings,
   );
 }

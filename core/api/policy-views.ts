@@ -22,6 +22,7 @@ export const grantViewSchema = z
     created_at: time,
     expires_at: time,
     revoked_by: text,
+    may_revoke: z.boolean().describe('Whether it is active or suspended, and the caller may revoke it'),
   })
   .meta({ id: 'Grant' });
 export type GrantView = z.output<typeof grantViewSchema>;
@@ -29,6 +30,7 @@ export type GrantView = z.output<typeof grantViewSchema>;
 export const breakerViewSchema = z
   .object({
     id: z.string(),
+    summary: z.string().describe('When it trips, in words'),
     tools: names.describe('The tools that it halts'),
     window: z.string(),
     max_calls: z.int().nullable(),
@@ -43,9 +45,26 @@ export const breakerViewSchema = z
     status: z.enum(['ok', 'tripped']),
     tripped_at: time.nullable(),
     tripped_by: text,
+    may_trip: z.boolean().describe('Whether it is not tripped, and the caller may trip it'),
+    may_reset: z.boolean().describe('Whether it is tripped, and the caller may reset it'),
   })
   .meta({ id: 'Breaker' });
 export type BreakerView = z.output<typeof breakerViewSchema>;
+
+const limitUseSchema = z
+  .object({
+    owner: text.describe('The user, session, task or agent; null for a global limit'),
+    user: text.describe('For a session or a task among `fullest`: the user of its first task'),
+    spent: z.string().describe('By calls that have gone out'),
+    spent_money: moneyViewSchema.nullable(),
+    spent_share: z.number(),
+    reserved: z.string().describe('By calls that wait for a person or for their time, and may yet be dropped'),
+    reserved_money: moneyViewSchema.nullable(),
+    reserved_share: z.number(),
+    share: z.number().describe('Both together as a part of the limit, where 1 is all of it'),
+  })
+  .meta({ id: 'LimitUse' });
+export type LimitUse = z.output<typeof limitUseSchema>;
 
 export const limitViewSchema = z
   .object({
@@ -64,6 +83,13 @@ export const limitViewSchema = z
     ),
     used_money: moneyViewSchema.nullable().describe('Null also for a limit that counts calls'),
     share: z.number().nullable().describe('`used` as a part of the limit, where 1 is all of it'),
+    use: limitUseSchema.nullable().describe('`used`, with what is spent apart from what is reserved'),
+    fullest: z
+      .array(limitUseSchema)
+      .nullable()
+      .describe(
+        'The 5 that have used most, whatever the filter; null for a limit that is global or per call, and without the role approver, operator or auditor',
+      ),
   })
   .meta({ id: 'Limit' });
 export type LimitView = z.output<typeof limitViewSchema>;
@@ -80,27 +106,36 @@ export const agentViewSchema = z
     review_by: text,
     review_overdue: z.boolean(),
     widenings: names.describe('What its manifest asks for that no operator has accepted yet'),
+    added_tools: names.describe('The tools that it could call once that is accepted, and cannot call now'),
+    may_accept: z.boolean().describe('Whether there are widenings, and the caller may accept them'),
     digest: z.string().describe('Of the configured manifest'),
     accepted_by: text,
   })
   .meta({ id: 'Agent' });
 export type AgentView = z.output<typeof agentViewSchema>;
 
+const counts = {
+  decisions: z.int().describe('Approvals and rejections. Each person counts once for a request, by their last answer'),
+  approved: z.int(),
+  edits: z.int().describe('Edits, and answers that left items out of a set. They are not among the decisions'),
+};
+
 const gateSchema = z.object({
   name: z.string(),
-  decisions: z.int(),
-  approved: z.int(),
-  approval_rate: z.number(),
-  median_ms: z.number().describe('From the request to its decision'),
+  ...counts,
+  approval_rate: z.number().describe('0 where there are only edits'),
+  median_ms: z.number().describe('From the request to its decision or its edit'),
   warning: text.describe('Set where the figures look like rubber-stamping'),
 });
+export type GateFigures = z.output<typeof gateSchema>;
 
 export const gateHealthSchema = z
   .object({
     since: time,
-    approvers: z.array(gateSchema),
-    tools: z.array(gateSchema),
-    days: z.array(z.object({ day: z.iso.date(), decisions: z.int(), approved: z.int() })),
+    approvers: z.array(gateSchema).describe('Of confirmations and plan reviews'),
+    tools: z.array(gateSchema).describe('Of confirmations. A batch or a set counts for each of its tools'),
+    plans: gateSchema.nullable().describe('Of plan reviews; null if no person has answered one'),
+    days: z.array(z.object({ day: z.iso.date(), ...counts })),
   })
   .meta({ id: 'GateHealth' });
 export type GateHealth = z.output<typeof gateHealthSchema>;

@@ -48,12 +48,23 @@ export function mayCall({ tools }: Powers, tool: string): boolean {
   return tools.every((patterns) => matchesName(patterns, tool));
 }
 
-export function wideningsOf(id: string, configured: Manifest, accepted: Manifest): string[] {
+/** Those of `tools` that only the configured manifest allows. */
+export function addedTools(configured: Manifest, accepted: Manifest, tools: readonly string[]): string[] {
+  return tools.filter((name) => matchesName(configured.tools, name) && !matchesName(accepted.tools, name));
+}
+
+/**
+ * `tools` are those that exist, and bear only on the words. A new pattern widens a manifest even if it matches none of
+ * them, since it would match a tool that is added later.
+ */
+export function wideningsOf(id: string, configured: Manifest, accepted: Manifest, tools: readonly string[]): string[] {
   const [wanted, has] = [powersOf(id, configured), powersOf(id, accepted)];
-  const added = configured.tools.filter((pattern) => !matchesName(accepted.tools, pattern));
+  const added = addedTools(configured, accepted, tools);
+  const open = configured.tools.filter((pattern) => !matchesName(accepted.tools, pattern) && !added.includes(pattern));
   return [
     exceeds(wanted.autonomy, has.autonomy) && `autonomy from ${has.autonomy} to ${wanted.autonomy}`,
-    added.length > 0 && `the tools ${added.join(', ')}`,
+    added.length > 0 && `the ${added.length === 1 ? 'tool' : 'tools'} ${added.join(', ')}`,
+    open.length > 0 && `any tool that is added later and matches ${open.join(' or ')}`,
     wanted.user !== has.user && `acting for ${wanted.user} in place of ${has.user}`,
     wanted.planReview === 'show' && has.planReview !== 'show' && 'plans with no review',
   ].filter((widening) => widening !== false);

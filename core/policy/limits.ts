@@ -1,7 +1,8 @@
 import type { Charge, LimitLeft } from '../stored/verdict.ts';
-import { formatDuration } from '../values/duration.ts';
+import { spellDuration } from '../values/duration.ts';
 import { formatMoney, type Money } from '../values/money.ts';
 import { count } from '../values/prose.ts';
+import { absolute, iso } from '../values/time.ts';
 import { selects } from './match.ts';
 import type { Limit, Policy } from './schema.ts';
 import type { ProposedCall, PolicyState } from './types.ts';
@@ -68,8 +69,11 @@ export function reservationFor({ key, amount, max, limit }: Demand, held: readon
   return held.find((charge) => !charge.pace && charge.key === key && charge.amount === amount && charge.max === max);
 }
 
+/** Rounded up, so that there is room at the second that is named. */
+const timeOfRoom = (at: number): string => absolute(iso(Math.ceil(at / 1000) * 1000));
+
 export function describeWait({ limit, roomAt: at }: Measured): string {
-  const until = at === null ? '' : `, which is expected at ${new Date(at).toISOString()}`;
+  const until = at === null ? '' : `, which is expected at ${timeOfRoom(at)}`;
   return `It waits for room in the limit ${limit.id} (${describeLimit(limit)})${until}.`;
 }
 
@@ -90,10 +94,12 @@ export function formatUse(limit: Limit, amount: number): string {
   return money ? formatMoney(money) : count(amount, 'call');
 }
 
+/** Such as `at most 1000.00 USD a day for each user`. Nothing is keyed on these words or compared by them. */
 export function describeLimit(limit: Limit): string {
-  const per = limit.per === 'global' ? 'in all' : `per ${limit.per}`;
-  const window = limit.window === undefined ? '' : ` in any ${formatDuration(limit.window)}`;
-  return `${formatUse(limit, maxOf(limit))} ${per}${window}`;
+  const { per, window } = limit;
+  const whose = per === 'global' ? 'for everyone together' : `for each ${per}`;
+  const span = window === undefined || per === 'call' ? '' : ` ${spellDuration(window).replace(/^\d/, 'every $&')}`;
+  return `at most ${formatUse(limit, maxOf(limit))}${span} ${whose}`;
 }
 
 function roomAfter({ limit, used, amount, max, isShared }: Measured): number | null {
@@ -124,7 +130,7 @@ export function describeExcess({ limit, foreign, used, isShared }: Measured): st
 }
 
 export function insteadOfExcess({ limit, foreign, roomAt: at }: Measured): string {
-  const room = at === null ? undefined : `There will be room at ${new Date(at).toISOString()}.`;
+  const room = at === null ? undefined : `There will be room at ${timeOfRoom(at)}.`;
   if (limit.instead !== undefined) return room ? `${limit.instead} ${room}` : limit.instead;
   if (foreign) return 'Ask an operator to add a limit in that currency.';
   if (room) return `${room} Wait until then, or hand the matter to a person.`;

@@ -52,6 +52,20 @@ export function inUnits(ms: number, units: number): string {
     .join(' ');
 }
 
+const UNIT_NAMES = [
+  [DAY, 'day'],
+  [HOUR, 'hour'],
+  [MINUTE, 'minute'],
+  [SECOND, 'second'],
+] as const;
+
+/** Exactly, and for the middle of a sentence: `a day`, `an hour`, `90 minutes`. */
+export function spellDuration(ms: number): string {
+  const [unitMs, unit] = UNIT_NAMES.find(([each]) => ms % each === 0) ?? [1, 'millisecond'];
+  if (ms !== unitMs) return `${ms / unitMs} ${unit}s`;
+  return unit === 'hour' ? 'an hour' : `a ${unit}`;
+}
+
 const NOT_A_DURATION = 'This is not a duration.\nWrite a number and a unit, such as 500ms, 30s, 5m, 24h or 7d.';
 const TOO_LONG = 'This is over ten years.\nGive 3650d at most.';
 const AMBIGUOUS = 'The unit M could mean minutes or months.\nWrite min for minutes, or days for months, such as 30d.';

@@ -1,25 +1,24 @@
 import type { VNode } from 'preact';
-import { hasRole } from '../../core/actor.ts';
 import type { AgentView } from '../../core/api/policy-views.ts';
 import { useLoad } from '../load.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Facts } from '../parts/facts.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { Empty, Loaded, Page } from '../parts/page.tsx';
-import { client, useSession } from '../session.ts';
+import { client } from '../session.ts';
+import { sentence } from '../words.ts';
 import { PolicyCard } from './card.tsx';
 
 const AUTONOMY = { read: 'Reads', draft: 'Reads and drafts', write: 'Reads, drafts and changes that can be undone' };
 
 function Agent({ agent, reload }: { agent: AgentView; reload: () => void }): VNode {
   const { id, digest, widenings } = agent;
-  const canAccept = hasRole(useSession().principal, 'operator') && widenings.length > 0;
   const work = (): Promise<unknown> => client.acceptAgent(id, { digest });
   return (
     <PolicyCard
       title={id}
       badge={<Badge tone={agent.autonomy === 'write' ? 'warn' : 'plain'}>Autonomy: {agent.autonomy}</Badge>}
-      action={canAccept && { label: 'Accept the wider manifest', work, after: reload }}
+      action={agent.may_accept && { label: 'Accept the wider manifest', work, after: reload }}
     >
       <Facts
         facts={[
@@ -38,7 +37,7 @@ function Agent({ agent, reload }: { agent: AgentView; reload: () => void }): VNo
         <Notice tone="warn" icon="key" title="Its manifest asks for more, which an operator must accept">
           <ul class="bullets">
             {widenings.map((widening) => (
-              <li>{widening}</li>
+              <li>{sentence(widening)}</li>
             ))}
           </ul>
         </Notice>

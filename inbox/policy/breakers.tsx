@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { hasRole } from '../../core/actor.ts';
 import type { BreakerView } from '../../core/api/policy-views.ts';
 import { RESTORE, restoredBy } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
@@ -7,7 +6,7 @@ import { Badge, Meter } from '../parts/badge.tsx';
 import { Facts } from '../parts/facts.tsx';
 import { Empty, Loaded, Page } from '../parts/page.tsx';
 import { Moment } from '../parts/time.tsx';
-import { client, useSession } from '../session.ts';
+import { client } from '../session.ts';
 import { PolicyCard } from './card.tsx';
 
 interface Props {
@@ -20,11 +19,7 @@ function Restore({ breaker, reload }: Props): VNode {
   const { id, tripped_at: trippedAt } = breaker;
   const action = { label: 'Reset, and release the calls', work: () => client.resetBreaker(id), after: reload };
   return (
-    <PolicyCard
-      title={id}
-      badge={<Badge tone="bad">Tripped</Badge>}
-      action={hasRole(useSession().principal, 'operator') && action}
-    >
+    <PolicyCard title={id} badge={<Badge tone="bad">Tripped</Badge>} action={breaker.may_reset && action}>
       <p>{RESTORE.cause}</p>
       <Facts
         facts={[
@@ -41,14 +36,12 @@ function Restore({ breaker, reload }: Props): VNode {
 }
 
 function Breaker({ breaker, reload }: Props): VNode {
-  const { id, window, tripped_at: trippedAt } = breaker;
+  const { id, tripped_at: trippedAt } = breaker;
   const isTripped = breaker.status === 'tripped';
-  const counted = (seen: number | null, most: number | null): VNode | string | null =>
-    most === null ? null : seen === null ? (
-      `At most ${most} in ${window}`
-    ) : (
+  const counted = (seen: number | null, most: number | null): VNode | null =>
+    most === null || seen === null ? null : (
       <>
-        {seen} of {most} in the last {window}
+        {seen} of {most}
         <Meter share={seen / most} />
       </>
     );
@@ -59,8 +52,9 @@ function Breaker({ breaker, reload }: Props): VNode {
     <PolicyCard
       title={id}
       badge={<Badge tone={isTripped ? 'bad' : 'good'}>{isTripped ? 'Tripped' : 'Not tripped'}</Badge>}
-      action={hasRole(useSession().principal, 'operator') && action}
+      action={(breaker.may_trip || breaker.may_reset) && action}
     >
+      <p>It {breaker.summary}.</p>
       <Facts
         facts={[
           ['Tools', breaker.tools.join(', ') || 'None'],

@@ -15,7 +15,7 @@ function everyDay({ since, days }: GateHealth): GateHealth['days'] {
   const length = Math.min(MOST_DAYS, last - Math.floor(Date.parse(since) / DAY_MS) + 1);
   return Array.from({ length }, (_, i) => {
     const day = new Date((last - length + 1 + i) * DAY_MS).toISOString().slice(0, 10);
-    return days.find((each) => each.day === day) ?? { day, decisions: 0, approved: 0 };
+    return days.find((each) => each.day === day) ?? { day, decisions: 0, approved: 0, edits: 0 };
   });
 }
 
@@ -32,7 +32,7 @@ export function DaysChart({ health }: { health: GateHealth }): VNode {
         <h2>Decisions a day</h2>
         <p class="row legend">
           <span class="yes">Approved</span>
-          <span class="no">Not approved</span>
+          <span class="no">Rejected</span>
         </p>
       </div>
       <div class="chart" role="img" aria-label={busy.map(said).join('. ')}>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import type { GateHealth } from '../../core/api/policy-views.ts';
+import type { GateFigures } from '../../core/api/policy-views.ts';
 import { formatDuration } from '../../core/values/duration.ts';
+import { subjectsOf } from '../../core/view/gate-health.ts';
 import { percent } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
 import { Meter } from '../parts/badge.tsx';
@@ -10,25 +11,26 @@ import { pageLink, type Query } from '../route.ts';
 import { client } from '../session.ts';
 import { DaysChart } from './days-chart.tsx';
 
-function Gates({ title, gates }: { title: string; gates: GateHealth['tools'] }): VNode {
+function Gates({ title, gates }: { title: string; gates: GateFigures[] }): VNode {
   return (
     <table class="gates">
       <thead>
         <tr>
-          {[title, 'Decisions', 'Approved', 'Median time'].map((heading) => (
+          {[title, 'Decisions', 'Approved', 'Edits', 'Median time'].map((heading) => (
             <th scope="col">{heading}</th>
           ))}
         </tr>
       </thead>
       <tbody>
-        {gates.map(({ name, decisions, approval_rate: rate, median_ms: median, warning }) => (
+        {gates.map(({ name, decisions, edits, approval_rate: rate, median_ms: median, warning }) => (
           <tr key={name}>
             <th scope="row">{name}</th>
             <td>{decisions}</td>
             <td>
-              {percent(rate)}
-              <Meter share={rate} tone={warning ? 'warn' : 'info'} />
+              {decisions === 0 ? '–' : percent(rate)}
+              {decisions > 0 && <Meter share={rate} tone={warning ? 'warn' : 'info'} />}
             </td>
+            <td>{edits}</td>
             <td>{formatDuration(median)}</td>
           </tr>
         ))}
@@ -37,7 +39,7 @@ function Gates({ title, gates }: { title: string; gates: GateHealth['tools'] }):
   );
 }
 
-function Warnings({ lead, gates }: { lead: 'by' | 'of'; gates: GateHealth['tools'] }): VNode {
+function Warnings({ lead, gates }: { lead: 'by' | 'of'; gates: GateFigures[] }): VNode {
   return (
     <>
       {gates.map(
@@ -70,10 +72,14 @@ export function GateHealthPage({ query: { window = '30d' } }: { query: Query }):
           ) : (
             <>
               <Warnings lead="by" gates={health.approvers} />
-              <Warnings lead="of" gates={health.tools} />
+              <Warnings lead="of" gates={subjectsOf(health)} />
               <DaysChart health={health} />
               <Gates title="Approver" gates={health.approvers} />
-              <Gates title="Tool" gates={health.tools} />
+              <Gates title="Asked about" gates={subjectsOf(health)} />
+              <p class="muted">
+                A decision is one person's yes or no. A batch or a set counts once for its approver, and once for each
+                of its tools. An edit, or leaving items out, is neither yes nor no.
+              </p>
             </>
           )
         }

@@ -4,6 +4,7 @@ import type { GrantView } from '../../core/api/policy-views.ts';
 import type { ToolView } from '../../core/api/views.ts';
 import { complaintOf, readInput } from '../../core/plan/bounds.ts';
 import { isJsonObject } from '../../core/values/json.ts';
+import { describeGrantUses } from '../../core/view/policy-words.ts';
 import { WHY_SUSPENDED } from '../../core/view/words.ts';
 import { useAct } from '../act.ts';
 import { useLoad } from '../load.ts';
@@ -28,13 +29,13 @@ function Grant({ grant, reload }: { grant: GrantView; reload: () => void }): VNo
       badge={
         <Badge tone={isActive ? 'good' : isSuspended ? 'warn' : 'plain'}>{sentence(status.replace('_', ' '))}</Badge>
       }
-      action={(isActive || isSuspended) && { label: 'Revoke', work: () => client.revokeGrant(id), after: reload }}
+      action={grant.may_revoke && { label: 'Revoke', work: () => client.revokeGrant(id), after: reload }}
     >
       <Facts
         facts={[
           ['For', grant.user],
           ['Only when', <Scope scope={grant.scope} />],
-          ['Uses', most === null ? String(uses) : `${uses} of ${most}`],
+          ['Used for', describeGrantUses(uses, most)],
           [status === 'expired' ? 'Expired' : 'Expires', status !== 'revoked' && <Moment time={grant.expires_at} />],
           ['Granted by', grant.granted_by],
           ['Suspended', isSuspended && WHY_SUSPENDED],
@@ -98,7 +99,7 @@ export function GrantsPage(): VNode {
     loading.reload();
   };
   return (
-    <Page title="Grants" lead="PolicyState approvals. Each stands in for a tier-3 confirmation, on calls with no flag.">
+    <Page title="Grants" lead="Standing approvals. Each stands in for a tier-3 confirmation, on calls with no flag.">
       <div class="row">
         <button type="button" class="button" aria-expanded={isAdding} onClick={() => setAdding(!isAdding)}>
           New grant

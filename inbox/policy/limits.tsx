@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { LimitView } from '../../core/api/policy-views.ts';
-import { percent } from '../../core/view/words.ts';
+import { PAST_A_LIMIT } from '../../core/view/policy-words.ts';
 import { useLoad } from '../load.ts';
-import { Badge, Meter } from '../parts/badge.tsx';
+import { Badge } from '../parts/badge.tsx';
 import { Facts } from '../parts/facts.tsx';
 import { Filters } from '../parts/filters.tsx';
 import { Empty, Loaded, Page } from '../parts/page.tsx';
@@ -10,35 +10,34 @@ import type { Query } from '../route.ts';
 import { client } from '../session.ts';
 import { sentence } from '../words.ts';
 import { PolicyCard } from './card.tsx';
+import { Uses } from './limit-use.tsx';
 
 const FIELDS = ['user', 'session', 'task', 'agent'].map((name) => ({ name, label: sentence(name) }));
 
-const PAST_IT: Record<LimitView['on_exceed'], string> = {
-  deny: 'Calls are denied',
-  escalate: 'Calls are flagged, and raised to tier 4',
-  wait: 'Calls wait until there is room. One that could never fit is denied',
-};
+/** How full it is for whoever, among those shown, has used most. Below zero if nobody is shown. */
+const fillOf = ({ share, fullest }: LimitView): number => Math.max(share ?? -1, fullest?.[0]?.share ?? -1);
 
-function Limit({ limit }: { limit: LimitView }): VNode {
-  const { per, share, used, owner } = limit;
-  const unknown =
-    per === 'call'
-      ? null
-      : per === 'global' || owner !== null
-        ? "Not shown, since it includes other people's calls"
-        : `Filter by a ${per} to see`;
+function whyNoFigure({ per, owner, use, fullest }: LimitView): string | null {
+  if (fullest) return fullest.length === 0 ? `No ${per} is using it at present.` : null;
+  if (use || per === 'call') return null;
+  if (per === 'global' || owner !== null) return "Its use is not shown, since that includes other people's calls.";
+  return per === 'agent' ? "An agent's use is not shown to you." : `To see its use, filter by a ${per} of yours.`;
+}
+
+function Limit({ limit, query }: { limit: LimitView; query: Query }): VNode {
+  const { per, use, fullest } = limit;
+  const whose = per === 'global' ? 'Use' : query[per] ? `The chosen ${per}` : 'Your own use';
+  const missing = whyNoFigure(limit);
   return (
-    <PolicyCard
-      title={limit.id}
-      badge={share === null ? undefined : <Badge tone={share >= 1 ? 'bad' : 'plain'}>{percent(share)} used</Badge>}
-    >
-      <p>{sentence(limit.summary)}</p>
-      {share !== null && <Meter share={share} />}
+    <PolicyCard title={limit.id} badge={fillOf(limit) >= 1 ? <Badge tone="bad">Reached</Badge> : undefined}>
+      <p>{sentence(limit.summary)}.</p>
+      {fullest && fullest.length > 0 && <Uses title={`Fullest ${per}s`} per={per} uses={fullest} />}
+      {use && (!fullest || use.share > 0 || query[per]) && <Uses title={whose} per={per} uses={[use]} />}
+      {missing && <p class="muted">{missing}</p>}
       <Facts
         facts={[
-          ['Used', used === null ? unknown : used + (owner === null ? '' : `, by the ${per} ${owner}`)],
           ['Tools', limit.tools.join(', ')],
-          ['Past it', PAST_IT[limit.on_exceed]],
+          ['Past it', PAST_A_LIMIT[limit.on_exceed]],
         ]}
       />
     </PolicyCard>
@@ -46,8 +45,8 @@ function Limit({ limit }: { limit: LimitView }): VNode {
 }
 
 /** The fullest first. */
-function Limits({ limits }: { limits: LimitView[] }): VNode {
-  const inUse = limits.filter(({ tools }) => tools.length > 0).toSorted((a, b) => (b.share ?? -1) - (a.share ?? -1));
+function Limits({ limits, query }: { limits: LimitView[]; query: Query }): VNode {
+  const inUse = limits.filter(({ tools }) => tools.length > 0).toSorted((a, b) => fillOf(b) - fillOf(a));
   const idle = limits.filter(({ tools }) => tools.length === 0).map(({ id }) => id);
   return (
     <>
@@ -56,7 +55,7 @@ function Limits({ limits }: { limits: LimitView[] }): VNode {
       ) : (
         <ul class="cards">
           {inUse.map((limit) => (
-            <Limit key={limit.id} limit={limit} />
+            <Limit key={limit.id} limit={limit} query={query} />
           ))}
         </ul>
       )}
@@ -69,9 +68,12 @@ export function LimitsPage({ query }: { query: Query }): VNode {
   const filter = { user: query.user, session: query.session, task: query.task, agent: query.agent };
   const loading = useLoad(() => client.limits(filter), filter, 'poll');
   return (
-    <Page title="Limits" lead="What is spent or reserved: your own, unless you filter by someone else.">
+    <Page
+      title="Limits"
+      lead="Calls that have gone out have spent their share. Calls that still wait have reserved it."
+    >
       <Filters page="limits" query={query} fields={FIELDS} />
-      <Loaded from={loading}>{({ items }) => <Limits limits={items} />}</Loaded>
+      <Loaded from={loading}>{({ items }) => <Limits limits={items} query={query} />}</Loaded>
     </Page>
   );
 }

@@ -3,9 +3,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Decision } from '../../core/api/inputs.ts';
 import { parseDuration } from '../../core/values/duration.ts';
-import { asText, isJsonObject, type Json, type JsonObject } from '../../core/values/json.ts';
+import type { JsonObject } from '../../core/values/json.ts';
 import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { describeScope } from '../../core/view/policy-words.ts';
 import { Field } from '../parts/field.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { localTime } from '../parts/time.tsx';
@@ -18,27 +19,10 @@ const SPANS = [
   ['30d', '30 days'],
 ] as const;
 
-const LEADS: Record<string, string> = {
-  amount_up_to: 'the amount is at most',
-  amount_over: 'the amount is over',
-  recipients: 'every recipient matches',
-  paths: 'every path matches',
-};
-
-const either = (value: Json, spell: (each: Json) => string): string => [value].flat().map(spell).join(' or ');
-
 export function Scope({ scope }: { scope: JsonObject }): VNode {
-  const conditions = Object.entries(scope).flatMap(([key, value]) =>
-    key === 'parameters' && isJsonObject(value)
-      ? Object.entries(value).map(
-          ([name, wanted]) =>
-            `${name} is ${either(wanted, JSON.stringify) || '[]'}${asText(wanted).includes('[masked:') ? ', with the same hidden value' : ''}`,
-        )
-      : [`${LEADS[key] ?? `${key}:`} ${either(value, asText)}`],
-  );
   return (
     <ul class="bullets">
-      {conditions.map((condition) => (
+      {describeScope(scope).map((condition) => (
         <li>{visibleLine(condition)}</li>
       ))}
     </ul>

@@ -4,8 +4,18 @@ import type { AgentView } from '../../core/api/policy-views.ts';
 import { entry } from '../../core/audit/records.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import { refuse } from '../../core/errors/refusal.ts';
-import { manifestOf, mayCall, powersOf, wideningsOf, withdrawn, type Powers } from '../../core/policy/agents.ts';
+import {
+  addedTools,
+  manifestOf,
+  mayCall,
+  powersOf,
+  wideningsOf,
+  withdrawn,
+  type Powers,
+} from '../../core/policy/agents.ts';
+import { whyNotAcceptManifest } from '../../core/policy/authority.ts';
 import type { Manifest } from '../../core/policy/schema.ts';
+import { declaredTools } from '../../core/tool/catalogue.ts';
 import { hashJson } from '../../core/values/hash.ts';
 import { iso } from '../../core/values/time.ts';
 import { appendToPolicyChain } from '../audit/chain.ts';
@@ -49,7 +59,7 @@ export async function registerManifests(ledger: Ledger, transaction: Transaction
   for (const id of new Set([...agentIds(settings), ...written])) {
     const { configured, accepted } = await manifestsOf(settings, db, id);
     if (!accepted) await accept(ledger, transaction, id, 'agent_registered', SYSTEM);
-    else if (hashJson(accepted) !== hashJson(configured) && wideningsOf(id, configured, accepted).length === 0) {
+    else if (hashJson(accepted) !== hashJson(configured) && wideningsOf(id, configured, accepted, []).length === 0) {
       await accept(ledger, transaction, id, 'agent_changed', SYSTEM);
     }
     if (!written.has(id) && Object.hasOwn(settings.policy.agents, id)) {
@@ -67,12 +77,12 @@ export function acceptManifest(
   return ledger.database.write(async (transaction) => {
     await transaction.lock(['opening']);
     const now = await transaction.now();
-    const waiting = await agentView(ledger, transaction.db, id, now);
+    const waiting = await agentView(ledger, transaction.db, id, actor, now);
     if (digest !== undefined && digest !== waiting.digest) {
       refuse('stale', 'The manifest is not the one with that digest.', 'Read it again, and accept that.');
     }
     if (waiting.widenings.length > 0) await accept(ledger, transaction, id, 'agent_accepted', actor);
-    return agentView(ledger, transaction.db, id, now);
+    return agentView(ledger, transaction.db, id, actor, now);
   });
 }
 
@@ -97,10 +107,18 @@ async function accept(
   );
 }
 
-export async function agentView({ settings }: Ledger, db: Db, id: string, now: number): Promise<AgentView> {
+export async function agentView(
+  { settings }: Ledger,
+  db: Db,
+  id: string,
+  viewer: Actor,
+  now: number,
+): Promise<AgentView> {
   const { configured, accepted = configured, acceptedBy } = await manifestsOf(settings, db, id);
   const powers = powersOf(id, configured, accepted);
   const { owner = null, risk = null, review_by = null } = configured;
+  const declared = declaredTools(settings.catalogue).map(({ name }) => name);
+  const widenings = wideningsOf(id, configured, accepted, declared);
   return {
     id,
     autonomy: powers.autonomy,
@@ -111,7 +129,9 @@ export async function agentView({ settings }: Ledger, db: Db, id: string, now: n
     plan_review: powers.planReview,
     review_by,
     review_overdue: review_by !== null && iso(now).slice(0, 10) > review_by,
-    widenings: wideningsOf(id, configured, accepted),
+    widenings,
+    added_tools: addedTools(configured, accepted, declared),
+    may_accept: widenings.length > 0 && whyNotAcceptManifest(viewer) === undefined,
     digest: hashJson(configured),
     accepted_by: acceptedBy,
   };

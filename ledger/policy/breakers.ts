@@ -4,6 +4,7 @@ import type { BreakerView } from '../../core/api/policy-views.ts';
 import { entry } from '../../core/audit/records.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import { breakerNotice, breakerTopic, RESTORE_NEWS } from '../../core/notice/compose.ts';
+import { whyNotSwitchBreaker } from '../../core/policy/authority.ts';
 import { counterOf } from '../../core/policy/counters.ts';
 import { selects } from '../../core/policy/match.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
@@ -13,6 +14,7 @@ import { breakerKey } from '../../core/task/tallies.ts';
 import { traitsOf } from '../../core/tool/catalogue.ts';
 import { formatDuration } from '../../core/values/duration.ts';
 import { iso } from '../../core/values/time.ts';
+import { describeBreaker } from '../../core/view/policy-words.ts';
 import { appendToPolicyChain } from '../audit/chain.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
 import { prepared } from '../drivers/queries.ts';
@@ -115,7 +117,7 @@ export async function switchBreaker(
 ): Promise<BreakerView> {
   const view = await ledger.database.write(async (transaction) => {
     await flip(ledger, transaction, breaker, tripped, actor);
-    return breakerView(ledger, transaction.db, breaker, await transaction.now());
+    return breakerView(ledger, transaction.db, breaker, actor, await transaction.now());
   });
   await nudge(ledger, heldBy(ledger, breaker));
   return view;
@@ -163,11 +165,19 @@ async function flip(
   return true;
 }
 
-export async function breakerView({ settings }: Ledger, db: Db, breaker: Breaker, now: number): Promise<BreakerView> {
+export async function breakerView(
+  { settings }: Ledger,
+  db: Db,
+  breaker: Breaker,
+  viewer: Actor,
+  now: number,
+): Promise<BreakerView> {
   const { tripped_at, tripped_by } = await stateOf(db, breaker);
+  const maySwitch = whyNotSwitchBreaker(viewer) === undefined;
   const counts = breaker.id !== RESTORE_BREAKER.id;
   return {
     id: breaker.id,
+    summary: describeBreaker(breaker),
     tools: toolsUnder(settings, breaker),
     window: formatDuration(breaker.window),
     max_calls: breaker.max_calls ?? null,
@@ -177,5 +187,7 @@ export async function breakerView({ settings }: Ledger, db: Db, breaker: Breaker
     status: tripped_at === null ? 'ok' : 'tripped',
     tripped_at: tripped_at === null ? null : iso(tripped_at),
     tripped_by,
+    may_trip: maySwitch && tripped_at === null,
+    may_reset: maySwitch && tripped_at !== null,
   };
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { hasRole, type Actor } from '../../core/actor.ts';
+import type { Actor } from '../../core/actor.ts';
 import type { Page } from '../../core/api/views.ts';
 import { entry } from '../../core/audit/records.ts';
 import { refuse } from '../../core/errors/refusal.ts';
+import { mayRevoke } from '../../core/policy/authority.ts';
 import type { Grant } from '../../core/stored/verdict.ts';
 import { grantIdSchema } from '../../core/values/ids.ts';
 import { sameJson } from '../../core/values/json.ts';
@@ -97,8 +98,7 @@ export function revokeGrant(ledger: Ledger, id: string, actor: Actor): Promise<G
     const { db } = transaction;
     const load = async (): Promise<Grant> => {
       const found = await loadGrant(ledger, db, id);
-      if (found && (hasRole(actor, 'approver', 'operator') || [found.user, found.by.id].includes(actor.id)))
-        return found;
+      if (found && mayRevoke(actor, found)) return found;
       return refuse('not_found', 'There is no such grant that you may revoke.', 'List the grants for their ids.');
     };
     const { user, tool } = await load();

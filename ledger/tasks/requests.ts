@@ -44,7 +44,7 @@ export async function storeRequests(
       await noteRoles(db, request);
     } else await updateRequest(db, { id, status, body });
   }
-  await storeDecisions(db, changes, now);
+  await storeDecisions(db, before, changes, now);
 }
 
 export async function loadRequest(ledger: Ledger, db: Db, id: string): Promise<Request | undefined> {

@@ -43,19 +43,20 @@ export function grantRoutes(caller: Caller): Pick<Routes, 'grants' | 'grant' | '
   return {
     async grants(given) {
       const filter = read(grantFilterSchema, given);
-      const page = await listGrants(ledger, { ...filter, viewer: viewerOf(await actingAs(caller, filter)) });
-      return { ...page, items: await grantViews(ledger, page.items) };
+      const acting = await actingAs(caller, filter);
+      const page = await listGrants(ledger, { ...filter, viewer: viewerOf(acting) });
+      return { ...page, items: await grantViews(ledger, page.items, acting.actor) };
     },
     async grant(options) {
       const terms = read(grantSchema, options, 'invalid_grant');
       const acting = await actingAs(caller, terms);
       const subject = { tool: terms.tool, user: terms.user ?? acting.actor.id };
       const grant = await auditIfForbidden(acting, 'grant', () => checkGrant(acting, subject, terms));
-      return grantView(ledger, await makeGrant(ledger, { ...grant, id: terms.id }, acting.actor));
+      return grantView(ledger, await makeGrant(ledger, { ...grant, id: terms.id }, acting.actor), acting.actor);
     },
     async revokeGrant(id, options) {
       const { actor } = await actingAs(caller, read(delegationSchema, options));
-      return grantView(ledger, await revokeGrant(ledger, id, actor));
+      return grantView(ledger, await revokeGrant(ledger, id, actor), actor);
     },
   };
 }

@@ -4,9 +4,9 @@ import { seesAll, type Actor } from '../../core/actor.ts';
 import * as inputs from '../../core/api/inputs.ts';
 import type { AgentView, BreakerView } from '../../core/api/policy-views.ts';
 import { quote, suggest } from '../../core/errors/problem.ts';
-import { BelayerError, refuse } from '../../core/errors/refusal.ts';
+import { BelayerError, refuse, type Refusal } from '../../core/errors/refusal.ts';
+import { whyNotAcceptManifest, whyNotSwitchBreaker } from '../../core/policy/authority.ts';
 import { RESTORE_BREAKER } from '../../core/policy/restore.ts';
-import { mustBePerson } from '../../core/task/approval/authority.ts';
 import { listAudit } from '../../ledger/audit/chain.ts';
 import { verifyAudit } from '../../ledger/audit/verify.ts';
 import { acceptManifest, agentIds, agentView, powersIn } from '../../ledger/policy/agents.ts';
@@ -35,7 +35,7 @@ export function oversightRoutes(caller: Caller): Oversight {
 
   async function setBreaker(id: string, tripped: boolean): Promise<BreakerView> {
     await auditIfForbidden(caller, tripped ? 'trip_breaker' : 'reset_breaker', () =>
-      requireRole(caller, 'Tripping or resetting a breaker', 'operator'),
+      throwIf(whyNotSwitchBreaker(actor)),
     );
     const { breakers } = settings.policy;
     const breaker = [...breakers, RESTORE_BREAKER].find((each) => each.id === id);
@@ -66,7 +66,7 @@ export function oversightRoutes(caller: Caller): Oversight {
         const items: BreakerView[] = [];
         const isHeld = (await readBreakers(snapshot.db)).tripped.includes(RESTORE_BREAKER.id);
         for (const breaker of [...(isHeld ? [RESTORE_BREAKER] : []), ...settings.policy.breakers])
-          items.push(await breakerView(ledger, snapshot.db, breaker, await snapshot.now()));
+          items.push(await breakerView(ledger, snapshot.db, breaker, actor, await snapshot.now()));
         return {
           items: seesAllUse(actor) ? items : items.map((each) => ({ ...each, calls: null, failures: null })),
           next: null,
@@ -76,23 +76,22 @@ export function oversightRoutes(caller: Caller): Oversight {
     resetBreaker: (id) => setBreaker(id, false),
     async limits(given) {
       const filter = await ownUse(caller, read(inputs.limitFilterSchema, given));
-      return { items: await limitViews(ledger, filter, seesAllUse(actor) ? undefined : filter.user), next: null };
+      // A service may ask about anyone by name, but a list would tell it of other services' users, sessions and tasks.
+      const sight = { onlyOf: seesAllUse(actor) ? undefined : filter.user, listsFullest: seesAll(actor) };
+      return { items: await limitViews(ledger, filter, sight), next: null };
     },
     agents: () =>
       database.read(async (snapshot) => {
         const items: AgentView[] = [];
-        for (const id of agentIds(settings)) items.push(await agentView(ledger, snapshot.db, id, await snapshot.now()));
+        for (const id of agentIds(settings))
+          items.push(await agentView(ledger, snapshot.db, id, actor, await snapshot.now()));
         return {
           items: items.filter(({ id, user, owner }) => seesAll(actor) || [id, user, owner].includes(actor.id)),
           next: null,
         };
       }),
     async acceptAgent(id, options) {
-      await auditIfForbidden(caller, 'accept_agent', () => {
-        requireRole(caller, 'Accepting a manifest', 'operator');
-        const refused = mustBePerson(actor);
-        if (refused) throw new BelayerError(refused);
-      });
+      await auditIfForbidden(caller, 'accept_agent', () => throwIf(whyNotAcceptManifest(actor)));
       const known = agentIds(settings);
       if (!known.includes(id)) refuse('not_found', `There is no agent ${quote(id)}.`, suggest(id, known, 'agents'));
       return acceptManifest(ledger, id, read(inputs.acceptSchema, options).digest, actor);
@@ -102,6 +101,10 @@ export function oversightRoutes(caller: Caller): Oversight {
       return gateHealth(ledger, read(inputs.gateHealthFilterSchema, filter).window);
     },
   };
+}
+
+function throwIf(refused: Refusal | undefined): void {
+  if (refused) throw new BelayerError(refused);
 }
 
 /** A service submits for any user, so it sees what any of them has used. */

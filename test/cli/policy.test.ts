@@ -55,7 +55,9 @@ test('a tripped breaker halts a run until it is reset, and the limit shows the c
   expect((await cli('breakers', 'reset', 'hold-spike')).code).toBe(0);
   await shop.client.waitForEnd('B');
   expect(effects('B')).toEqual(['held']);
-  expect((await cli('limits')).stdout).toMatch(/holds [^]*\(25%\)/);
+  expect((await cli('limits')).stdout).toMatch(
+    /holds {2}at most 4 calls a day for each user[^]*Fullest users +ann: 1 call spent, 0 calls reserved \(25%\)/,
+  );
 });
 
 test('a large amount needs a code, or a delegate that attests', async () => {

@@ -60,7 +60,7 @@ describe.each(KINDS)('on %s', (kind) => {
         call,
         warned,
         view: (id: string) =>
-          database.read(async (snapshot) => breakerView(ledger, snapshot.db, named(id), await snapshot.now())),
+          database.read(async (snapshot) => breakerView(ledger, snapshot.db, named(id), ANN, await snapshot.now())),
         set: (id: string, tripped: boolean) => switchBreaker(ledger, named(id), tripped, ANN),
         audited: async () =>
           (await listAudit(ledger, { limit: 100 })).items

@@ -162,6 +162,11 @@ describe('a person with no role', () => {
     await put('rae', 'd');
     expect(await used('rae')).toMatchObject({ all: [null, null], own: ['1 call', 1 / 9] });
     expect(await used('ann')).toMatchObject({ all: ['4 calls', 1] });
+    const limitOf = async (who: string, id: string) =>
+      (await stack.as(who).limits()).items.find((each) => each.id === id);
+    expect((await limitOf('ann', 'own'))?.fullest?.map(({ owner }) => owner)).toEqual(['uma', 'rae']);
+    for (const who of ['nobody', 'rae', 'fay', 'shop']) expect((await limitOf(who, 'own'))?.fullest).toBeNull();
+    expect((await limitOf('rae', 'all'))?.use).toBeNull();
     const breakerOf = async (who: string) => (await stack.as(who).breakers()).items.find(({ id }) => id === 'puts');
     for (const who of ['nobody', 'rae', 'fay']) {
       expect(await used(who)).toMatchObject({ all: [null, null] });
@@ -172,7 +177,7 @@ describe('a person with no role', () => {
     const denied = await put('rae', 'e');
     expect(denied.message).toContain('would exceed the limit all');
     expect(JSON.stringify(denied)).not.toContain('already used');
-    expect((await waiting('left', 'send')).limits).toEqual(['sends: 90 calls in all']);
+    expect((await waiting('left', 'send')).limits).toEqual(['sends: at most 90 calls for everyone together']);
   });
 
   test("learns nothing of another's session by joining it", async () => {
@@ -181,9 +186,9 @@ describe('a person with no role', () => {
       const { id } = await client.submit({ session: 'visit', apply: true, plan: { steps: [step('traced', who)] } });
       return (await client.waitForRequest(id))?.limits;
     };
-    expect(await join('uma')).toEqual(['visit: 9 calls per session; 8 calls left after this']);
+    expect(await join('uma')).toEqual(['visit: at most 9 calls for each session; 8 calls left after this']);
     expect(await used('uma', { session: 'visit' })).toMatchObject({ visit: ['1 call', 1 / 9] });
-    expect(await join('rae')).toEqual(['visit: 9 calls per session']);
+    expect(await join('rae')).toEqual(['visit: at most 9 calls for each session']);
     expect((await rae.limits({ session: 'visit' })).items.find(({ id }) => id === 'visit')?.used).toBeNull();
   });
 });
