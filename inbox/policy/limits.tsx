@@ -4,7 +4,7 @@ import { PAST_A_LIMIT } from '../../core/view/policy-words.ts';
 import { useLoad } from '../load.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Facts } from '../parts/facts.tsx';
-import { Filters } from '../parts/filters.tsx';
+import { besideFilters, Filters } from '../parts/filters.tsx';
 import { Empty, Loaded, Page } from '../parts/page.tsx';
 import type { Query } from '../route.ts';
 import { client } from '../session.ts';
@@ -72,8 +72,8 @@ export function LimitsPage({ query }: { query: Query }): VNode {
       title="Limits"
       lead="Calls that have gone out have spent their share. Calls that still wait have reserved it."
     >
-      <Filters page="limits" query={query} fields={FIELDS} />
-      <Loaded from={loading}>{({ items }) => <Limits limits={items} query={query} />}</Loaded>
+      <Filters page="limits" query={query} fields={FIELDS} failure={loading.failure} />
+      <Loaded from={besideFilters(loading, FIELDS)}>{({ items }) => <Limits limits={items} query={query} />}</Loaded>
     </Page>
   );
 }

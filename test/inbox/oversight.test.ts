@@ -66,6 +66,12 @@ test('a person with no role sees their own use, split the same way, and nobody e
   expect(await textOf(page, 'daily')).toContain('Your own use uma 40% 30.00 USD spent, 10.00 USD reserved');
   expect(await page.locator('main').innerText()).not.toMatch(/\bvic\b|Fullest/);
   expect(await faultsOf(page, 'limits-own')).toEqual([]);
+
+  await button(page, 'Filters').click();
+  await page.getByLabel('User').fill('vic');
+  await button(page, 'Apply').click();
+  await says(page, "Seeing another's use");
+  expect(await card(page, 'daily').count()).toBe(0);
 });
 
 test('gate health counts plan reviews, and an edit as neither yes nor no', async () => {
