@@ -14,7 +14,9 @@ const SHOP: Actor = { ...ANN, id: 'shop', kind: 'service', roles: [] };
 const PAIR: Policy = { rules: [{ id: 'pair', match: {}, approvers: { quorum: 2 } }] };
 const [YES, NO] = [{ action: 'approve' }, { action: 'reject' }] as const;
 const call = (tool: string, id = tool) => ({ id, tool, parameters: { name: id } });
-const BATCH = [call('pay', 'p1'), call('pay', 'p2'), call('send')].map((step) => ({ ...step, group: 'all' }));
+const BATCH = [call('pay', 'p1'), { ...call('pay', 'p2'), needs: ['p1'] }, { ...call('send'), needs: ['p2'] }].map(
+  (step) => ({ ...step, group: 'all' }),
+);
 
 describe.each(KINDS)('on %s', (kind) => {
   async function start(policy: Policy = {}) {
