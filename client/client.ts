@@ -20,6 +20,7 @@ import type {
   VerifyFilter,
   WatchOptions,
 } from '../core/api/inputs.ts';
+import type { Outlook, OutlookOptions } from '../core/api/outlook.ts';
 import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/api/policy-views.ts';
 import type { RequestView } from '../core/api/requests.ts';
 import type { ItemView } from '../core/api/sets.ts';
@@ -43,6 +44,8 @@ export interface Routes {
   events(filter: EventFilter & AsSummary, signal?: AbortSignal): AsyncIterable<TaskSummary>;
   /** Tasks as they change from now on. Versions that follow each other quickly may arrive as one. */
   events(filter?: EventFilter, signal?: AbortSignal): AsyncIterable<TaskView>;
+  /** Which actions on the task are open to the caller now, and what each would lead to. It changes nothing. */
+  outlook(id: string, options?: OutlookOptions): Promise<Outlook>;
   /** With `step`, the outcome is about that step. Show people the `message`, which says what was stopped and what was not. */
   cancel(id: string, options?: CancelOptions): Promise<CancelResult>;
   release(id: string, options: ReleaseOptions): Promise<TaskView>;

@@ -26,6 +26,7 @@ export type {
   VerifyFilter,
   WatchOptions,
 } from '../core/api/inputs.ts';
+export type { Offer, Outlook, OutlookOptions } from '../core/api/outlook.ts';
 export type { StepStatus } from '../core/api/parts.ts';
 export type { RequestItem, RequestKind, RequestView } from '../core/api/requests.ts';
 export type { Counts, ItemCall, ItemStatus, ItemView, SetReview } from '../core/api/sets.ts';
@@ -74,6 +75,7 @@ export function connect<C extends AnyConfig = AnyConfig>(options: ConnectOptions
     tasks: (filter?: object) => http.get<never>('/v1/tasks', filter),
     task: (id, watch, signal) => http.get(`/v1/tasks/${segment(id)}`, withinPatience(watch), signal),
     events: (filter?: object, signal?: AbortSignal) => http.stream<never>('/v1/events', filter, signal),
+    outlook: (id, body) => http.post(`/v1/tasks/${segment(id)}/outlook`, body),
     cancel: (id, body) => http.post(`/v1/tasks/${segment(id)}/cancel`, body),
     release: (id, body) => http.post(`/v1/tasks/${segment(id)}/release`, body),
     undo: (id, body) => http.post(`/v1/tasks/${segment(id)}/undo`, body),

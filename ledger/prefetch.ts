@@ -60,7 +60,7 @@ function endedBy(task: Task, command: Command): Step[] {
 
 export async function prefetch(
   ledger: Ledger,
-  transaction: Transaction,
+  transaction: Omit<Transaction, 'afterCommit'>,
   task: Task,
   command: Command,
   { profile = NOBODY, seen, lookedUp = new Map(), untrusted }: Beforehand,

@@ -3,10 +3,9 @@ import type { Decision } from '../../core/api/inputs.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { TaskView } from '../../core/api/views.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
-import { obstacleAt } from '../connect/viewer.ts';
 import { askCode, askPhrase } from '../follow/ask.ts';
 import { prompts } from '../follow/prompts.ts';
-import { decide, settle, withRequest, type DecideOptions } from '../options/decision.ts';
+import { decide, isBarred, settle, withRequest, type DecideOptions } from '../options/decision.ts';
 import { hasTerms, termsOf, type TermOptions } from '../options/grant-terms.ts';
 import { leavesOut, type LeaveOutOptions } from '../options/item-keys.ts';
 import { requestForTheRest } from '../options/leave-out.ts';
@@ -24,8 +23,7 @@ async function approval(request: RequestView, client: Client, options: Options):
   const { phrase, code, always, onBehalfOf, json } = options;
   const grant = always ? await termsOf(client, request.items[0]?.tool ?? '', options) : undefined;
   const given: Decision = { action: 'approve', phrase, code, grant };
-  // The server says why it takes no approval, before a phrase is typed in vain.
-  if (request.status !== 'open' || (await obstacleAt(client, request))) return given;
+  if (await isBarred(client, request, 'approve', options)) return given;
   if (request.set?.must_leave_out) {
     const remedy = `To approve the rest: ${hintFor(options)('approve', request.id, ['--leave-out-unrunnable'])}`;
     refuse('invalid_decision', 'More items cannot run than the set allows to fail.', remedy);

@@ -3,7 +3,6 @@ import { collect } from '../../core/api/pages.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { clientFor } from '../connect/connection.ts';
-import { obstacleAt } from '../connect/viewer.ts';
 import type { ClientOptions } from '../options/command.ts';
 import { findRequest } from '../options/decision.ts';
 import { print, printJson, show, showList } from '../process/output.ts';
@@ -31,8 +30,10 @@ async function showOne(client: Client, options: Options, id: string): Promise<vo
   }
   if (options.json) return printJson(request);
   const task = await client.task(request.task);
-  const obstacle = await obstacleAt(client, request);
-  const next = request.status === 'open' ? blocks(heldUpLines(task), decisionLines(request, hint, obstacle)) : [];
+  const next =
+    request.status === 'open'
+      ? blocks(heldUpLines(task), decisionLines(request, await client.outlook(task.id), hint))
+      : [];
   print(blocks(requestLines(task.request?.id === request.id ? task.request : request), next));
 }
 

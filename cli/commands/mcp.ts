@@ -3,8 +3,7 @@ import { check } from '../../core/errors/problem.ts';
 import { orRefuse } from '../../core/errors/refusal.ts';
 import { durationSchema } from '../../core/values/duration.ts';
 import { serveMcp } from '../../runtime/mcp-stdio.ts';
-import { findServer, serverOfDev } from '../connect/connection.ts';
-import type { Server } from '../connect/viewer.ts';
+import { findServer, serverOfDev, type Server } from '../connect/connection.ts';
 import type { ClientOptions } from '../options/command.ts';
 import { onStop } from '../process/signals.ts';
 

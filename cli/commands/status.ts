@@ -1,12 +1,13 @@
+import type { Outlook } from '../../core/api/outlook.ts';
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { withKeptTask } from '../connect/embedded.ts';
-import { obstacleAt } from '../connect/viewer.ts';
 import { follow } from '../follow/index.ts';
 import type { ClientOptions } from '../options/command.ts';
 import { exitCodeOfTask } from '../process/exit.ts';
-import { show } from '../process/output.ts';
+import { print, printJson } from '../process/output.ts';
 import { hintFor, type Hint } from '../render/hint.ts';
-import { blocks, commands, type Line } from '../render/layout.ts';
+import { blocks, type Line } from '../render/layout.ts';
+import { offerLines } from '../render/offers.ts';
 import { planLines } from '../render/plan.ts';
 import { decisionLines, requestLines } from '../render/request.ts';
 import { itemCommands } from '../render/set.ts';
@@ -16,8 +17,8 @@ import {
   overviewLines,
   reportLines,
   stagedStep,
-  waitCommands,
-  windowLines,
+  waitLines,
+  windowCommands,
 } from '../render/task.ts';
 
 interface Options extends ClientOptions {
@@ -25,18 +26,18 @@ interface Options extends ClientOptions {
   plan?: boolean;
 }
 
-function lines(task: TaskView, withPlan: boolean, hint: Hint, obstacle: string | undefined): Line[] {
+function lines(task: TaskView, withPlan: boolean, hint: Hint, outlook: Outlook): Line[] {
   const { request, report } = task;
-  if (request?.kind === 'plan') return blocks(requestLines(request), decisionLines(request, hint));
+  if (request?.kind === 'plan') return blocks(requestLines(request), decisionLines(request, outlook, hint));
   const staged = stagedStep(task);
   return blocks(
     withPlan ? planLines(task) : [],
     overviewLines(task),
-    [...heldUpLines(task), ...commands(waitCommands(task, hint))],
+    [...heldUpLines(task), ...waitLines(task, outlook, hint)],
     haltLines(task, hint),
-    staged ? windowLines(task, staged, hint) : [],
-    request ? blocks(requestLines(request), decisionLines(request, hint, obstacle)) : [],
-    report && hasEnded(task) ? reportLines(task, report, hint) : request?.set ? [] : itemCommands(task, hint),
+    staged ? offerLines(outlook, windowCommands(task, staged, hint)) : [],
+    request ? blocks(requestLines(request), decisionLines(request, outlook, hint)) : [],
+    report && hasEnded(task) ? reportLines(task, report, outlook, hint) : request?.set ? [] : itemCommands(task, hint),
   );
 }
 
@@ -46,8 +47,8 @@ export async function status(options: Options, id: string): Promise<number> {
   const task = await withKeptTask(options, { worker: options.follow }, async (client) => {
     if (options.follow) return follow(client, id, { json, wait: true, showPlan: plan, hint });
     const found = await client.task(id);
-    const obstacle = json ? undefined : await obstacleAt(client, found.request);
-    show(options, found, () => lines(found, plan, hint, obstacle));
+    if (json) printJson(found);
+    else print(lines(found, plan, hint, await client.outlook(id)));
     return found;
   });
   return exitCodeOfTask(task);

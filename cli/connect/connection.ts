@@ -1,10 +1,17 @@
 // Which Belayer a client command talks to.
 import type { Client } from '../../client/client.ts';
+import { connect } from '../../client/index.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { findDev, type DevAddresses } from '../../runtime/dev/file.ts';
 import type { ClientOptions } from '../options/command.ts';
 import { hintFor } from '../render/hint.ts';
-import { clientOf, type Server } from './viewer.ts';
+
+export interface Server {
+  url: string;
+  token: string;
+}
+
+const clientOf = (server: Server): Client => connect({ ...server, via: 'cli' });
 
 const GIVE_TOKEN = "Set BELAYER_TOKEN, or pass --token, to the token of one of the config's principals.";
 

@@ -1,17 +1,20 @@
 // The form for each kind of request. Enter alone never approves or settles anything but a question's own default.
 import type { Action, Decision } from '../../core/api/inputs.ts';
+import type { Outlook } from '../../core/api/outlook.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { ItemView } from '../../core/api/sets.ts';
-import type { TaskView, ToolView } from '../../core/api/views.ts';
+import type { ToolView } from '../../core/api/views.ts';
 import { complaintOf, readInput } from '../../core/plan/bounds.ts';
 import type { Form as Fields } from '../../core/tool/form.ts';
 import { jsonIn } from '../../core/values/json.ts';
 import { isPhrase } from '../../core/values/phrase.ts';
 import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { choiceAt, defaultOf, hasMasks, labelsOf, meaningOf, REPLANS } from '../../core/view/words.ts';
+import { offerFor, rollbackChoice, waysOf } from '../../core/view/offers.ts';
+import { choiceAt, defaultOf, hasMasks, labelsOf, meaningOf } from '../../core/view/words.ts';
 import { unrunnable } from '../options/item-keys.ts';
 import { Unanswered } from '../process/exit.ts';
+import { sequelOf } from '../render/offers.ts';
 import { namesItems } from '../render/request.ts';
 import { askEdit } from './ask-edit.ts';
 import { askForm } from './ask-form.ts';
@@ -26,6 +29,15 @@ export interface Lookups {
   reveal: () => Promise<void>;
   items: () => Promise<readonly ItemView[]>;
   tools: () => Promise<readonly ToolView[]>;
+}
+
+interface Asking {
+  request: RequestView;
+  outlook: Outlook;
+  ask: Prompts;
+  /** An edit, a form and a result start from what is in it. A phrase and a code never do. */
+  typed: Typed;
+  lookups: Lookups;
 }
 
 const LATER: Choice<Form> = {
@@ -53,16 +65,21 @@ export async function askApproval({ phrase, reauth_required: reauth }: RequestVi
   };
 }
 
-async function rejection(task: TaskView, { write, choose }: Prompts): Promise<Decision> {
-  const reason = await write(task.goal === null ? 'Why? (optional)' : `Why? ${REPLANS}`);
+async function rejection({ outlook, ask: { write, choose } }: Asking): Promise<Decision> {
+  const mayReplan = outlook.open.some(({ with_reason }) => with_reason);
+  const reason = await write(
+    mayReplan ? 'Why? With a reason, the planner may propose another way.' : 'Why? (optional)',
+  );
   const decision: Decision = { action: 'reject', ...(reason.trim() !== '' && { reason }) };
-  if (!task.plan.steps.some((step) => step.status === 'done' && step.rollback_available)) return decision;
-  const choices = [
-    { label: 'Keep them, with their undo on offer', value: false },
-    { label: 'Roll them back', value: true },
-  ];
-  const rollback = await choose('And the steps already done?', choices, Number(task.plan.on_stop === 'rollback'));
-  return { ...decision, rollback };
+  const ways = waysOf(outlook, 'reject', reason.trim() !== '');
+  const both = rollbackChoice(ways);
+  if (!both) return decision;
+  const choices = [both.off, both.on].map((way) => ({
+    label: way === both.on ? 'Yes' : 'No',
+    hint: sequelOf(way),
+    value: way.rollback,
+  }));
+  return { ...decision, rollback: await choose(`${both.label}?`, choices, Number(both.on === ways[0])) };
 }
 
 async function applied({ phase }: RequestView, { write }: Prompts): Promise<Decision> {
@@ -73,14 +90,8 @@ async function applied({ phase }: RequestView, { write }: Prompts): Promise<Deci
   return { action: 'applied', ...(result !== undefined && { result }) };
 }
 
-function choicesFor(
-  action: string,
-  task: TaskView,
-  request: RequestView,
-  ask: Prompts,
-  typed: Typed,
-  lookups: Lookups,
-): Choice<Form>[] {
+function choicesFor(action: string, asking: Asking): Choice<Form>[] {
+  const { request, ask, typed, lookups } = asking;
   const { kind } = request;
   switch (action) {
     case 'approve':
@@ -95,7 +106,7 @@ function choicesFor(
         value: () => ({ action, choice: choiceAt(request, i) }),
       }));
     case 'reject':
-      return [{ label: request.options ? 'None of these (reject)' : 'Reject', value: () => rejection(task, ask) }];
+      return [{ label: request.options ? 'None of these (reject)' : 'Reject', value: () => rejection(asking) }];
     case 'edit':
       return [{ label: 'Edit', value: () => askEdit(request, ask, typed, lookups.tools) }];
     case 'applied':
@@ -106,12 +117,7 @@ function choicesFor(
 }
 
 /** The choices for an action that names items. Undefined for any other. */
-function itemChoices(
-  action: string,
-  request: RequestView,
-  ask: Prompts,
-  { items }: Lookups,
-): Choice<Form>[] | undefined {
+function itemChoices(action: string, { request, ask, lookups: { items } }: Asking): Choice<Form>[] | undefined {
   const { set } = request;
   if (set && action === 'edit') {
     const leaving = (keys: string[]): Decision | undefined =>
@@ -136,7 +142,7 @@ function itemChoices(
 }
 
 const QUESTIONS: Record<RequestView['kind'], string> = {
-  plan: 'Start this plan? Each confirmation is still asked for.',
+  plan: 'Start this plan?',
   confirm: 'Go ahead?',
   question: 'Your answer',
   failure: 'What now?',
@@ -145,27 +151,29 @@ const QUESTIONS: Record<RequestView['kind'], string> = {
   stalled: 'What now?',
 };
 
-/** An edit, a form and a result start from what is in `typed`. A phrase and a code never do. */
-export async function askDecision(
-  task: TaskView,
-  request: RequestView,
-  ask: Prompts,
-  typed: Typed,
-  lookups: Lookups,
-): Promise<Decision> {
-  const actions = request.actions.toSorted((a, b) => Number(a === 'reject') - Number(b === 'reject'));
+export async function askDecision(asking: Asking): Promise<Decision> {
+  const { request, outlook, ask, lookups } = asking;
+  const actions = (request.actions as Action[]).toSorted((a, b) => Number(a === 'reject') - Number(b === 'reject'));
   const choices = [
     LATER,
-    ...actions.flatMap(
-      (action) => itemChoices(action, request, ask, lookups) ?? choicesFor(action, task, request, ask, typed, lookups),
-    ),
+    ...actions.flatMap((action) => {
+      const offer = offerFor(outlook, action);
+      const own = offer ? (itemChoices(action, asking) ?? choicesFor(action, asking)) : [];
+      // What an answer leads to is the same for every option, and depends on which items it is said of.
+      const isTold = offer && action !== 'answer' && !namesItems(request, action);
+      return own.map((choice) => (isTold ? { ...choice, hint: sequelOf(offer) } : choice));
+    }),
   ];
   const aside = (label: string, look: () => Promise<void>): number =>
     choices.push({ label, value: () => look().then(() => undefined) });
   if (request.set) aside('Look through the items', async () => browseItems(await lookups.items(), ask));
-  if (hasMasks(request)) aside('Reveal masked values (audited)', () => lookups.reveal());
+  if (hasMasks(request) && offerFor(outlook, 'reveal')) aside('Reveal masked values (audited)', () => lookups.reveal());
   for (;;) {
-    const form = await ask.choose(QUESTIONS[request.kind], choices, defaultOf(request) + 1);
+    const form = await ask.choose(
+      QUESTIONS[request.kind],
+      choices,
+      offerFor(outlook, 'answer') ? defaultOf(request) + 1 : 0,
+    );
     const decision = await form();
     if (decision) return decision;
   }

@@ -6,14 +6,15 @@ import type { TaskView } from '../../core/api/views.ts';
 import { BelayerError, type Code } from '../../core/errors/refusal.ts';
 import { listed } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { obstacleFor } from '../../core/view/sections/approvers.ts';
-import { obstacleAt, viewerOf } from '../connect/viewer.ts';
+import { whyEditRefused } from '../../core/view/edit-refusal.ts';
+import { leadingAction, offerFor } from '../../core/view/offers.ts';
 import { Unanswered } from '../process/exit.ts';
 import { print } from '../process/output.ts';
 import { para, prose } from '../render/layout.ts';
+import { barredLines } from '../render/offers.ts';
 import { yellow } from '../render/paint.ts';
 import { refusalLines } from '../render/refusal.ts';
-import { revealedLines, withoutConsent } from '../render/request.ts';
+import { revealedLines } from '../render/request.ts';
 import { askApproval, askDecision, type Lookups } from './ask.ts';
 import { nextChange } from './changes.ts';
 import { allItems, isTheRest, leftOutLine, MORE_CHANGED, type Reviewed } from './leave-out.ts';
@@ -122,31 +123,37 @@ export async function askAtGate(
   // With no phrase to type, the choices come again, since Enter alone approves nothing.
   let skipsChoices = isRest && request.phrase !== null && request.actions.includes('approve');
   memory.leftOut = undefined;
-  let obstacle = await obstacleAt(client, request);
-  const viewer = obstacle === undefined ? undefined : await viewerOf(client);
-  const isTurn = ({ request: now }: TaskView): boolean =>
-    obstacle !== undefined && viewer !== undefined && now?.id === request.id && !obstacleFor(viewer, now);
-  if (obstacle !== undefined) print([para(yellow(visibleLine(obstacle)))]);
+  let [outlook, votes] = [await client.outlook(task.id), request.votes];
+  const lead = leadingAction(request);
+  // Another person's approval changes whose turn it is, and whether one more would let the call go.
+  const hasNewVote = ({ request: now }: TaskView): boolean => now?.id === request.id && now.votes.length > votes.length;
+  if (!offerFor(outlook, lead)) print(barredLines(outlook, lead));
   for (;;) {
     const closed = new AbortController();
     const signal = AbortSignal.any([closed.signal, interrupted]);
     const ask = prompts(signal);
-    const offered = obstacle === undefined ? request : withoutConsent(request);
     const form =
-      skipsChoices && obstacle === undefined
+      skipsChoices && offerFor(outlook, lead)
         ? askApproval(request, ask)
-        : askDecision(task, offered, ask, typed, lookups);
+        : askDecision({ request, outlook, ask, typed, lookups });
     skipsChoices = false;
     const asked = form.catch((error: unknown) => {
       if (error instanceof Unanswered) return undefined;
       throw error;
     });
-    const overtaken = nextChange(client, task, signal, (later) => later.request?.id !== request.id || isTurn(later));
+    const overtaken = nextChange(
+      client,
+      task,
+      signal,
+      (later) => later.request?.id !== request.id || hasNewVote(later),
+    );
     const close = (): void => closed.abort();
     const [decision, later] = await Promise.all([asked.finally(close), overtaken.finally(close)]);
-    if (later !== undefined && isTurn(later)) {
-      obstacle = undefined;
-      print([para(`It is your turn. Approved so far by ${visibleLine(later.request?.votes.join(', ') ?? '')}.`)]);
+    if (later !== undefined && hasNewVote(later)) {
+      const hadTurn = offerFor(outlook, lead) !== undefined;
+      [outlook, votes] = [await client.outlook(task.id), later.request?.votes ?? []];
+      const turn = !hadTurn && offerFor(outlook, lead) ? 'It is your turn. ' : '';
+      print([para(`${turn}Approved so far by ${visibleLine(votes.join(', '))}.`)]);
       continue;
     }
     if (later !== undefined) tellSettled(await client.request(request.id));
@@ -163,8 +170,7 @@ export async function askAtGate(
       const answer = await checked(client, await send(client, request, decision), request, decision, interrupted);
       if (decision.action !== 'edit' || answer?.request?.id !== request.id) return answer;
       // A worker has refused the edit, too late for the server to answer with the cause.
-      const cause = answer.plan.steps.find(({ id }) => id === decision.step)?.message;
-      print([para(yellow(prose(cause ?? 'The edit was refused.')))]);
+      print([para(yellow(prose(whyEditRefused(answer) ?? 'The edit was refused.')))]);
     } catch (error) {
       if (!(error instanceof BelayerError) || !ASK_AGAIN.includes(error.code)) throw error;
       print(refusalLines(error.refusal));

@@ -3,7 +3,7 @@ import type { Decision } from '../../core/api/inputs.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
-import { obstacleAt, viewerOf } from '../connect/viewer.ts';
+import { offerFor } from '../../core/view/offers.ts';
 import { isInteractive, print, printJson } from '../process/output.ts';
 import { onStop } from '../process/signals.ts';
 import type { Hint } from '../render/hint.ts';
@@ -38,7 +38,7 @@ function isLongWait({ held_up: held }: TaskView, live: boolean): boolean {
 /** Someone who has approved for one rule can have a turn in the list of another. */
 async function isAskedAgain(client: Client, request: RequestView): Promise<boolean> {
   if (!request.approvers.some(({ stage }) => stage)) return false;
-  return (await viewerOf(client)) !== undefined && (await obstacleAt(client, request)) === undefined;
+  return offerFor(await client.outlook(request.task), 'approve') !== undefined;
 }
 
 /**
@@ -48,7 +48,9 @@ async function isAskedAgain(client: Client, request: RequestView): Promise<boole
 export async function follow(client: Client, taskId: string, options: FollowOptions): Promise<TaskView> {
   const { answer, wait = false, json = false, showPlan = false, hint } = options;
   const live = !json && isInteractive();
-  const narrator = json ? { tell() {}, close: (last: TaskView) => printJson(last) } : story({ hint, live, showPlan });
+  const narrator = json
+    ? { tell: async () => {}, close: async (last: TaskView) => printJson(last) }
+    : story(client, { hint, live, showPlan });
   const stop = onStop();
   const memory: GateMemory = {};
   let decided: string | undefined;
@@ -75,12 +77,12 @@ export async function follow(client: Client, taskId: string, options: FollowOpti
   try {
     task = await client.task(taskId);
     for (;;) {
-      narrator.tell(task);
+      await narrator.tell(task);
       const later: TaskView | undefined = hasEnded(task) || stop.signal.aborted ? undefined : await advance(task);
       if (later === undefined) break;
       task = later;
     }
-    narrator.close(task, json ? undefined : await obstacleAt(client, task.request));
+    await narrator.close(task);
     return task;
   } catch (error) {
     if (task === undefined || !(error instanceof BelayerError) || error.code !== 'unavailable') throw error;

@@ -1,9 +1,11 @@
+import type { Outlook } from '../../core/api/outlook.ts';
 import type { StepView } from '../../core/api/steps.ts';
 import type { TaskView } from '../../core/api/views.ts';
 import type { Hint } from '../render/hint.ts';
 import { indent, type Line } from '../render/layout.ts';
+import { offerLines } from '../render/offers.ts';
 import { advanceOf } from '../render/set.ts';
-import { stepLine, windowLines } from '../render/task.ts';
+import { stepLine, windowCommands } from '../render/task.ts';
 
 const isPassing = ({ status, blocked_by }: StepView): boolean =>
   blocked_by !== null || ['pending', 'awaiting_confirmation', 'waiting', 'applying'].includes(status);
@@ -18,11 +20,14 @@ function quartersOf({ status, counts }: StepView): number {
   return all < FEWEST_TO_TELL ? 0 : Math.floor((ended / all) * 4) % 4;
 }
 
-/** Gives the lines for what has changed since the last version. With `live`, a countdown stands in for `staged`. */
-export function progress(hint: Hint, live: boolean): (task: TaskView) => Line[] {
+/**
+ * Gives the lines for what has changed since the last version. With `live`, a countdown stands in for `staged`.
+ * Otherwise give the `outlook` of a task that is staged, for the commands that act on its window.
+ */
+export function progress(hint: Hint, live: boolean): (task: TaskView, outlook?: Outlook) => Line[] {
   const shown = new Map<string, StepView['status']>();
   const quarters = new Map<string, number>();
-  return (task) => {
+  return (task, outlook) => {
     const { steps } = task.plan;
     const changed = steps.filter(({ id, status }) => shown.get(id) !== status);
     const isFirst = shown.size === 0;
@@ -42,8 +47,8 @@ export function progress(hint: Hint, live: boolean): (task: TaskView) => Line[] 
       .flatMap((step) => [
         stepLine(step, steps.length),
         // A batch shares one window.
-        ...(step === steps.findLast(({ status }) => status === 'staged') && step.tier > 2
-          ? indent('    ', windowLines(task, step, hint))
+        ...(outlook && step === steps.findLast(({ status }) => status === 'staged') && step.tier > 2
+          ? indent('    ', offerLines(outlook, windowCommands(task, step, hint)))
           : []),
       ]);
     return [...news, ...advanced.map((step) => stepLine(step, steps.length))];

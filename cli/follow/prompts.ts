@@ -4,6 +4,8 @@ import { Unanswered } from '../process/exit.ts';
 export interface Choice<Value> {
   value: Value;
   label: string;
+  /** Shown while it is the one selected. */
+  hint?: string | undefined;
 }
 
 export interface Prompts {
@@ -27,7 +29,7 @@ export function remembering({ choose, pick, write }: Prompts, typed: Typed, scop
     pick,
     async choose(message, choices, initial) {
       const last = typed.get(`${scope}/${message}`);
-      const placed = choices.map(({ label, value }, position) => ({ label, value: { value, position } }));
+      const placed = choices.map(({ value, ...shown }, position) => ({ ...shown, value: { value, position } }));
       const { value, position } = await choose(message, placed, typeof last === 'number' ? last : initial);
       typed.set(`${scope}/${message}`, position);
       return value;
@@ -56,7 +58,7 @@ export function prompts(signal?: AbortSignal): Prompts {
   }
   return {
     async choose(message, choices, initial = 0) {
-      const options = choices.map(({ label }, value) => ({ label, value }));
+      const options = choices.map(({ label, hint }, value) => ({ label, hint, value }));
       const settings = { message, options, initialValue: initial, maxItems: 12, showInstructions: false };
       const choice = choices[await answered<number>((own) => clack.select({ ...settings, signal: own }))];
       if (choice === undefined) throw new Unanswered();

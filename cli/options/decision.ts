@@ -4,12 +4,13 @@ import type { Decision } from '../../core/api/inputs.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
+import { whyClosed } from '../../core/view/offers.ts';
 import { withKeptTask } from '../connect/embedded.ts';
 import { isEditPending } from '../follow/gate.ts';
 import { follow } from '../follow/index.ts';
 import { leftOutLine, reviewedAgain } from '../follow/leave-out.ts';
 import { EXIT, exitCodeOfTask } from '../process/exit.ts';
-import { print, show } from '../process/output.ts';
+import { print, printJson } from '../process/output.ts';
 import { hintFor, type Hint } from '../render/hint.ts';
 import { blocks, commands, para, prose, type Line } from '../render/layout.ts';
 import { bold } from '../render/paint.ts';
@@ -47,12 +48,33 @@ export async function findRequest(client: Client, id: string, hint: Hint, user?:
   }
 }
 
-function sequelLines(task: TaskView, settled: RequestView, isPending: boolean, hint: Hint): Line[] {
+async function sequelLines(
+  client: Client,
+  options: DecideOptions,
+  task: TaskView,
+  settled: RequestView,
+  isPending: boolean,
+): Promise<Line[]> {
+  const hint = hintFor(options);
   if (isPending) return blocks(heldUpLines(task), commands([['To see what becomes of it', hint('status', task.id)]]));
   if (task.request?.id === settled.id) return moreNeededLines(task.request);
-  if (task.request !== null) return blocks(requestLines(task.request), decisionLines(task.request, hint));
+  if (task.request !== null) {
+    const outlook = await client.outlook(task.id, { on_behalf_of: options.onBehalfOf });
+    return blocks(requestLines(task.request), decisionLines(task.request, outlook, hint));
+  }
   if (hasEnded(task)) return commands([['To see the report', hint('status', task.id)]]);
   return commands([['To follow the task', hint('status', task.id, ['--follow'])]]);
+}
+
+/** Whether the server would refuse the action whatever came with it. It then says why, before anything is typed in vain. */
+export async function isBarred(
+  client: Client,
+  request: RequestView,
+  action: Decision['action'],
+  { onBehalfOf }: DelegateOptions,
+): Promise<boolean> {
+  if (request.status !== 'open') return true;
+  return whyClosed(await client.outlook(request.task, { on_behalf_of: onBehalfOf }), action) !== undefined;
 }
 
 type MakeDecision = (request: RequestView, client: Client) => Decision | Promise<Decision>;
@@ -95,7 +117,8 @@ export async function settle(
   const said = [leftOut ? leftOutLine(leftOut.map(String)) : para(`${bold(`${word}:`)} ${prose(request.summary)}`)];
   if (decision.grant) said.push(...commands([['Such calls now have a grant. To see or revoke it', hint('grants')]]));
   if (!options.follow) {
-    show(options, task, () => blocks(said, sequelLines(task, request, isPending, hint)));
+    if (options.json) printJson(task);
+    else print(blocks(said, await sequelLines(client, options, task, request, isPending)));
     return task;
   }
   if (!options.json) print([...said, '']);

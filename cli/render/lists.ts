@@ -24,9 +24,9 @@ function waitOf(task: TaskSummary): string | null {
 }
 
 export function taskListLines(tasks: TaskSummary[]): Line[] {
-  const rows = tasks.map(({ id, status, partial, counts, user, created_at: created }) => [
+  const rows = tasks.map(({ id, status, partial, all_undone, counts, user, created_at: created }) => [
     bold(id),
-    taskStatus(status, partial),
+    taskStatus({ status, partial, all_undone }),
     `${counts.done}/${counts.total}`,
     user,
     relative(created),

@@ -1,11 +1,15 @@
+import type { Action } from '../../core/api/inputs.ts';
+import type { Outlook } from '../../core/api/outlook.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { Revealed } from '../../core/api/views.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { leadingAction } from '../../core/view/offers.ts';
 import { describeTurns } from '../../core/view/sections/approvers.ts';
 import { sectionsOf } from '../../core/view/sections/request.ts';
 import { hasMasks, meaningOf, REQUEST_TITLES, STILL_MASKED } from '../../core/view/words.ts';
 import type { Hint } from './hint.ts';
 import { blocks, commands, each, fields, heading, indent, para, prose, type Line } from './layout.ts';
+import { barredLines, offerLines, type Command } from './offers.ts';
 import { bold, cyan, dim, red, yellow } from './paint.ts';
 import { blocksOf } from './sections.ts';
 
@@ -28,16 +32,9 @@ export function namesItems({ set }: RequestView, action: string): boolean {
   return set !== undefined && set.count > 1 && ['applied', 'not_applied', 'fixed'].includes(action);
 }
 
-/** The request as it is for someone who may not approve or answer it now. */
-export function withoutConsent(request: RequestView): RequestView {
-  const actions = request.actions.filter((action) => action !== 'approve' && action !== 'answer');
-  return { ...request, actions, default: null };
-}
-
-/** The command for each thing that can be said to a request. An `obstacle` is told in place of the way to say yes. */
-export function decisionLines(request: RequestView, hint: Hint, obstacle?: string): Line[] {
-  if (obstacle !== undefined)
-    return [para(yellow(visibleLine(obstacle))), ...decisionLines(withoutConsent(request), hint)];
+/** The command for each thing that this person can say to a request. */
+export function decisionLines(request: RequestView, outlook: Outlook, hint: Hint): Line[] {
+  if (outlook.request !== request.id) return [para('This request has just been closed.')];
   const { id, phrase, items, set } = request;
   const proofs = [
     ...(phrase === null ? [] : ['--phrase', 'PHRASE']),
@@ -58,14 +55,22 @@ export function decisionLines(request: RequestView, hint: Hint, obstacle?: strin
     answer: ['To answer', hint('answer', id, request.schema ? ['--field', 'NAME=VALUE'] : ['--option', 'NUMBER'])],
   };
   const which = (action: string): string[] => (namesItems(request, action) ? ['--items', 'KEY,KEY'] : []);
-  return commands([
-    ...(set ? [['To list its items', hint('items', id)] as const] : []),
-    ...(hasMasks(request) ? [['To read what is masked', hint('inbox', id, ['--reveal'])] as const] : []),
-    ...request.actions.map(
-      (action): [string, string] =>
-        known[action] ?? [meaningOf(action, request), hint('resolve', id, action, which(action))],
-    ),
+  const decisions = (request.actions as Action[]).map((action): Command => [
+    action,
+    ...(known[action] ?? [meaningOf(action, request), hint('resolve', id, action, which(action))]),
   ]);
+  const barred = barredLines(outlook, leadingAction(request));
+  return [
+    ...barred,
+    ...commands([
+      ...(barred.length > 0 ? [['Someone who may decide it starts with', hint('inbox', id)] as const] : []),
+      ...(set ? [['To list its items', hint('items', id)] as const] : []),
+    ]),
+    ...offerLines(outlook, [
+      ...(hasMasks(request) ? [['reveal', 'To read what is masked', hint('inbox', id, ['--reveal'])] as const] : []),
+      ...decisions,
+    ]),
+  ];
 }
 
 /** After an approval that was not the last. */

@@ -4,7 +4,7 @@ import { moment } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { describeForm } from '../../core/view/form.ts';
 import type { Fact, Section, Stake } from '../../core/view/sections/types.ts';
-import { describeDecision, describeEntry } from '../../core/view/words.ts';
+import { describeEntry } from '../../core/view/words.ts';
 import { differenceLines } from './difference.ts';
 import { blocks, each, fields, heading, indent, para, prose, type Field, type Line } from './layout.ts';
 import { bold, dim, red } from './paint.ts';
@@ -88,8 +88,11 @@ function lookOf(section: Section, isBrief: boolean): Look {
     }
     case 'items':
       return { lines: blocks(oddLines(section), exampleLines(section)) };
-    case 'message':
     case 'details':
+      return {
+        lines: [...(section.isAside ? [heading(section.label)] : []), ...indent('  ', contentLines(section, isBrief))],
+      };
+    case 'message':
     case 'diff':
     case 'parameters':
       return { lines: indent('  ', contentLines(section, isBrief)) };
@@ -106,15 +109,8 @@ function lookOf(section: Section, isBrief: boolean): Look {
           ['Phrase', section.phrase && visibleLine(section.phrase)],
         ],
       };
-    case 'outcome': {
-      const decision = describeDecision(section.decision, when);
-      return {
-        fields: [
-          ['Status', section.status],
-          ['Decision', decision && visibleLine(decision)],
-        ],
-      };
-    }
+    case 'outcome':
+      return { fields: [['Status', bold(visibleLine(section.title))], ...section.facts.flatMap(factFields)] };
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Outlook } from '../../core/api/outlook.ts';
 import type { StepView } from '../../core/api/steps.ts';
 import type { TaskSummary } from '../../core/api/summaries.ts';
 import type { Report, TaskStatus, TaskView } from '../../core/api/views.ts';
@@ -5,10 +6,12 @@ import { ASK, labelOf } from '../../core/tool/ask.ts';
 import { asText, isJsonObject, valueAt } from '../../core/values/json.ts';
 import { moment, relative } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { haltOf, isHitch, REPORT_GROUPS, untilOf } from '../../core/view/words.ts';
+import { offerFor } from '../../core/view/offers.ts';
+import { describeStatus, haltOf, isHitch, REPORT_GROUPS, untilOf, type TaskStanding } from '../../core/view/words.ts';
 import { cancelHint } from './cancel.ts';
 import type { Hint } from './hint.ts';
 import { blocks, commands, fields, heading, indent, pad, para, prose, widest, type Line } from './layout.ts';
+import { offerLines, type Command } from './offers.ts';
 import { bold, cyan, dim, green, red, yellow, type Paint } from './paint.ts';
 import { countsText, failureTexts, itemCommands } from './set.ts';
 
@@ -47,8 +50,9 @@ const TASK_PAINTS: Record<TaskStatus, Paint> = {
 const PARTLY_DONE: Look = ['◐', yellow, 'partial'];
 const MOST_FAILURES = 10;
 
-export function taskStatus(status: TaskStatus, isPartial: boolean): string {
-  return isPartial ? yellow('completed in part') : TASK_PAINTS[status](status);
+export function taskStatus({ status, partial, all_undone: isUndone }: TaskStanding): string {
+  if (isUndone) return (status === 'failed' ? red : cyan)(status === 'completed' ? 'undone' : `${status}, and undone`);
+  return partial ? yellow('completed in part') : TASK_PAINTS[status](status);
 }
 
 function choiceOf({ result, parameters }: StepView): string {
@@ -62,8 +66,8 @@ function choiceOf({ result, parameters }: StepView): string {
   return choice === undefined ? '' : visibleLine(labelOf(choice, field).slice(0, 200));
 }
 
-/** One step as it is now, with the reason where there is one. */
-export function stepLine(step: StepView, total: number): Line {
+/** One step as it is now, with the reason where there is one. Whoever follows a task `isLive` has just seen who approved. */
+export function stepLine(step: StepView, total: number, isLive: boolean = true): Line {
   const failures = failureTexts(step, MOST_FAILURES);
   const look = step.status === 'done' && failures.length > 0 ? PARTLY_DONE : STEP_LOOKS[step.status];
   const [symbol, paint, word = step.status] = look ?? ['·', dim, 'pending'];
@@ -72,13 +76,15 @@ export function stepLine(step: StepView, total: number): Line {
     step.status === 'done' && step.tool === ASK ? choiceOf(step) : '',
     step.status === 'staged' && step.runs_at !== null ? `Runs ${relative(step.runs_at)} unless it is cancelled.` : '',
     step.blocked_by === null ? '' : `Waits for step ${step.blocked_by}.`,
+    step.undoing === null ? '' : `${describeStatus(step)}.`,
+    step.approval && !isLive ? visibleLine(`Approved by ${step.approval.by.join(', ')}.`) : '',
     prose(step.message ?? ''),
   ].flatMap((note) => note.split('\n').filter(Boolean).map(dim));
   const text = [prose(step.summary), countsText(step) ?? [], notes, failures].flat().join('\n');
   return para(text, `  ${paint(symbol)} ${position} ${paint(word.padEnd(9))}  `);
 }
 
-export function reportLines(task: TaskView, report: Report, hint: Hint): Line[] {
+export function reportLines(task: TaskView, report: Report, outlook: Outlook, hint: Hint): Line[] {
   const steps = new Map(task.plan.steps.map((step) => [step.id, step]));
   const width = widest([...steps.keys()], 20);
   const groups = REPORT_GROUPS.flatMap(([key, label]) =>
@@ -87,25 +93,30 @@ export function reportLines(task: TaskView, report: Report, hint: Hint): Line[] 
       return para(visibleLine(steps.get(id)?.summary ?? ''), lead);
     }),
   );
-  const title = report.partial
-    ? yellow('Partial.')
-    : TASK_PAINTS[task.status](`${task.status.charAt(0).toUpperCase()}${task.status.slice(1)}.`);
+  const title =
+    report.all_undone && task.status === 'completed'
+      ? cyan('Undone.')
+      : report.partial
+        ? yellow('Partial.')
+        : TASK_PAINTS[task.status](`${task.status.charAt(0).toUpperCase()}${task.status.slice(1)}.`);
   const hasItems = task.plan.steps.some(({ counts }) => counts?.total);
   const isPlain = task.status === 'completed' && !report.partial && !hasItems && report.undone.length === 0;
-  const undo = task.undo_until && `Undo is on offer until ${task.undo_until.slice(0, 10)}`;
+  // After a person's no, the advice is for the agent that asked, and not for a person.
+  const advice = task.status === 'failed' ? report.instead : null;
+  const undo = task.undo_until && offerFor(outlook, 'undo') && `Undo is on offer until ${task.undo_until.slice(0, 10)}`;
   return blocks(
     [para(`${bold(title)} ${isPlain ? '' : prose(report.message)}`.trimEnd())],
     groups,
-    report.instead === null ? [] : [para(prose(report.instead))],
+    advice === null ? [] : [para(prose(advice))],
     [...itemCommands(task, hint), ...(undo ? commands([[undo, hint('undo', task.id)]]) : [])],
   );
 }
 
-export function windowLines(task: TaskView, step: StepView, hint: Hint): Line[] {
-  return commands([
-    ['To cancel', cancelHint(task, hint)],
-    ['To run it now', hint('release', task.id, step.id)],
-  ]);
+export function windowCommands(task: TaskView, step: StepView, hint: Hint): Command[] {
+  return [
+    ['cancel', 'To cancel', cancelHint(task, hint)],
+    ['release', 'To run it now', hint('release', task.id, step.id)],
+  ];
 }
 
 export function stagedStep(task: TaskView): StepView | undefined {
@@ -120,10 +131,11 @@ export function heldUpLines(task: Pick<TaskSummary, 'request' | 'held_up'>): Lin
   return [para(text.join('\n'), `${isHitch(task.held_up) ? yellow('Held up:') : cyan('Waiting:')} `)];
 }
 
-/** What a person can do about the wait, each with its purpose. */
-export function waitCommands({ id, held_up: held }: TaskView, hint: Hint): [string, string][] {
-  if (held?.event !== undefined) return [['To send the event', hint('event', id, held.event)]];
-  return held?.holder === undefined ? [] : [['To see the task that is first', hint('status', held.holder)]];
+/** What this person can do about the wait. */
+export function waitLines({ id, held_up: held }: TaskView, outlook: Outlook, hint: Hint): Line[] {
+  if (held?.event !== undefined)
+    return offerLines(outlook, [['send_event', 'To send the event', hint('event', id, held.event)]]);
+  return held?.holder === undefined ? [] : commands([['To see the task that is first', hint('status', held.holder)]]);
 }
 
 export function haltLines({ id, halted_by: breaker }: TaskView, hint: Hint): Line[] {
@@ -143,7 +155,7 @@ export function overviewLines(task: TaskView): Line[] {
   const { steps, task_description: description } = task.plan;
   const about = fields([
     ['Task', task.id],
-    ['Status', taskStatus(task.status, task.report?.partial ?? false)],
+    ['Status', taskStatus({ ...task.report, status: task.status })],
     ['For', task.user + (task.requested_by === task.user ? '' : `, requested by ${task.requested_by}`)],
     ['Agent', task.agent],
     ['Session', task.session === task.id ? null : task.session],
@@ -156,6 +168,6 @@ export function overviewLines(task: TaskView): Line[] {
   ]);
   return blocks(
     description === '' ? about : [heading(description), ...indent('  ', about)],
-    steps.map((step) => stepLine(step, steps.length)),
+    steps.map((step) => stepLine(step, steps.length, false)),
   );
 }

@@ -76,6 +76,10 @@ const requestItemSchema = z
     undo: text,
     amount: text,
     amount_money: moneyViewSchema.nullable(),
+    edited: z
+      .object({ by: z.array(z.string()), was: z.array(z.object({ name: z.string(), value: jsonSchema.optional() })) })
+      .optional()
+      .describe('Who edited the call, and each parameter that they changed, with the value that it had if it had one'),
     terms: stepTermsSchema.nullable().describe('In the review of a plan: the terms on which the step runs'),
   })
   .meta({ id: 'RequestItem' });
@@ -177,6 +181,10 @@ export const requestViewSchema = z
           .describe("In words: the option or the form's values, or the items of a set that it was said of"),
       })
       .nullable(),
+    followed: z
+      .array(z.string())
+      .optional()
+      .describe('What has become of its steps and its task, in words. Only where a closed request is read by its id'),
   })
   .meta({ id: 'Request' });
 export type RequestView = z.output<typeof requestViewSchema>;

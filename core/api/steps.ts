@@ -32,6 +32,7 @@ export const stepViewSchema = z
     parameters: jsonObjectSchema.describe('As submitted, or as last edited; references stay references'),
     resolved_parameters: jsonObjectSchema.nullable().describe('The real values, once all are known'),
     edited_from: jsonObjectSchema.nullable().describe('The real values before a person edited them'),
+    edited_by: z.array(z.string()),
     known_after: stepIds.describe('Steps whose results the parameters still wait for'),
     reason: text,
     needs: stepIds,
@@ -50,6 +51,14 @@ export const stepViewSchema = z
     diff: text,
     undo: text.describe('How it is taken back; null if it cannot be'),
     rollback_available: z.boolean().describe('It has an undo that is not used up or out of date'),
+    undoing: z
+      .enum(['queued', 'running', 'unknown'])
+      .nullable()
+      .describe('How far its undo has come, until that ends as `undone` or `undo_failed`'),
+    approval: z
+      .object({ by: z.array(z.string()), at: time, request: z.string() })
+      .nullable()
+      .describe('The people whose yes lets it run. A follow-up has that of the step which it follows'),
     cancel_window: text.describe('How long it is staged before it runs'),
     runs_at: time.nullable().describe('When the window ends, while it is staged'),
     verdict: z.object({ outcome: z.enum(['allow', 'confirm', 'deny']), rules: z.array(z.string()) }),

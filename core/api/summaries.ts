@@ -33,6 +33,7 @@ export const taskSummarySchema = z
       .object({ total: z.int(), done: z.int(), failed: z.int(), undone: z.int(), not_run: z.int() })
       .describe('Of its steps. Those that are still to come, under way or unknown are in `total` alone'),
     partial: z.boolean().describe('It completed, though a step or an item failed or was denied'),
+    all_undone: z.boolean().describe('It had effects, and every one has been undone'),
     current: z
       .object({
         step: step.step,
@@ -57,6 +58,7 @@ export const requestSummarySchema = requestViewSchema
   .extend({
     summary: z.string().describe(CUT),
     flags: requestViewSchema.shape.flags,
+    phase: requestViewSchema.shape.phase,
     votes: requestViewSchema.shape.votes,
     approvals: z
       .object({ counted: z.int(), needed: z.int() })

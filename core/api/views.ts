@@ -15,8 +15,9 @@ export const reportSchema = z
   .object({
     reason: z.enum(['completed', 'rejected', 'expired', 'cancelled', 'terminated', 'failed', 'denied']),
     partial: z.boolean().describe('It completed, though a step or an item failed or was denied'),
+    all_undone: z.boolean().describe('It had effects, and every one has been undone'),
     message: z.string(),
-    instead: text.describe('What can be done now'),
+    instead: text.describe('What the service or the agent that submitted it can do now'),
     stands: stepIds,
     undone: stepIds,
     read: stepIds,

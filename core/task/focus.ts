@@ -3,7 +3,7 @@ import type { TaskStatus } from '../api/views.ts';
 import { parseDuration } from '../values/duration.ts';
 import { isBusy, isOpen, isSetback, isUnsure, phaseOf, type Phase } from './moves.ts';
 import { findStep, isInItem, itemAround, pagesOf, placeOf, type HasSteps } from './pages.ts';
-import { callsOf, hasCall, hasTagged } from './standing.ts';
+import { callsOf, hasCall, hasTagged, stands } from './standing.ts';
 import type { Attempt, Step, Task } from './types.ts';
 
 /** How long past its deadline a worker gets to record a call. */
@@ -157,6 +157,14 @@ export function isPartial(task: Task): boolean {
   return currentSteps(task).some(
     (step) => step.state === 'failed' || step.state === 'denied' || hasTagged(task, step, 'flawed'),
   );
+}
+
+/** It has ended, and every effect that it had has been undone. */
+export function isUndone(task: Task): boolean {
+  if (task.stage !== 'ended') return false;
+  const isTakenBack = (step: Step): boolean => step.state === 'undone' || hasTagged(task, step, 'takenBack');
+  const isStanding = (step: Step): boolean => (step.set ? hasTagged(task, step, 'stands') : stands(step));
+  return task.steps.some(isTakenBack) && !task.steps.some(isStanding);
 }
 
 /** The steps of the latest plan. */

@@ -1,6 +1,6 @@
 // The little that a list shows of a task.
 import type { TaskStatus } from '../api/views.ts';
-import { focusOf, isPartial, statusOf } from './focus.ts';
+import { focusOf, isPartial, isUndone, statusOf } from './focus.ts';
 import { isBusy, isOpen, isUnsure } from './moves.ts';
 import { countsOf } from './standing.ts';
 import type { Outline, Step, Task } from './types.ts';
@@ -32,6 +32,7 @@ export function outlineOf(task: Task): Outline {
     current,
     ...(step?.set && { items: countsOf(task, step) }),
     ...(isPartial(task) && { isPartial: true }),
+    ...(isUndone(task) && { isUndone: true }),
   };
 }
 

@@ -228,6 +228,7 @@ export interface Outline {
   /** Of that step's items, if it is a set. */
   items?: Record<ShownRow['status'] | 'total', number>;
   isPartial?: boolean;
+  isUndone?: boolean;
 }
 
 /** The Temporal workflow that a task was submitted from, with `runTask`. */

@@ -1,8 +1,9 @@
 import type { StepStatus } from '../api/parts.ts';
+import type { StepView } from '../api/steps.ts';
 import { checkedUntil } from '../task/focus.ts';
-import type { State } from '../task/moves.ts';
+import { phaseOf, type State } from '../task/moves.ts';
 import type { HasSteps } from '../task/pages.ts';
-import { hasTagged, type Tag } from '../task/standing.ts';
+import { callsOf, hasCall, hasTagged, type Tag } from '../task/standing.ts';
 import type { Step } from '../task/types.ts';
 
 const SHOWN_AS: Partial<Record<State, StepStatus>> = {
@@ -26,4 +27,11 @@ export function statusInPlan(task: HasSteps, step: Step): StepStatus {
   return step.state === 'done' && has('rolledBack') && !has('undoable') && !has('undoing')
     ? 'undone'
     : stepStatus(step);
+}
+
+export function undoingOf(task: HasSteps, step: Step): StepView['undoing'] {
+  const isUndo = (call: Step): boolean => phaseOf(call) === 'undo';
+  if (callsOf(task, step, 'unsure').some(isUndo)) return 'unknown';
+  if (callsOf(task, step, 'busy').some(isUndo)) return 'running';
+  return hasCall(task, step, 'queued') ? 'queued' : null;
 }

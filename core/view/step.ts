@@ -13,16 +13,19 @@ import { isBusy, isOpen } from '../task/moves.ts';
 import { remembered } from '../task/pages.ts';
 import { hasCall } from '../task/standing.ts';
 import type { Step, Task } from '../task/types.ts';
-import type { Json } from '../values/json.ts';
+import { distinct, type Json } from '../values/json.ts';
 import { formatTotal } from '../values/money.ts';
 import { iso } from '../values/time.ts';
 import { maskedResultOfSet, setFields, withinBounds } from './set.ts';
-import { statusInPlan } from './step-status.ts';
+import { statusInPlan, undoingOf } from './step-status.ts';
 
-type OwnView = Omit<StepView, 'status' | 'blocked_by' | 'known_after' | 'rollback_available' | 'batch' | 'superseded'>;
+type OwnView = Omit<
+  StepView,
+  'status' | 'blocked_by' | 'known_after' | 'rollback_available' | 'undoing' | 'batch' | 'superseded'
+>;
 
 const ownView = remembered((step: Step): OwnView => {
-  const { call, verdict } = step;
+  const { call, verdict, approval } = step;
   const hide = maskerOf(step);
   const amounts = step.reviewed?.amounts ?? (call?.facts.amount ? [call.facts.amount] : []);
   const { summary, details, diff, consequence, undo, parameters } = itemOf(step);
@@ -36,6 +39,12 @@ const ownView = remembered((step: Step): OwnView => {
     parameters: step.set ? parameters : hide(step.literal ?? step.parameters),
     resolved_parameters: call ? parameters : null,
     edited_from: hide(step.editedFrom),
+    edited_by: step.editedBy ?? [],
+    approval: approval && {
+      by: distinct(approval.votes.map(({ id }) => id)),
+      at: iso(approval.at),
+      request: approval.request,
+    },
     min_tier: step.min_tier ?? null,
     amount: formatTotal(amounts),
     amount_money: amounts.length === 1 ? (amounts[0] ?? null) : null,
@@ -81,6 +90,7 @@ export function stepView(task: Task, step: Step, batch: string[], undoIsOnOffer:
     blocked_by: blocker ? blocker.index + 1 : null,
     known_after: step.call ? [] : knownAfter(task, step),
     rollback_available: isToCome || (undoIsOnOffer && hasCall(task, step, 'undoable')),
+    undoing: undoingOf(task, step),
     why: [...own.why, ...whyAlone(task, step)],
     batch,
     superseded: isSuperseded(task, step),

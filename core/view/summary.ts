@@ -45,6 +45,7 @@ export function taskSummary({ head, status, outline, current, last }: Glance): T
     held_up: heldUp(head, current, true),
     counts: outline.counts,
     partial: outline.isPartial === true,
+    all_undone: outline.isUndone === true,
     current: current ? stepSummary(current, outline.items) : null,
     request: request && { id: request.id, kind: request.kind },
   };
@@ -93,6 +94,7 @@ export function requestSummary(request: Request, now: number, reader: Reader): R
     user,
     requested_by,
     kind: request.kind,
+    phase: request.phase,
     status: fields.status,
     tier,
     summary: cut(summary),

@@ -10,6 +10,7 @@ import { statusOf } from '../task/focus.ts';
 import type { Task } from '../task/types.ts';
 import { asText } from '../values/json.ts';
 import { iso } from '../values/time.ts';
+import { followed } from './followed.ts';
 import { callInFocus, heldUp } from './held-up.ts';
 import { requestFields } from './request.ts';
 import { stepView } from './step.ts';
@@ -51,8 +52,9 @@ export function taskView(task: Task, now: number): TaskView {
   };
 }
 
-export function requestView(request: Request, now: number): RequestView {
-  const fields = requestFields(request, now);
+/** With `task`, it also says what followed. */
+export function requestView(request: Request, now: number, task?: Task): RequestView {
+  const fields = { ...requestFields(request, now), ...(task && { followed: followed(task, request) }) };
   return { ...fields, text: requestText(fields) };
 }
 

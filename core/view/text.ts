@@ -7,7 +7,7 @@ import { describeForm } from './form.ts';
 import type { RequestFields } from './request.ts';
 import { sectionsOf } from './sections/request.ts';
 import type { Details, PlanStep, Section } from './sections/types.ts';
-import { describeDecision, describeEntry, describeGate } from './words.ts';
+import { describeEntry, describeGate } from './words.ts';
 
 /** How much a brief step of a plan shows of its parameters, and of each other part of its content. */
 const BRIEF = 1000;
@@ -93,7 +93,9 @@ function linesOf(section: Section, isBrief = false): string[] {
     case 'message':
       return [...details(section.headers), ...content('Body', section.body), ...details(section.rest)];
     case 'details':
-      return details(section.details);
+      return section.isAside
+        ? [`${visibleLine(section.label)}:`, ...indented(details(section.details))]
+        : details(section.details);
     case 'diff':
       return content(section.label, section.diff);
     case 'parameters':
@@ -110,7 +112,7 @@ function linesOf(section: Section, isBrief = false): string[] {
         `Answer with: ${section.actions.join(', ')}.`,
       ];
     case 'outcome':
-      return [...field('Status', section.status), ...field('Decision', describeDecision(section.decision, absolute))];
+      return [...field('Status', section.title), ...linesOf({ kind: 'facts', facts: section.facts })];
   }
 }
 

@@ -5,7 +5,7 @@ import type { RequestKind, RequestView } from '../api/requests.ts';
 import type { Counts, ItemStatus } from '../api/sets.ts';
 import type { StepView } from '../api/steps.ts';
 import type { TaskSummary } from '../api/summaries.ts';
-import type { TaskView } from '../api/views.ts';
+import type { TaskStatus, TaskView } from '../api/views.ts';
 import { readInput } from '../plan/bounds.ts';
 import { describeComparison } from '../plan/comparison.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
@@ -60,6 +60,54 @@ export const REPORT_GROUPS = [
   ['not_run', 'Not run'],
 ] as const;
 
+export const TASK_WORDS: Record<TaskStatus, string> = {
+  planning: 'Planning',
+  running: 'Running',
+  waiting: 'Waiting',
+  staged: 'Staged',
+  halted: 'Halted',
+  rolling_back: 'Rolling back',
+  needs_attention: 'Needs attention',
+  completed: 'Completed',
+  stopped: 'Stopped',
+  failed: 'Failed',
+};
+
+/** A task's status, with what its report or its summary adds to that. */
+export interface TaskStanding {
+  status: TaskStatus;
+  partial?: boolean | undefined;
+  all_undone?: boolean | undefined;
+}
+
+export function describeTask({ status, partial, all_undone: isUndone }: TaskStanding): string {
+  if (isUndone) return status === 'completed' ? 'Undone' : `${TASK_WORDS[status]}, and undone`;
+  return partial ? 'Partly completed' : TASK_WORDS[status];
+}
+
+const STEP_WORDS: Partial<Record<StepView['status'], string>> = {
+  pending: 'Not yet run',
+  awaiting_confirmation: 'Waiting for a person',
+  waiting: 'Waiting',
+  staged: 'Staged',
+  applying: 'Running',
+  done: 'Done',
+  undone: 'Undone',
+  failed: 'Failed',
+  denied: 'Denied',
+  unknown: 'Outcome unknown',
+  undo_failed: 'Undo failed',
+  rejected: 'Rejected',
+  expired: 'Expired',
+  cancelled: 'Cancelled',
+  skipped: 'Skipped',
+};
+const UNDO_WORDS = { queued: 'To be undone', running: 'Being undone', unknown: 'Outcome of its undo unknown' };
+
+export function describeStatus({ status, undoing }: Pick<StepView, 'status' | 'undoing'>): string {
+  return undoing ? UNDO_WORDS[undoing] : (STEP_WORDS[status] ?? 'Not yet run');
+}
+
 export const ITEM_WORDS: Record<ItemStatus, string> = {
   done: 'done',
   failed: 'failed',
@@ -104,12 +152,8 @@ export function describeEntry({ text, at, task }: FactLine, when: (time: string)
   return [at && when(at), text].filter(Boolean).join(', ');
 }
 
-export function describeDecision(decision: RequestView['decision'], when: (time: string) => string): string | null {
-  return decision && `${decision.action} by ${decision.by}, via ${decision.via}, ${when(decision.at)}`;
-}
-
 /** What an action that settles one of the `TROUBLES` means for this request. */
-export function meaningOf(action: string, { kind, phase }: RequestView): string {
+export function meaningOf(action: string, { kind, phase }: Pick<RequestView, 'kind' | 'phase'>): string {
   const call = phase === 'undo' ? 'The undo' : 'It';
   const isStalled = kind === 'stalled';
   const meanings: Record<string, string> = {
@@ -210,8 +254,6 @@ export function describeApprovers({
   );
   return reauth ? [...demands, 'Someone who has just authenticated again'] : demands;
 }
-
-export const REPLANS = 'With a reason and no rollback, the planner may propose another way. Otherwise the task ends.';
 
 /** Whether a request has a mask that a person who may decide it could ask to have lifted. */
 export function hasMasks({ items, set, flags }: Pick<RequestView, 'items' | 'set' | 'flags'>): boolean {

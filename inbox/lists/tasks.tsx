@@ -4,9 +4,9 @@ import type { TaskSummary } from '../../core/api/summaries.ts';
 import type { TaskStatus } from '../../core/api/views.ts';
 import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { REQUEST_TITLES, untilOf } from '../../core/view/words.ts';
+import { REQUEST_TITLES, TASK_WORDS, untilOf } from '../../core/view/words.ts';
 import { useLoad } from '../load.ts';
-import { TASK_LOOKS, TaskBadge } from '../parts/badge.tsx';
+import { TaskBadge } from '../parts/badge.tsx';
 import { Button } from '../parts/button.tsx';
 import { besideFilters, Filters, isDay, type FilterField } from '../parts/filters.tsx';
 import { Empty, Loaded, Page, usePaging } from '../parts/page.tsx';
@@ -15,7 +15,7 @@ import { taskLink, type Query } from '../route.ts';
 import { client } from '../session.ts';
 import { aboutTask, chosenId, EntryRow, type Entry } from './entry.tsx';
 
-const STATUSES = Object.entries(TASK_LOOKS).map(([status, [words]]) => [status, words] as const);
+const STATUSES = Object.entries(TASK_WORDS);
 
 const FIELDS: FilterField[] = [
   { name: 'q', label: 'Find a task', isSearch: true },
@@ -68,7 +68,7 @@ function entryOf(task: TaskSummary): Entry {
     id: task.id,
     href: taskLink(task.id),
     title: task.title || (chosenId(task.id) ?? 'A task with no description'),
-    badge: <TaskBadge status={task.status} isPartial={task.partial} />,
+    badge: <TaskBadge task={task} />,
     about: aboutTask(task, task.id, `${done} of ${count(total, 'step')} done`),
     wait: waitOf(task),
     counts: items?.total ? items : undefined,

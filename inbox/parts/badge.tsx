@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { TaskStatus } from '../../core/api/views.ts';
 import type { Tier } from '../../core/tool/types.ts';
+import { describeTask, type TaskStanding } from '../../core/view/words.ts';
 import type { Tone } from './notice.tsx';
 
 export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {
@@ -22,23 +23,24 @@ export function TierBadge({ tier }: { tier: Tier }): VNode {
   );
 }
 
-export const TASK_LOOKS: Record<TaskStatus, [words: string, tone: Tone]> = {
-  planning: ['Planning', 'info'],
-  running: ['Running', 'info'],
-  waiting: ['Waiting', 'warn'],
-  staged: ['Staged', 'warn'],
-  halted: ['Halted', 'bad'],
-  rolling_back: ['Rolling back', 'info'],
-  needs_attention: ['Needs attention', 'bad'],
-  completed: ['Completed', 'good'],
-  stopped: ['Stopped', 'plain'],
-  failed: ['Failed', 'bad'],
+const TASK_TONES: Record<TaskStatus, Tone> = {
+  planning: 'info',
+  running: 'info',
+  waiting: 'warn',
+  staged: 'warn',
+  halted: 'bad',
+  rolling_back: 'info',
+  needs_attention: 'bad',
+  completed: 'good',
+  stopped: 'plain',
+  failed: 'bad',
 };
 
-export function TaskBadge({ status, isPartial }: { status: TaskStatus; isPartial: boolean | undefined }): VNode {
-  if (isPartial) return <Badge tone="warn">Partly completed</Badge>;
-  const [words, tone] = TASK_LOOKS[status];
-  return <Badge tone={tone}>{words}</Badge>;
+export function TaskBadge({ task }: { task: TaskStanding }): VNode {
+  const isTakenBack = task.all_undone && task.status === 'completed';
+  return (
+    <Badge tone={isTakenBack ? 'plain' : task.partial ? 'warn' : TASK_TONES[task.status]}>{describeTask(task)}</Badge>
+  );
 }
 
 /** A bar beside a figure that says the same in words. */

@@ -9,28 +9,36 @@ interface Props {
   children: ComponentChildren;
   strong?: boolean;
   disabled?: boolean;
+  /** Something is on its way to the server. The button that sent it says so, and none can be pressed. */
+  isBusy?: boolean;
   /** It lets something happen, so a click that was meant for what was there before must not reach it. */
   guarded?: boolean;
 }
 
 /** Never a form's submit button: Enter in a field decides nothing. */
-export function Button({ onPress, children, strong, disabled = false, guarded = false }: Props): VNode {
+export function Button({ onPress, children, strong, disabled = false, isBusy = false, guarded = false }: Props): VNode {
+  const [wasPressed, setPressed] = useState(false);
+  useEffect(() => {
+    if (!isBusy) setPressed(false);
+  }, [isBusy, wasPressed]);
   const [isArmed, setArmed] = useState(!guarded);
   useEffect(() => {
     const timer = guarded ? setTimeout(() => setArmed(true), ARMING_MS) : undefined;
     return () => clearTimeout(timer);
   }, []);
-  const isOff = disabled || !isArmed;
+  const isOff = disabled || isBusy || !isArmed;
   return (
     <button
       type="button"
-      class={['button', strong && 'strong', disabled && 'off'].filter(Boolean).join(' ')}
+      class={['button', strong && 'strong', (disabled || isBusy) && 'off'].filter(Boolean).join(' ')}
       aria-disabled={isOff}
       onClick={({ detail: clicks }) => {
-        if (!isOff && !(guarded && clicks > 1)) onPress();
+        if (isOff || (guarded && clicks > 1)) return;
+        setPressed(true);
+        onPress();
       }}
     >
-      {children}
+      {isBusy && wasPressed ? 'Sending…' : children}
     </button>
   );
 }

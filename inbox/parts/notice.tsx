@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Refusal } from '../../core/errors/refusal.ts';
 import { Icon, type IconName } from './icon.tsx';
 
@@ -37,4 +38,18 @@ export function Failure({ refusal }: { refusal: Refusal | undefined }): VNode | 
       </Notice>
     </div>
   );
+}
+
+/** The refusal of something that a person has just asked for. On a small screen it may be out of sight, so it is scrolled to. */
+export function Refused({ refusal }: { refusal: Refusal | undefined }): VNode | null {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // A form that has put the focus on the field at fault has shown the way already.
+    if (document.activeElement?.ariaInvalid !== 'true') box.current?.scrollIntoView({ block: 'nearest' });
+  }, [refusal]);
+  return refusal ? (
+    <div ref={box} class="refused">
+      <Failure refusal={refusal} />
+    </div>
+  ) : null;
 }

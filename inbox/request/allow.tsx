@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { visibleLine } from '../../core/values/visible.ts';
+import { offerFor } from '../../core/view/offers.ts';
 import { Button } from '../parts/button.tsx';
 import { Choice } from '../parts/field.tsx';
+import { LeadsTo } from '../parts/offer.tsx';
 import { useTerms } from '../policy/terms.tsx';
 import type { ModeProps } from './form.tsx';
 
 /** It starts as narrow as it can be, at this very call. Each widening is the approver's own act. */
-export function Allow({ request: { items, user }, task, decide, isBusy, go }: ModeProps): VNode {
+export function Allow({ request: { items, user }, task, outlook, decide, isBusy, go }: ModeProps): VNode {
   const [item] = items;
   // A masked parameter is sent as it is shown, and the server ties the grant to the real value behind it.
   const parameters = Object.entries(item?.parameters ?? {});
@@ -35,9 +37,10 @@ export function Allow({ request: { items, user }, task, decide, isBusy, go }: Mo
       )}
       {fields}
       {words}
+      <LeadsTo offer={offerFor(outlook, 'approve')} title="As for this call" />
       <div class="pair">
         <Button onPress={() => go('start')}>Back</Button>
-        <Button guarded disabled={isBusy || !terms} onPress={() => decide({ action: 'approve', grant: terms })}>
+        <Button guarded disabled={!terms} isBusy={isBusy} onPress={() => decide({ action: 'approve', grant: terms })}>
           Approve and allow
         </Button>
       </div>

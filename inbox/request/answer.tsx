@@ -1,18 +1,18 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Form } from '../../core/tool/form.ts';
-import { obstacleFor } from '../../core/view/sections/approvers.ts';
+import { offerFor } from '../../core/view/offers.ts';
 import { optionsOf } from '../../core/view/sections/request.ts';
 import { choiceAt } from '../../core/view/words.ts';
 import { Button } from '../parts/button.tsx';
 import { Choice } from '../parts/field.tsx';
-import { Notice } from '../parts/notice.tsx';
-import { useSession } from '../session.ts';
 import { FillIn } from './fill-in.tsx';
 import type { ModeProps } from './form.tsx';
+import { Barred, RejectButton } from './offered.tsx';
 import { Fields, Options, OptionText } from './options.tsx';
 
-function Choose({ request, decide, isBusy, go }: ModeProps): VNode {
+function Choose(props: ModeProps): VNode {
+  const { request, decide, isBusy } = props;
   const options = optionsOf(request);
   const [chosen, setChosen] = useState(options.findIndex(({ isDefault }) => isDefault));
   return (
@@ -25,10 +25,11 @@ function Choose({ request, decide, isBusy, go }: ModeProps): VNode {
         ))}
       </fieldset>
       <div class="pair">
-        <Button onPress={() => go('reject')}>None of these…</Button>
+        <RejectButton {...props} label="None of these…" />
         <Button
           guarded
-          disabled={isBusy || chosen === -1}
+          disabled={chosen === -1}
+          isBusy={isBusy}
           onPress={() => decide({ action: 'answer', choice: choiceAt(request, chosen) })}
         >
           Answer
@@ -39,16 +40,15 @@ function Choose({ request, decide, isBusy, go }: ModeProps): VNode {
 }
 
 export function Answer(props: ModeProps): VNode {
-  const { request, go } = props;
-  const obstacle = obstacleFor(useSession().principal, request);
+  const { request, outlook } = props;
   const form = request.schema as Form | undefined;
-  if (obstacle === undefined) return form ? <FillIn {...props} form={form} /> : <Choose {...props} />;
+  if (offerFor(outlook, 'answer')) return form ? <FillIn {...props} form={form} /> : <Choose {...props} />;
   return (
     <>
       {form ? <Fields label="To fill in" form={form} /> : <Options label="Options" options={optionsOf(request)} />}
-      <Notice tone="info" title={obstacle} />
+      <Barred outlook={outlook} action="answer" />
       <div class="pair">
-        <Button onPress={() => go('reject')}>Reject…</Button>
+        <RejectButton {...props} />
       </div>
     </>
   );

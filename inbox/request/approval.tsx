@@ -1,17 +1,17 @@
 // What a person must give with a yes: the typed phrase, and fresh proof of who they are.
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Decision } from '../../core/api/inputs.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import { isPhrase } from '../../core/values/phrase.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { obstacleFor } from '../../core/view/sections/approvers.ts';
 import { Field } from '../parts/field.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { requestLink, useRoute } from '../route.ts';
 import { providerLink, serverNow, useSession } from '../session.ts';
 
 const FRESH_MS = 5 * 60_000;
+const PAUSE_MS = 1200;
 
 function Reauthenticate({ id, code, onCode }: { id: string; code: string; onCode: (code: string) => void }): VNode {
   const { principal } = useSession();
@@ -67,37 +67,40 @@ function Reauthenticate({ id, code, onCode }: { id: string; code: string; onCode
 
 interface Approving {
   fields: VNode;
-  /** Undefined until the phrase is typed, and for a person who may not approve. */
+  /** Undefined until the phrase is typed. */
   approval: Decision | undefined;
-  hasObstacle: boolean;
 }
 
 export function useApproval(request: RequestView, phrase: string | null): Approving {
   const [typed, setTyped] = useState('');
   const [code, setCode] = useState('');
-  const obstacle = obstacleFor(useSession().principal, request);
-  const isReady = !obstacle && (phrase === null || isPhrase(typed, phrase));
+  const [isDone, setDone] = useState(false);
+  const isReady = phrase === null || isPhrase(typed, phrase);
+  // Nobody is told off while they may still be typing.
+  useEffect(() => {
+    setDone(false);
+    const timer = typed.trim() === '' ? undefined : setTimeout(() => setDone(true), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
   const given = { phrase: typed.trim() || undefined, code: code.replaceAll(/\s/g, '') || undefined };
   const fields = (
     <>
-      {obstacle && <Notice tone="info" title={obstacle} />}
-      {!obstacle && request.reauth_required && <Reauthenticate id={request.id} code={code} onCode={setCode} />}
-      {!obstacle && phrase !== null && (
+      {request.reauth_required && <Reauthenticate id={request.id} code={code} onCode={setCode} />}
+      {phrase !== null && (
         <Field
           label={
             <>
               To approve, type <code class="phrase">{visibleLine(phrase)}</code>
             </>
           }
+          // The hint keeps the room that a complaint takes, so that the buttons do not move when one comes.
+          hint="This step needs more than a click."
+          complaint={isDone && !isReady ? 'That is not the phrase shown above.' : undefined}
           value={typed}
           onValue={setTyped}
         />
       )}
     </>
   );
-  return {
-    fields,
-    approval: isReady ? { action: 'approve', ...given } : undefined,
-    hasObstacle: obstacle !== undefined,
-  };
+  return { fields, approval: isReady ? { action: 'approve', ...given } : undefined };
 }

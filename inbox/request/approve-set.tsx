@@ -1,16 +1,20 @@
 // The decision on a set. While any item is ticked, no button here approves the request as it stands.
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { RequestView } from '../../core/api/requests.ts';
 import type { SetReview } from '../../core/api/sets.ts';
+import { objectionTo } from '../../core/policy/approvers.ts';
 import { count, listed } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { offerFor } from '../../core/view/offers.ts';
 import { Button } from '../parts/button.tsx';
 import { Notice } from '../parts/notice.tsx';
+import { useSession } from '../session.ts';
 import { usePicking } from '../set/picking.ts';
 import { cannotRun, remainderOf } from '../set/remainder.ts';
 import { useApproval } from './approval.tsx';
+import { YesOrNo } from './approve.tsx';
 import type { ModeProps } from './form.tsx';
+import { RejectButton } from './offered.tsx';
 
 const MOST_NAMED = 10;
 
@@ -23,32 +27,15 @@ const keepingFocus = (press: () => void) => (): void => {
   document.querySelector<HTMLElement>('.decide h2')?.focus();
 };
 
-function Reject({ request, go }: ModeProps): VNode {
-  return (
-    <Button strong={request.recommended === 'reject'} onPress={() => go('reject')}>
-      Reject…
-    </Button>
-  );
-}
-
 function Whole(props: ModeProps & { set: SetReview }): VNode {
-  const { request, set, decide, isBusy } = props;
-  const { fields, approval, hasObstacle } = useApproval(request, request.phrase);
+  const { set } = props;
   return (
     <>
       <p>
         <strong>{sizeOf(set)}.</strong>
         {set.cannot_run > 0 && ` Another ${set.cannot_run} cannot run, and will count as failed.`}
       </p>
-      {fields}
-      <div class="pair">
-        <Reject {...props} />
-        {!hasObstacle && (
-          <Button guarded disabled={isBusy || !approval} onPress={() => approval && decide(approval)}>
-            {set.count > 1 ? `Approve all ${set.count}` : 'Approve'}
-          </Button>
-        )}
-      </div>
+      <YesOrNo {...props} yes={set.count > 1 ? `Approve all ${set.count}` : 'Approve'} />
     </>
   );
 }
@@ -64,7 +51,7 @@ function Blocked(props: ModeProps & { set: SetReview }): VNode {
         without {blocked === 1 ? 'it' : 'them'}.
       </p>
       <div class="pair">
-        <Reject {...props} />
+        <RejectButton {...props} />
         <Button disabled={!listing.isWhole} onPress={tick}>
           Leave out the {blocked} that cannot run…
         </Button>
@@ -73,23 +60,16 @@ function Blocked(props: ModeProps & { set: SetReview }): VNode {
   );
 }
 
-/** The request as an edit would leave it: with no approvals, and each list at its first stage. */
-function afresh(request: RequestView): RequestView {
-  const approvers = request.approvers.map((each) => ({
-    ...each,
-    approved_by: [],
-    is_due: (each.stage?.number ?? 1) === 1,
-  }));
-  return { ...request, votes: [], approvers };
-}
-
 function Rest(props: ModeProps & { set: SetReview }): VNode {
   const { request, set, isBusy } = props;
   const { listing, ticks, ticked, leaveOut } = usePicking();
   const rest = useMemo(() => remainderOf(request, listing.items, ticks.positions), [listing, ticks.positions]);
-  const { fields, approval, hasObstacle } = useApproval(afresh(request), rest.phrase);
+  const { fields, approval } = useApproval(request, rest.phrase);
+  // The rest gets a new request, with no approvals and each list at its first stage, so no outlook has it yet.
+  const owners = { user: request.user, requestedBy: request.requested_by };
+  const objection = objectionTo(useSession().principal, request.approvers, owners, []);
   const keys = ticked.map(({ key }) => key);
-  const canApprove = rest.count > 0 && !hasObstacle;
+  const canApprove = rest.count > 0 && objection === undefined;
   const only = (): void => leaveOut({ keys, rest, approval: undefined });
   if (!listing.isWhole) return <p class="muted">The new total is known once all the items are loaded.</p>;
   return (
@@ -110,12 +90,13 @@ function Rest(props: ModeProps & { set: SetReview }): VNode {
         <Blocked {...props} />
       ) : (
         <>
-          {rest.count > 0 && fields}
+          {canApprove ? fields : rest.count > 0 && <Notice tone="info" title={objection} />}
           <div class="pair">
-            <Reject {...props} />
+            <RejectButton {...props} />
             <Button
               guarded
-              disabled={isBusy || (canApprove && !approval)}
+              disabled={canApprove && !approval}
+              isBusy={isBusy}
               onPress={canApprove ? () => leaveOut({ keys, rest, approval }) : only}
             >
               Leave out {keys.length}
@@ -126,7 +107,7 @@ function Rest(props: ModeProps & { set: SetReview }): VNode {
       )}
       <div class="row quiet">
         {canApprove && !rest.mustLeaveOut && (
-          <Button guarded disabled={isBusy} onPress={only}>
+          <Button guarded isBusy={isBusy} onPress={only}>
             Leave out, and decide later
           </Button>
         )}
@@ -139,6 +120,8 @@ function Rest(props: ModeProps & { set: SetReview }): VNode {
 }
 
 export function ApproveSet(props: ModeProps & { set: SetReview }): VNode {
-  if (usePicking().ticks.positions.size > 0) return <Rest {...props} />;
+  const hasTicks = usePicking().ticks.positions.size > 0;
+  if (!offerFor(props.outlook, 'edit')) return <Whole {...props} />;
+  if (hasTicks) return <Rest {...props} />;
   return props.set.must_leave_out ? <Blocked {...props} /> : <Whole {...props} />;
 }

@@ -31,9 +31,12 @@ const FORMS: Record<RequestKind | Exclude<Mode, 'start'>, [title: string, form: 
 export function Decide(props: FormProps): VNode {
   const [mode, go] = useState<Mode>();
   const [title, Form] = FORMS[mode === undefined || mode === 'start' ? props.request.kind : mode];
+  const isBystander = !props.outlook.open.some(({ action }) => props.request.actions.includes(action));
   return (
     <section key={mode} class="card stack decide" aria-label="Decision">
-      <FormTitle takesFocus={mode !== undefined}>{title}</FormTitle>
+      <FormTitle takesFocus={mode !== undefined}>
+        {isBystander && mode === undefined ? 'Someone else decides' : title}
+      </FormTitle>
       <Form {...props} go={go} />
     </section>
   );

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Decision } from '../../core/api/inputs.ts';
+import type { Outlook } from '../../core/api/outlook.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { TaskView } from '../../core/api/views.ts';
 import type { Refusal } from '../../core/errors/refusal.ts';
@@ -8,6 +9,8 @@ import type { Refusal } from '../../core/errors/refusal.ts';
 export interface FormProps {
   request: RequestView;
   task: TaskView;
+  /** Its decisions are all about this request. */
+  outlook: Outlook;
   decide: (decision: Decision) => void;
   isBusy: boolean;
   /** Why the last decision was refused. */

@@ -1,18 +1,21 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Decision } from '../../core/api/inputs.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { TaskView } from '../../core/api/views.ts';
+import { whyEditRefused } from '../../core/view/edit-refusal.ts';
 import { sectionsOf } from '../../core/view/sections/request.ts';
 import type { Section } from '../../core/view/sections/types.ts';
 import { useAct } from '../act.ts';
+import { NextRequest } from '../lists/next-request.tsx';
 import { oneTask, useLoad } from '../load.ts';
-import { Failure, Notice } from '../parts/notice.tsx';
+import { Notice, Refused } from '../parts/notice.tsx';
 import { Back, Loaded, useTitle } from '../parts/page.tsx';
 import { client } from '../session.ts';
 import { Arrived } from '../set/arrival.tsx';
 import { PickingContext, usePickingOf } from '../set/picking.ts';
 import { HeldUp } from '../task/held-up.tsx';
+import { watcherOf, type TaskProps, type Watched } from '../task/watch.ts';
 import { Decide } from './decide.tsx';
 import { Outcome } from './outcome.tsx';
 import { Reveal } from './reveal.tsx';
@@ -31,7 +34,7 @@ interface Sent {
 /** An edit that had to wait for a worker is refused after the server has answered, and the cause is then on its step. */
 function LateRefusal({ sent, task }: { sent: Sent | undefined; task: TaskView }): VNode | null {
   if (sent?.decision.action !== 'edit' || task.version <= sent.version || task.held_up?.kind === 'worker') return null;
-  const cause = task.plan.steps.find(({ id }) => id === sent.decision.step)?.message;
+  const cause = whyEditRefused(task);
   return (
     <div role="alert">
       <Notice tone="bad" title={cause ?? 'The edit was refused.'}>
@@ -41,7 +44,8 @@ function LateRefusal({ sent, task }: { sent: Sent | undefined; task: TaskView })
   );
 }
 
-function Request({ request, task, reload }: { request: RequestView; task: TaskView; reload: () => void }): VNode {
+function Request({ request, ...props }: TaskProps & { request: RequestView }): VNode {
+  const { task, outlook, reload } = props;
   const { id, digest, kind } = request;
   const isOpen = request.status === 'open';
   const wasOpen = useRef(isOpen).current;
@@ -52,14 +56,18 @@ function Request({ request, task, reload }: { request: RequestView; task: TaskVi
       const { version } = await client.decide(id, { ...decision, digest });
       setSent({ decision, version });
     });
+  // The server has taken it, and the page has yet to show that.
+  const isAwaited = sent !== undefined && task.version < sent.version;
   const picking = usePickingOf(request, act);
   const { isLeavingOut } = picking;
+  // After a vote that was not the last, it stays open, and needs others.
+  const isDealtWith = !isLeavingOut && (!isOpen || (sent?.decision.action === 'approve' && !isAwaited));
   const outcome = isLeavingOut ? (
     <Notice tone="info" icon="clock" title="The rest is being checked again">
       <p>Stay on this page. If you leave now, nothing is approved and the rest waits in the inbox.</p>
     </Notice>
   ) : (
-    <Outcome request={request} task={task} sent={sent?.decision} reload={reload} />
+    <Outcome {...props} request={request} sent={sent?.decision} />
   );
   const sections = sectionsOf(request);
   const area = (name: Area): VNode => (
@@ -78,14 +86,21 @@ function Request({ request, task, reload }: { request: RequestView; task: TaskVi
             {!wasOpen && outcome}
             {isOpen && kind !== 'confirm' && <HeldUp task={task} />}
             {area('main')}
-            <Reveal request={request} />
+            <Reveal request={request} outlook={outlook} />
           </div>
           {area('side')}
           {/* Last, and never pinned to the screen: the way to a yes leads past everything above. */}
           {wasOpen && (
             <div class="stack">
               {isOpen && (
-                <Decide request={request} task={task} decide={decide} isBusy={act.isBusy} failure={act.failure} />
+                <Decide
+                  request={request}
+                  task={task}
+                  outlook={outlook}
+                  decide={decide}
+                  isBusy={act.isBusy || isAwaited}
+                  failure={act.failure}
+                />
               )}
               {/* What becomes of an edit goes below its form, unless the server's answer is about to say it or has. */}
               {isOpen && kind === 'confirm' && !act.isBusy && !act.failure && (
@@ -95,7 +110,8 @@ function Request({ request, task, reload }: { request: RequestView; task: TaskVi
                 </>
               )}
               <div role="status">{(!isOpen || isLeavingOut) && outcome}</div>
-              <Failure refusal={act.failure} />
+              <Refused refusal={act.failure} />
+              {isDealtWith && <NextRequest after={id} />}
             </div>
           )}
         </div>
@@ -104,10 +120,12 @@ function Request({ request, task, reload }: { request: RequestView; task: TaskVi
   );
 }
 
-function Watched({ first }: { first: RequestView }): VNode {
-  const fetch = async (): Promise<{ request: RequestView; task: TaskView }> => {
-    const task = await client.task(first.task);
-    return { task, request: task.request?.id === first.id ? task.request : await client.request(first.id) };
+function Live({ first }: { first: RequestView }): VNode {
+  const watch = useMemo(() => watcherOf(first.task), [first.id]);
+  const fetch = async (): Promise<Watched & { request: RequestView }> => {
+    const watched = await watch();
+    const { request } = watched.task;
+    return { ...watched, request: request?.id === first.id ? request : await client.request(first.id) };
   };
   const loading = useLoad(fetch, first.id, oneTask(first.task));
   return <Loaded from={loading}>{(value) => <Request {...value} reload={loading.reload} />}</Loaded>;
@@ -118,7 +136,7 @@ export function RequestPage({ id }: { id: string }): VNode {
   useTitle('Request');
   return (
     <Loaded from={useLoad(() => client.request(id), id)} title="This request cannot be shown">
-      {(first) => <Watched first={first} />}
+      {(first) => <Live first={first} />}
     </Loaded>
   );
 }

@@ -1,47 +1,21 @@
 // A failure, an unknown outcome, a failed undo or a stuck task.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { hasRole } from '../../core/actor.ts';
 import type { Action } from '../../core/api/inputs.ts';
-import type { RequestView } from '../../core/api/requests.ts';
 import { complaintOf, readInput } from '../../core/plan/bounds.ts';
 import { listed } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { leadingAction, offerFor } from '../../core/view/offers.ts';
 import { meaningOf } from '../../core/view/words.ts';
+import { useLoad } from '../load.ts';
 import { Button } from '../parts/button.tsx';
 import { Choice, Field } from '../parts/field.tsx';
-import { Notice } from '../parts/notice.tsx';
-import { useSession } from '../session.ts';
+import { Failure, Notice } from '../parts/notice.tsx';
+import { client } from '../session.ts';
 import { usePicking } from '../set/picking.ts';
 import { takesItems } from '../set/review.tsx';
 import type { FormProps } from './form.tsx';
-
-function sequelOf(action: string, { kind, phase, set }: RequestView): string | undefined {
-  if (kind === 'stalled' && action === 'retry')
-    return 'A worker takes it up again. If it is still stuck, you are asked again.';
-  const isUndo = phase === 'undo' || kind === 'undo_failed';
-  const sequels: Record<string, string> = {
-    applied: isUndo ? 'The step counts as undone.' : 'The step counts as done, and the plan goes on.',
-    not_applied: isUndo
-      ? 'The step still stands, and its undo counts as failed.'
-      : 'The step counts as failed. Nothing is sent again by itself.',
-    retry: isUndo ? 'The undo is called once more.' : 'A new attempt, with a new confirmation where it needs one.',
-    rollback: 'What can be undone is undone, newest first, and the task ends.',
-    keep: 'The task ends, and what can be undone stays on offer.',
-    fixed: 'The step counts as undone.',
-  };
-  const forItems: Record<string, string> = {
-    applied: isUndo ? 'Their calls count as undone.' : 'Their calls count as done.',
-    not_applied: isUndo
-      ? 'They still stand, and their undos count as failed.'
-      : 'They count as failed. Nothing is sent again by itself.',
-    retry: isUndo
-      ? 'Each undo is called once more.'
-      : 'Each item goes on from its first step that is not done, after a new confirmation.',
-    fixed: 'They count as undone.',
-  };
-  return (set && forItems[action]) ?? sequels[action];
-}
+import { Barred } from './offered.tsx';
 
 /** Which of a set's items the answer is about. With no `items`, it is about all. */
 function Scope({ items, total }: { items: string[] | undefined; total: number }): VNode {
@@ -56,7 +30,7 @@ function Scope({ items, total }: { items: string[] | undefined; total: number })
   );
 }
 
-export function Resolve({ request, decide, isBusy }: FormProps): VNode {
+export function Resolve({ request, task, outlook, decide, isBusy }: FormProps): VNode {
   const [action, setAction] = useState<Action>();
   const [text, setText] = useState('');
   const { ticked, ticks } = usePicking();
@@ -69,24 +43,29 @@ export function Resolve({ request, decide, isBusy }: FormProps): VNode {
   const read = takesResult && text.trim() !== '' ? readInput(text) : undefined;
   const result = read?.ok ? read.value : undefined;
   const complaint = read && complaintOf(read, 'This is not JSON. Write such as {"id": "A1"}, or nothing.');
-  const { principal } = useSession();
-  if (request.kind === 'unknown_outcome' && !hasRole(principal, 'operator')) {
-    return <Notice tone="info" title="Only someone with the role operator can settle this." />;
-  }
+  const keys = takesItems(request) && ticks.positions.size > 0 ? ticked.map(({ key }) => key) : undefined;
+  const narrowed = useLoad(
+    async () => (keys?.length ? client.outlook(task.id, { items: keys }) : null),
+    [keys, outlook.version],
+  );
+  const offers = keys ? narrowed.value : outlook;
+  const actions = (request.actions as Action[]).filter((each) => offerFor(outlook, each));
+  if (actions.length === 0) return <Barred outlook={outlook} action={leadingAction(request)} />;
   return (
     <>
       {request.kind === 'unknown_outcome' && (
         <p class="muted">An error is no proof that nothing happened: a call that timed out has often taken effect.</p>
       )}
       <fieldset aria-label="Options">
-        {request.actions.map((each) => (
-          <Choice group="action" checked={each === action} onChecked={() => setAction(each as Action)}>
+        {actions.map((each) => (
+          <Choice group="action" checked={each === action} onChecked={() => setAction(each)}>
             {meaningOf(each, request)}
-            <small>{sequelOf(each, request)}</small>
+            {offers && offerFor(offers, each)?.leads_to.map((line) => <small>{visibleLine(line)}</small>)}
           </Choice>
         ))}
       </fieldset>
       {takesItems(request) && action && <Scope items={items} total={request.set?.count ?? 0} />}
+      <Failure refusal={narrowed.failure} />
       {takesResult && (
         <Field
           label="Its result as JSON"
@@ -100,7 +79,8 @@ export function Resolve({ request, decide, isBusy }: FormProps): VNode {
       <div class="pair">
         <Button
           guarded
-          disabled={isBusy || !action || lacksItems || complaint !== undefined}
+          disabled={!action || !offers || lacksItems || complaint !== undefined}
+          isBusy={isBusy}
           onPress={() => action && decide({ action, result, items })}
         >
           Record this

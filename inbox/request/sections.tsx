@@ -2,7 +2,10 @@
 import type { VNode } from 'preact';
 import type { RequestView } from '../../core/api/requests.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { outcomeWord } from '../../core/view/sections/outcome.ts';
 import type { FactLine, Fact, Section } from '../../core/view/sections/types.ts';
+import { describeEntry } from '../../core/view/words.ts';
+import { chosenId } from '../lists/entry.tsx';
 import { Badge, TierBadge } from '../parts/badge.tsx';
 import { ContentSheet, Flags, Unverified } from '../parts/content.tsx';
 import { Facts } from '../parts/facts.tsx';
@@ -12,17 +15,19 @@ import { taskLink } from '../route.ts';
 import { RequestItems } from '../set/review.tsx';
 import { PlanDifference } from './difference.tsx';
 import { Fields, Options } from './options.tsx';
-import { outcomeOf } from './outcome.tsx';
 import { PlanReview } from './plan.tsx';
 import { Stakes } from './stakes.tsx';
 
 function entryOf({ text, at, task, isGrave }: FactLine): VNode | string {
-  if (task !== undefined) return <a href={taskLink(task)}>{text === '' ? task : `${visibleLine(text)} (${task})`}</a>;
+  if (task !== undefined) {
+    const words = describeEntry({ text: visibleLine(text), task: chosenId(task) }, String);
+    return <a href={taskLink(task)}>{words || 'Its page'}</a>;
+  }
   if (at !== undefined) return text === '' ? <Moment time={at} /> : `${localTime(at)}, ${text}`;
   return isGrave ? <span class="ink bad">{text}</span> : text;
 }
 
-function FactList({ facts, look }: { facts: Fact[]; look: 'beside' | 'above' }): VNode {
+export function FactList({ facts, look }: { facts: Fact[]; look: 'beside' | 'above' }): VNode {
   return <Facts look={look} facts={facts.map(({ label, entries }) => [label, entries.map(entryOf)])} />;
 }
 
@@ -37,7 +42,7 @@ function lookOf(section: Section, request: RequestView | undefined): VNode | nul
             <span class="muted">
               {section.title} for {section.owners}
             </span>
-            {request && request.status !== 'open' && <Badge tone="plain">{outcomeOf(request)}</Badge>}
+            {request && request.status !== 'open' && <Badge tone="plain">{outcomeWord(request)}</Badge>}
           </div>
           <h1>{visibleLine(section.summary)}</h1>
           {section.place && <p class="meta">{section.place}</p>}

@@ -2,45 +2,42 @@
 import type { VNode } from 'preact';
 import type { Counts } from '../../core/api/sets.ts';
 import type { StepView } from '../../core/api/steps.ts';
-import { hasEnded, type TaskView } from '../../core/api/views.ts';
+import { hasEnded } from '../../core/api/views.ts';
 import { count } from '../../core/values/prose.ts';
 import { describeCounts } from '../../core/view/words.ts';
-import { useAct } from '../act.ts';
 import { Button } from '../parts/button.tsx';
-import { Failure, Notice } from '../parts/notice.tsx';
+import { Notice } from '../parts/notice.tsx';
+import { LeadsTo } from '../parts/offer.tsx';
 import { useCancel } from '../task/cancel.tsx';
+import type { TaskProps } from '../task/watch.ts';
 import { Remarks } from './remarks.tsx';
 import { ITEM_TONES } from './row.tsx';
 
 const PARTS = ['done', 'undone', 'failed', 'unknown', 'running', 'stopped', 'left_out'] as const;
 
+export type Shares = Partial<Counts> & Pick<Counts, 'total'>;
+
 /** It stands beside words that say the same. */
-export function Bar({ counts }: { counts: Counts }): VNode {
+export function Bar({ counts }: { counts: Shares }): VNode {
   return (
     <span class="progress" aria-hidden="true">
-      {PARTS.filter((status) => counts[status] > 0).map((status) => (
+      {PARTS.filter((status) => counts[status]).map((status) => (
         <i
           key={status}
           class={`${ITEM_TONES[status]} ${status}`}
-          style={{ width: `${(counts[status] / counts.total) * 100}%` }}
+          style={{ width: `${((counts[status] ?? 0) / counts.total) * 100}%` }}
         />
       ))}
     </span>
   );
 }
 
-interface Props {
-  task: TaskView;
-  step: StepView;
-  reload: () => void;
-}
-
-export function Progress({ task, step, reload }: Props): VNode | null {
-  const act = useAct(reload);
-  const { cancel, rollbackChoice, answer } = useCancel(task);
+export function Progress(props: TaskProps & { step: StepView }): VNode | null {
+  const { task, step } = props;
+  const { offer, cancel, rollbackChoice, isBusy, answer } = useCancel(props);
   const { counts, set, status } = step;
   if (!counts || !set || counts.total === 0) return null;
-  const canStop =
+  const isRunning =
     status === 'applying' && counts.pending + counts.running > 0 && !hasEnded(task) && task.status !== 'rolling_back';
   return (
     <div class="stack">
@@ -51,21 +48,20 @@ export function Progress({ task, step, reload }: Props): VNode | null {
         </p>
       </div>
       {/* Above the failures, so that it does not move away from the pointer as they come. */}
-      {canStop && (
+      {isRunning && offer && (
         <>
-          {rollbackChoice}
           <div class="row">
-            <Button guarded disabled={act.isBusy} onPress={() => act.run(() => cancel())}>
+            <Button guarded isBusy={isBusy} onPress={() => cancel()}>
               Stop now
             </Button>
-            <small>Calls under way end. No other begins, and the task stops.</small>
           </div>
+          {rollbackChoice}
+          <LeadsTo offer={offer} title="If you stop it" />
         </>
       )}
       {answer}
-      <Failure refusal={act.failure} />
       {set.failures.length > 0 && (
-        <Notice tone="bad" title={canStop ? 'Failures so far' : 'Failures'}>
+        <Notice tone="bad" title={isRunning ? 'Failures so far' : 'Failures'}>
           <Remarks
             remarks={set.failures.map(({ key, message }) => ({ key, notes: [message] }))}
             more={counts.failed - set.failures.length}

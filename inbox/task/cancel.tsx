@@ -1,10 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CancelOptions } from '../../core/api/inputs.ts';
-import type { CancelResult, TaskView } from '../../core/api/views.ts';
-import { Notice } from '../parts/notice.tsx';
+import type { Offer } from '../../core/api/outlook.ts';
+import type { CancelResult } from '../../core/api/views.ts';
+import { waysOf } from '../../core/view/offers.ts';
+import { useAct } from '../act.ts';
+import { Notice, Refused } from '../parts/notice.tsx';
+import { useWay } from '../parts/offer.tsx';
 import { client } from '../session.ts';
-import { useRollback } from './rollback.tsx';
+import type { TaskProps } from './watch.ts';
 
 /** Only the server knows what a cancel stopped, so nothing is added to its words. */
 function Answer({ result }: { result: CancelResult | undefined }): VNode | null {
@@ -17,19 +20,30 @@ function Answer({ result }: { result: CancelResult | undefined }): VNode | null 
 }
 
 interface Cancelling {
-  /** Sends the choice about a rollback, unless `options` has one. */
-  cancel: (options?: CancelOptions) => Promise<void>;
+  /** Undefined if the viewer cannot stop anything. */
+  offer: Offer | undefined;
   rollbackChoice: VNode | null;
+  /** With a step, the answer is about that step. */
+  cancel: (step?: string) => void;
+  isBusy: boolean;
   /** Shown apart from the form, which is gone once the task stops. */
   answer: VNode;
 }
 
-export function useCancel(task: TaskView): Cancelling {
+export function useCancel({ task, outlook, reload }: TaskProps): Cancelling {
   const [result, setResult] = useState<CancelResult>();
-  const [rollback, rollbackChoice] = useRollback(task);
+  const { run, isBusy, failure } = useAct(reload);
+  const { offer, choice } = useWay(waysOf(outlook, 'cancel'));
   return {
-    cancel: async (options) => setResult(await client.cancel(task.id, { rollback, ...options })),
-    rollbackChoice,
-    answer: <Answer result={result} />,
+    offer,
+    rollbackChoice: choice,
+    cancel: (step) => run(async () => setResult(await client.cancel(task.id, { rollback: offer?.rollback, step }))),
+    isBusy,
+    answer: (
+      <>
+        <Answer result={result} />
+        <Refused refusal={failure} />
+      </>
+    ),
   };
 }

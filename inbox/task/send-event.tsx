@@ -1,21 +1,23 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { hasRole, isOwner } from '../../core/actor.ts';
-import type { TaskView } from '../../core/api/views.ts';
 import { complaintOf, readInput } from '../../core/plan/bounds.ts';
 import { jsonIn } from '../../core/values/json.ts';
+import { offerFor, whyClosed } from '../../core/view/offers.ts';
 import { useAct } from '../act.ts';
 import { Button } from '../parts/button.tsx';
 import { Field } from '../parts/field.tsx';
-import { Failure } from '../parts/notice.tsx';
-import { client, useSession } from '../session.ts';
+import { Refused } from '../parts/notice.tsx';
+import { LeadsTo } from '../parts/offer.tsx';
+import { client } from '../session.ts';
+import type { TaskProps } from './watch.ts';
 
-interface Props {
-  task: TaskView;
-  reload: () => void;
-}
-
-function EventForm({ task, name, step, reload }: Props & { name: string; step: string | undefined }): VNode {
+function EventForm({
+  task,
+  outlook,
+  name,
+  step,
+  reload,
+}: TaskProps & { name: string; step: string | undefined }): VNode {
   const [text, setText] = useState('');
   const act = useAct(reload);
   const complaint =
@@ -29,30 +31,30 @@ function EventForm({ task, name, step, reload }: Props & { name: string; step: s
       </h2>
       <Field
         label="Its data, as JSON (optional)"
-        hint="Needed if a later step refers to it. The task goes on as soon as the event is sent."
+        hint="Needed if a later step refers to it."
         complaint={complaint}
         rows={2}
         value={text}
         onValue={setText}
       />
+      <LeadsTo offer={offerFor(outlook, 'send_event')} title="If you send it" />
       <div class="pair">
-        <Button guarded disabled={act.isBusy || complaint !== undefined} onPress={send}>
+        <Button guarded disabled={complaint !== undefined} isBusy={act.isBusy} onPress={send}>
           Send the event
         </Button>
       </div>
-      <Failure refusal={act.failure} />
+      <Refused refusal={act.failure} />
     </section>
   );
 }
 
 /** While the task waits for an event. */
-export function SendEvent({ task, reload }: Props): VNode | null {
-  const { principal } = useSession();
+export function SendEvent(props: TaskProps): VNode | null {
+  const { task, outlook } = props;
   const name = task.held_up?.event;
   if (name === undefined) return null;
-  const isOwn = isOwner(principal, { user: task.user, requestedBy: task.requested_by });
-  if (principal.kind === 'agent' || !(isOwn || hasRole(principal, 'operator')))
-    return <p class="muted">The task's user, its submitter or an operator can send the event.</p>;
+  if (!offerFor(outlook, 'send_event'))
+    return <p class="muted">You cannot send the event. {whyClosed(outlook, 'send_event')}</p>;
   const step = task.plan.steps.find(({ status }) => status === 'waiting')?.id;
-  return <EventForm key={step} task={task} name={name} step={step} reload={reload} />;
+  return <EventForm key={step} {...props} name={name} step={step} />;
 }

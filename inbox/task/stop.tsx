@@ -1,41 +1,39 @@
 import type { VNode } from 'preact';
-import { hasEnded, type TaskView } from '../../core/api/views.ts';
-import { useAct } from '../act.ts';
+import type { TaskView } from '../../core/api/views.ts';
 import { Button } from '../parts/button.tsx';
-import { Failure } from '../parts/notice.tsx';
+import { LeadsTo } from '../parts/offer.tsx';
 import { useCancel } from './cancel.tsx';
+import type { TaskProps } from './watch.ts';
 
-function isUndoing({ status, request }: TaskView): boolean {
-  return status === 'rolling_back' || request?.kind === 'undo_failed' || request?.phase === 'undo';
+function wordsFor({ status, request }: TaskView): [fold: string, button: string] {
+  const isUndoing = status === 'rolling_back' || request?.kind === 'undo_failed' || request?.phase === 'undo';
+  return isUndoing ? ['Stop undoing', 'Stop the undos'] : ['Stop this task', 'Cancel the task'];
 }
 
-/** Cancels a task outside a cancel window, or stops its undos. */
-export function Stop({ task, reload }: { task: TaskView; reload: () => void }): VNode {
-  const act = useAct(reload);
-  const { cancel, rollbackChoice, answer } = useCancel(task);
-  const undoing = isUndoing(task);
+/** Cancels a task, or stops its undos. With `isHidden` only the answer to that stays. */
+export function Stop(props: TaskProps & { isHidden?: boolean }): VNode {
+  const { offer, rollbackChoice, cancel, isBusy, answer } = useCancel(props);
+  // All that a cancel can still do to a task that is stopping is to have it rolled back.
+  const isRollback = offer?.rollback === true && rollbackChoice === null;
+  const [fold, button] = isRollback ? ['Roll back as well', 'Roll back'] : wordsFor(props.task);
   return (
     <>
-      {!hasEnded(task) && task.status !== 'staged' && (
-        <details key={undoing}>
-          <summary>{undoing ? 'Stop undoing' : 'Stop this task'}</summary>
+      {offer && !props.isHidden && (
+        <details key={fold}>
+          <summary>{fold}</summary>
+          {/* The button comes first, so that it stays where it is while the rest changes with every step. */}
           <div class="card stack">
-            <p>
-              {undoing
-                ? 'This stops the undos that a person asked for and that have not begun.'
-                : 'This stops the steps that have not begun.'}
-            </p>
-            {!undoing && rollbackChoice}
             <div class="pair">
-              <Button disabled={act.isBusy} onPress={() => act.run(() => cancel(undoing ? { rollback: false } : {}))}>
-                {undoing ? 'Stop the undos' : 'Cancel the task'}
+              <Button isBusy={isBusy} onPress={() => cancel()}>
+                {button}
               </Button>
             </div>
+            {rollbackChoice}
+            <LeadsTo offer={offer} title="If you do" />
           </div>
         </details>
       )}
       {answer}
-      <Failure refusal={act.failure} />
     </>
   );
 }

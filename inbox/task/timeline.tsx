@@ -1,41 +1,42 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { StepView } from '../../core/api/steps.ts';
-import type { TaskView } from '../../core/api/views.ts';
 import { describeComparison } from '../../core/plan/comparison.ts';
 import { ASK } from '../../core/tool/ask.ts';
 import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { describeExpect, gateOf, KEPT } from '../../core/view/words.ts';
+import { describeExpect, describeStatus, gateOf, KEPT } from '../../core/view/words.ts';
 import { TierBadge } from '../parts/badge.tsx';
 import { Content, Flags, Unverified } from '../parts/content.tsx';
 import { Facts } from '../parts/facts.tsx';
 import { GateWords } from '../parts/gate.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import type { Tone } from '../parts/notice.tsx';
+import { localTime } from '../parts/time.tsx';
 import { Value } from '../parts/value.tsx';
-import { taskLink } from '../route.ts';
+import { requestLink, taskLink } from '../route.ts';
 import { LiveItems } from '../set/live.tsx';
 import { Progress } from '../set/progress.tsx';
+import { FEW_STEPS } from './overview.tsx';
+import type { TaskProps } from './watch.ts';
 
-type Look = [words: string, tone: Tone, icon?: IconName];
+type Look = [tone: Tone, icon?: IconName];
 
 const LOOKS: Partial<Record<StepView['status'], Look>> = {
-  pending: ['Not yet run', 'plain'],
-  awaiting_confirmation: ['Waiting for a person', 'warn'],
-  waiting: ['Waiting', 'info', 'clock'],
-  staged: ['Staged', 'warn', 'clock'],
-  applying: ['Running', 'info', 'next'],
-  done: ['Done', 'good', 'check'],
-  undone: ['Undone', 'info', 'undo'],
-  failed: ['Failed', 'bad', 'cross'],
-  denied: ['Denied', 'bad', 'cross'],
-  unknown: ['Outcome unknown', 'bad', 'alert'],
-  undo_failed: ['Undo failed', 'bad', 'alert'],
-  rejected: ['Rejected', 'plain', 'cross'],
-  expired: ['Expired', 'plain', 'cross'],
-  cancelled: ['Cancelled', 'plain', 'cross'],
-  skipped: ['Skipped', 'plain', 'dash'],
+  awaiting_confirmation: ['warn'],
+  waiting: ['info', 'clock'],
+  staged: ['warn', 'clock'],
+  applying: ['info', 'next'],
+  done: ['good', 'check'],
+  undone: ['info', 'undo'],
+  failed: ['bad', 'cross'],
+  denied: ['bad', 'cross'],
+  unknown: ['bad', 'alert'],
+  undo_failed: ['bad', 'alert'],
+  rejected: ['plain', 'cross'],
+  expired: ['plain', 'cross'],
+  cancelled: ['plain', 'cross'],
+  skipped: ['plain', 'dash'],
 };
 
 function StepDetails({ step }: { step: StepView }): VNode {
@@ -58,7 +59,7 @@ function StepDetails({ step }: { step: StepView }): VNode {
           ['Why', step.tier >= 3 && step.why],
           ['Rules', step.verdict.rules.join(', ')],
           ['Attempts', step.attempts > 1 && step.attempts],
-          ['Follow-up', step.follow_up && <a href={taskLink(step.follow_up)}>{step.follow_up}</a>],
+          ['Follow-up', step.follow_up && <a href={taskLink(step.follow_up)}>Go to its task</a>],
         ]}
       />
       {step.result !== null && !step.set && (
@@ -74,17 +75,30 @@ function StepDetails({ step }: { step: StepView }): VNode {
   );
 }
 
-function lookOf({ status, counts, blocked_by: blocker }: StepView): Look {
+function lookOf(step: StepView): [words: string, ...Look] {
+  const { status, counts, undoing, blocked_by: blocker } = step;
+  if (undoing === 'queued' || undoing === 'running') return [describeStatus(step), 'info', 'undo'];
   if (status === 'done' && counts?.failed) return ['Partly done', 'warn', 'alert'];
-  return LOOKS[status] ?? [`Waits for step ${blocker}`, 'plain'];
+  return [blocker === null ? describeStatus(step) : `Waits for step ${blocker}`, ...(LOOKS[status] ?? ['plain'])];
 }
 
-interface Props {
-  task: TaskView;
-  reload: () => void;
+/** Who let it run. */
+function Approval({ step: { approval, edited_by: editors } }: { step: StepView }): VNode | null {
+  if (!approval && editors.length === 0) return null;
+  return (
+    <p class="meta">
+      {editors.length > 0 && `Edited by ${editors.join(', ')}. `}
+      {approval && (
+        <>
+          <a href={requestLink(approval.request)}>Approved by {approval.by.join(', ')}</a>, {localTime(approval.at)}
+        </>
+      )}
+    </p>
+  );
 }
 
-function Step({ task, step, reload }: Props & { step: StepView }): VNode {
+function Step(props: TaskProps & { step: StepView }): VNode {
+  const { task, step } = props;
   const [isOpen, setOpen] = useState(false);
   const [words, tone, icon] = lookOf(
     step.status === 'applying' && !step.set && task.status === 'waiting' ? { ...step, status: 'waiting' } : step,
@@ -99,6 +113,7 @@ function Step({ task, step, reload }: Props & { step: StepView }): VNode {
       <div class="step">
         <h3>{visibleLine(step.summary)}</h3>
         <p class="row meta">
+          <span>Step {step.step}</span>
           {!isAsk && !step.wait && <TierBadge tier={step.tier} />}
           <strong class={`ink ${tone}`}>{words}</strong>
           {isAhead && !step.wait && (isAsk ? <span>A person answers</span> : <GateWords gate={gateOf(step)} />)}
@@ -108,8 +123,9 @@ function Step({ task, step, reload }: Props & { step: StepView }): VNode {
           )}
           <code>{step.set ? [...new Set(step.set.calls.map(({ tool }) => tool))].join(', ') : step.tool}</code>
         </p>
+        <Approval step={step} />
         {step.message && <p class="text">{step.message}</p>}
-        {step.set && <Progress task={task} step={step} reload={reload} />}
+        {step.set && <Progress {...props} />}
         <Flags flags={step.flags} title={count(step.flags.length, 'flag')} />
         <LiveItems task={task.id} step={step} />
         <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
@@ -123,19 +139,30 @@ function Step({ task, step, reload }: Props & { step: StepView }): VNode {
   );
 }
 
-export function Timeline({ task, reload }: Props): VNode {
-  const { steps } = task.plan;
+export function Timeline(props: TaskProps): VNode {
+  const { status, plan } = props.task;
+  const [isOpen, setOpen] = useState(false);
+  const list = (): VNode => (
+    <ol class="timeline">
+      {plan.steps.map((step) => (
+        <Step key={step.id} {...props} step={step} />
+      ))}
+    </ol>
+  );
   return (
     <section class="card stack" aria-label="Plan">
       <h2>Plan</h2>
-      {steps.length === 0 && (
-        <p class="muted">{task.status === 'planning' ? 'It is being made.' : 'It has no steps.'}</p>
+      {plan.steps.length === 0 && (
+        <p class="muted">{status === 'planning' ? 'It is being made.' : 'It has no steps.'}</p>
       )}
-      <ol class="timeline">
-        {steps.map((step) => (
-          <Step key={step.id} task={task} step={step} reload={reload} />
-        ))}
-      </ol>
+      {plan.steps.length > FEW_STEPS ? (
+        <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+          <summary>All {plan.steps.length} steps</summary>
+          {isOpen && list()}
+        </details>
+      ) : (
+        list()
+      )}
     </section>
   );
 }

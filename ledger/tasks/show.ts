@@ -19,7 +19,7 @@ import { prepared } from '../drivers/queries.ts';
 import { loadLarge, rowsOf, withLarge } from '../large/load.ts';
 import { openRow } from '../large/rows.ts';
 import type { Ledger } from '../ledger.ts';
-import { loadStep, loadTask, readTask, type Head } from './store.ts';
+import { loadStep, loadTask, readTask, readUnlessDamaged, type Head } from './store.ts';
 
 const selectHead = prepared((db, { id }: { id: string }) =>
   db.selectFrom('tasks').select(['status', 'head']).where('id', '=', id),
@@ -68,15 +68,30 @@ function pageOfItems<Listed extends Pick<ShownRow, 'key' | 'position' | 'status'
   return fillPage(rows, found.slice(0, limit), async (each) => itemView(await load(each)));
 }
 
-export async function showRequest(ledger: Ledger, request: Request, now: number): Promise<RequestView> {
+/** Format 1 stored no context. A closed request about a call gets none, since an edit may have changed that call. */
+async function completed(ledger: Ledger, request: Request): Promise<Request> {
   const { shown, kind, status } = request;
   await loadLarge(ledger, [request]);
-  // Format 1 stored no context. A closed request about a call gets none, since an edit may have changed that call.
   const lacksContext = !shown.context && (kind === 'plan' || status === 'open');
   const { task } = lacksContext ? await readTask(ledger, shown.task) : {};
-  if (!task || task.erasure) return requestView(request, now);
+  if (!task || task.erasure) return request;
   await loadLarge(ledger, task.steps);
-  return requestView({ ...request, shown: withContext(task, kind, shown) }, now);
+  return { ...request, shown: withContext(task, kind, shown) };
+}
+
+export async function showRequest(ledger: Ledger, request: Request, now: number): Promise<RequestView> {
+  return requestView(await completed(ledger, request), now);
+}
+
+/** For one that is read by itself. If it is closed, its task is read too, to say what followed. */
+export async function showOneRequest(ledger: Ledger, request: Request, now: number): Promise<RequestView> {
+  const whole = await completed(ledger, request);
+  const task = request.status === 'open' ? undefined : (await readUnlessDamaged(ledger, request.shown.task))?.task;
+  return withLarge(
+    ledger,
+    () => (task ? rowsOf(task) : []),
+    () => requestView(whole, now, task),
+  );
 }
 
 /** However many steps the task has, this reads the rows of two at most. */

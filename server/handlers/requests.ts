@@ -19,7 +19,7 @@ import { loadLarge } from '../../ledger/large/load.ts';
 import { insertGrant } from '../../ledger/policy/grants.ts';
 import { listRequests } from '../../ledger/tasks/list-requests.ts';
 import { loadRequest } from '../../ledger/tasks/requests.ts';
-import { showRequest, showRequestItems, showTask } from '../../ledger/tasks/show.ts';
+import { showOneRequest, showRequest, showRequestItems, showTask } from '../../ledger/tasks/show.ts';
 import { vetted } from '../../ledger/tasks/vet.ts';
 import { actingAs, maySee, read, tell, viewerOf, visibleTask, type Caller } from './caller.ts';
 import { afterEdit, afterLeavingOut } from './edits.ts';
@@ -48,7 +48,7 @@ export function requestRoutes(
     }) as Routes['requests'],
     async request(id, options) {
       const { request, now } = await visibleRequest(await actingAs(caller, read(readerSchema, options)), id);
-      return showRequest(ledger, request, now);
+      return showOneRequest(ledger, request, now);
     },
     async requestItems(id, filter) {
       const query = read(itemQuerySchema, filter);

@@ -1,4 +1,5 @@
 import * as inputs from '../../core/api/inputs.ts';
+import { outlookOptionsSchema } from '../../core/api/outlook.ts';
 import type { TaskStatus, TaskView } from '../../core/api/views.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import { mayCall } from '../../core/policy/agents.ts';
@@ -13,6 +14,7 @@ import { powersIn } from '../../ledger/policy/agents.ts';
 import type { Change } from '../../ledger/tasks/changes.ts';
 import { listSummaries, listTasks } from '../../ledger/tasks/list.ts';
 import { taskAhead } from '../../ledger/tasks/locks.ts';
+import { showOutlook } from '../../ledger/tasks/outlook.ts';
 import { showItems, showTask } from '../../ledger/tasks/show.ts';
 import { readTask, readUnlessDamaged } from '../../ledger/tasks/store.ts';
 import { submit, type Stored } from '../../ledger/tasks/submit.ts';
@@ -29,6 +31,7 @@ type TaskRoutes = Pick<
   | 'tasks'
   | 'task'
   | 'events'
+  | 'outlook'
   | 'cancel'
   | 'release'
   | 'undo'
@@ -114,6 +117,11 @@ export function taskRoutes(caller: Caller): TaskRoutes {
     },
     events: ((query: unknown, signal?: AbortSignal) =>
       changedTasks(caller, read(inputs.eventQuerySchema, query), signal)) as TaskRoutes['events'],
+    async outlook(id, options) {
+      const { on_behalf_of, ...ticked } = read(outlookOptionsSchema, options);
+      const acting = await actingAs(caller, { on_behalf_of });
+      return showOutlook(ledger, (await visibleTask(acting, id)).task, acting.actor, ticked);
+    },
     async cancel(id, options) {
       const { rollback, step, ...delegation } = read(inputs.cancelSchema, options);
       const outcome = await tell(await actingAs(caller, delegation), id, { type: 'cancel', rollback, step });

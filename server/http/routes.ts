@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Routes } from '../../client/client.ts';
 import { auditRecordSchema, auditVerificationSchema } from '../../core/api/audit.ts';
 import * as inputs from '../../core/api/inputs.ts';
+import { outlookOptionsSchema, outlookSchema } from '../../core/api/outlook.ts';
 import * as policyViews from '../../core/api/policy-views.ts';
 import { requestSummarySchema, taskSummarySchema } from '../../core/api/summaries.ts';
 import { requestViewSchema } from '../../core/api/requests.ts';
@@ -69,6 +70,12 @@ const ROUTES: Record<keyof Routes, Route> = {
     input: inputs.eventQuerySchema,
     output: task,
     brief: taskSummarySchema,
+  },
+  outlook: {
+    at: 'POST /v1/tasks/{id}/outlook',
+    summary: 'Learn which actions on a task are open to the caller, and what each would lead to. It changes nothing',
+    input: outlookOptionsSchema,
+    output: outlookSchema,
   },
   cancel: {
     at: 'POST /v1/tasks/{id}/cancel',

@@ -3,7 +3,6 @@ import { askEdit } from '../../cli/follow/ask-edit.ts';
 import { askDecision, askPhrase, type Lookups } from '../../cli/follow/ask.ts';
 import type { Prompts, Typed } from '../../cli/follow/prompts.ts';
 import type { RequestView } from '../../core/api/requests.ts';
-import type { TaskView } from '../../core/api/views.ts';
 
 /** Picks the choices with these labels, and types what `type` makes of the text on offer. A complaint is thrown. */
 function person(labels: string[], type: (initial: string) => string): Prompts {
@@ -44,7 +43,9 @@ test('a value with a hidden character is offered for editing with that spelt out
     expect(initial).not.toContain('\u200b');
     return initial.replace('noon', 'one');
   });
-  expect(await askDecision({} as TaskView, request, editor, new Map(), lookups)).toEqual({
+  const offer = { action: 'edit' as const, stops: false, undoes: [], leads_to: [], warnings: [] };
+  const outlook = { version: 1, request: 'r', open: [offer], closed: [] };
+  expect(await askDecision({ request, outlook, ask: editor, typed: new Map(), lookups })).toEqual({
     action: 'edit',
     step: 'mail',
     parameters: { subject: 'Lunch\u200b at one' },

@@ -75,6 +75,14 @@ test('a value that is too long to mask quickly is said to have changed, and is n
 test.each([
   ['$480', '480.00 USD', true],
   ['480.00', '480.00 USD', true],
+  ['480,00', '480.00 USD', true],
+  ['1.480,50 €', '1480.50 EUR', true],
+  ['1 480,50', '1480.50 EUR', true],
+  ['1,480', '1480.00 USD', true],
+  ['４８０', '480.00 USD', true],
+  ['48,00', '480.00 USD', false],
+  ['4,80', '480.00 USD', false],
+  ['480,00', '48000.00 USD', false],
   ['480 EUR', '480.00 USD', false],
   ['$5', 'usd5', false],
 ])('typing %s for the phrase %s is accepted: %s', (typed, phrase, isAccepted) => {

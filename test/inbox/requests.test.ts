@@ -145,7 +145,7 @@ test('a plan is reviewed, and its question answered, with nothing chosen beforeh
   const page = await world.open(`/requests/${id}`);
   await says(page, '{{pick.choice}}', 'Plan');
   await button(page, 'Start the plan').click();
-  await page.getByRole('link', { name: 'Which order?' }).click();
+  await page.getByRole('link', { name: 'Which order?', exact: true }).click();
   await says(page, 'right', 'Decision');
   expect(await page.getByRole('radio', { checked: true }).count()).toBe(0);
   await page.getByLabel('right').check();

@@ -72,7 +72,8 @@ test('an approver finds the odd item, leaves it out and approves the new total i
   expect(await approve.isDisabled()).toBe(true);
   await page.getByLabel('To approve, type').fill('120');
   await approve.click();
-  for (const text of ['Approved by ann', '11 done, 1 failed, 1 left out', 'Partly completed']) await says(page, text);
+  for (const text of ['Approved by ann', '11 done, 1 failed, 1 left out', 'The task: partly completed'])
+    await says(page, text);
   expect(provider.effects('pay.')).toHaveLength(11);
   expect(provider.calls('pay.<b>')).toEqual([]);
   await go(page, 'tasks');

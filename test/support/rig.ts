@@ -14,10 +14,12 @@ import { decisionSchema, type Decision } from '../../core/api/inputs.ts';
 import type { OutsideCommand } from '../../core/task/commands.ts';
 import { stepNamed } from '../../core/task/focus.ts';
 import { checkSubmission } from '../../core/task/intake/submission.ts';
+import type { Ticked } from '../../core/task/trials.ts';
 import { parseDuration } from '../../core/values/duration.ts';
 import type { Config, Plan, Tool } from '../../index.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { run } from '../../ledger/run.ts';
+import { showOutlook } from '../../ledger/tasks/outlook.ts';
 import { showItems, showTask } from '../../ledger/tasks/show.ts';
 import { readTask } from '../../ledger/tasks/store.ts';
 import { submit } from '../../ledger/tasks/submit.ts';
@@ -104,6 +106,7 @@ export async function play(written: Plan | string, { policy, planner, tools = []
     tell,
     /** Moves the ledger's clock on, and does what is then due. */
     pass: (span: string) => ((aheadMs += parseDuration(span)!), drive()),
+    outlook: async (actor = ANN, ticked: Ticked = {}) => showOutlook(ledger, (await read()).task, actor, ticked),
     request: async () => (await view()).request!,
     answer: async (decision: Decision, actor = ANN) => {
       const request = (await read()).task.request?.id ?? '';

@@ -1,6 +1,7 @@
 // What a request shows around its calls: amounts, a plan's terms, and whose task it is. Its digest covers none of this.
 import { maskText } from '../../mask/mask.ts';
 import type { RequestKind, Shown, ShownAttempt, ShownItem, ShownPlan, StepTerms } from '../../stored/request.ts';
+import { sameJson, valueAt } from '../../values/json.ts';
 import { iso } from '../../values/time.ts';
 import { itemOf } from '../content/item.ts';
 import { knownAfter } from '../content/references.ts';
@@ -40,7 +41,19 @@ function completed(task: Task, item: ShownItem, batches: Batches | undefined): S
   const step = stepAt(task, item.position - 1);
   const money = step.call?.facts.amount;
   const terms = batches && termsOf(task, step, batches.get(step.batch) ?? []);
-  return { ...item, ...(money && { money }), ...(terms && { terms }) };
+  const edited = editOf(step);
+  return { ...item, ...(money && { money }), ...(terms && { terms }), ...(edited && { edited }) };
+}
+
+function editOf(step: Step): ShownItem['edited'] {
+  const { editedFrom: old, editedBy: by = [], call } = step;
+  if (old === null || call === null) return undefined;
+  const hidden = maskerOf(step)(old);
+  const names = Object.keys({ ...old, ...call.parameters });
+  const changed = names.filter(
+    (name) => !sameJson(valueAt(old, [name]) ?? null, valueAt(call.parameters, [name]) ?? null),
+  );
+  return { by, was: changed.map((name) => ({ name, value: valueAt(hidden, [name]) })) };
 }
 
 function termsOf(task: Task, step: Step, batch: string[]): StepTerms {

@@ -41,7 +41,10 @@ export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Sho
     message,
   }));
   const flags = isGate ? distinct([...forecast, ...steps.flatMap((step) => flagsOf(task, step))]) : [];
-  const reasons = steps.flatMap((step) => (step.reason && kind !== 'plan' ? [maskerOf(step)(step.reason)] : []));
+  // The requester's reason was for the values that they gave, so it does not stand beside those of an editor.
+  const reasons = steps.flatMap((step) =>
+    step.reason && kind !== 'plan' && step.editedFrom === null ? [maskerOf(step)(step.reason)] : [],
+  );
   return withContext(task, kind, {
     task: task.id,
     user: task.user,

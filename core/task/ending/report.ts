@@ -5,7 +5,7 @@ import { maskText } from '../../mask/mask.ts';
 import { formatTotal } from '../../values/money.ts';
 import { count, listed, sentence } from '../../values/prose.ts';
 import { explain, keptTooLong } from '../explain.ts';
-import { currentSteps, isPartial } from '../focus.ts';
+import { currentSteps, isPartial, isUndone } from '../focus.ts';
 import { pagesOf } from '../pages.ts';
 import { callsOf, cameToNothing, countsOf, hasTagged, keyOf, stands, statusOfItem, tagged } from '../standing.ts';
 import type { Ending, Item, Step, Task } from '../types.ts';
@@ -71,7 +71,7 @@ export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Re
     )
     .map(({ id }) => id);
   const offered = undoIsOnOffer && ending.reason !== 'completed' ? undoableSteps(task).map(({ id }) => id) : [];
-  const partial = isPartial(task);
+  const [partial, allUndone] = [isPartial(task), isUndone(task)];
   const flawed = currentSteps(task)
     .filter((step) => cameToNothing(step) && !hasTagged(task, step, 'flawed'))
     .map(({ id }) => id);
@@ -81,15 +81,23 @@ export function reportOf(task: Task, ending: Ending, undoIsOnOffer: boolean): Re
     ending.unplanned !== undefined && sentence(maskText(ending.unplanned)),
     task.locks?.undoGaveUp === true && `Its undo was not made, because ${keptTooLong(task.locks)}.`,
     lists.undone.length > 0 && `Undone: ${listed(lists.undone, MOST_NAMED)}.`,
+    allUndone && 'Nothing that it did stands.',
     spared.length > 0 && `Kept, as the plan says: ${listed(spared, MOST_NAMED)}.`,
     pinned.length > 0 &&
       `Left standing, because ${spared.length > 0 ? 'a kept or irreversible' : 'an irreversible'} step depends on it: ${listed(pinned, MOST_NAMED)}.`,
   ];
   const advice = [instead, offered.length > 0 && `Undo is on offer for ${listed(offered, MOST_NAMED)}.`];
+  const wasUndoneLater = allUndone && ending.reason === 'completed';
+  const lead = wasUndoneLater
+    ? 'The task ran, and was then undone.'
+    : partial
+      ? 'The task is complete only in part.'
+      : message;
   return {
     reason: ending.reason,
     partial,
-    message: [partial ? 'The task is complete only in part.' : message, ...more].filter(Boolean).join(' '),
+    all_undone: allUndone,
+    message: [lead, ...more].filter(Boolean).join(' '),
     instead: advice.filter(Boolean).join(' ') || null,
     ...lists,
   };

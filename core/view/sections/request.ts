@@ -8,6 +8,7 @@ import type { RequestFields } from '../request.ts';
 import { defaultOf, labelsOf, NO_UNDO, REQUEST_TITLES, TROUBLES } from '../words.ts';
 import { describeTurns } from './approvers.ts';
 import { contentSections } from './content.ts';
+import { outcomeOf } from './outcome.ts';
 import { factsOf, flagsOf, reasonOf, stake } from './parts.ts';
 import { planOf } from './plan.ts';
 import { setSections } from './set.ts';
@@ -88,9 +89,23 @@ function callsOf(request: RequestFields): Section[] {
       ...(isBatch ? [] : window),
     ];
     const caption = isBatch ? { summary: item.summary, place: placeOf(item, request) } : null;
-    return { kind: 'call', caption, sections: () => [{ kind: 'stakes', stakes }, ...contentSections(item)] };
+    return {
+      kind: 'call',
+      caption,
+      sections: () => [...editOf(item), { kind: 'stakes', stakes }, ...contentSections(item)],
+    };
   });
   return shared.length > 0 ? [{ kind: 'stakes', stakes: shared }, ...calls] : calls;
+}
+
+function editOf({ edited }: RequestItem): Section[] {
+  if (!edited) return [];
+  const details = edited.was.map(({ name, value }) => ({
+    label: name,
+    value: value === undefined ? 'Not set' : asText(value),
+  }));
+  const label = `Edited${edited.by.length > 0 ? ` by ${edited.by.join(', ')}` : ''}. Before that`;
+  return details.length > 0 ? [{ kind: 'details', label, details, isAside: true }] : [];
 }
 
 function restOf(option: Json, label: string): string {
@@ -114,13 +129,13 @@ function aboutOf(request: RequestFields, why: string[]): Section {
   const isOpen = request.status === 'open';
   const attempts = request.attempts.map((attempt) => ({ at: attempt.at, text: describeAttempt(attempt) }));
   const facts = factsOf([
-    ['Why you are asked', why],
+    [isOpen ? 'Why you are asked' : 'Why it was asked', why],
     // A request from an earlier release has them only in words.
     ['Earlier attempts', attempts.length > 0 ? attempts : request.earlier_attempts],
     ['If a later step fails', request.if_later_failure],
     ['Limits', request.limits],
     [kind === 'question' ? 'To be answered by' : 'Approval by', describeTurns(request)],
-    [isOpen ? 'Approved so far by' : 'Approved by', request.votes.join(', ')],
+    ['Approved so far by', isOpen ? request.votes.join(', ') : null],
     ['Agent', request.agent],
     // A review's summary has the description already.
     ['Task', { task, text: kind === 'plan' ? '' : request.task_description }],
@@ -131,8 +146,9 @@ function aboutOf(request: RequestFields, why: string[]): Section {
   return { kind: 'about', facts };
 }
 
-function endOf({ status, decision, actions, phrase, recommended, flags }: RequestFields): Section {
-  if (status !== 'open') return { kind: 'outcome', status, decision };
+function endOf(request: RequestFields): Section {
+  const { status, actions, phrase, recommended, flags } = request;
+  if (status !== 'open') return outcomeOf(request);
   // In a terminal or a chat, the flags may have scrolled out of sight by now.
   const advice = recommended === 'reject' ? `reject (see the ${flags.length === 1 ? 'flag' : 'flags'} above)` : null;
   return { kind: 'prompt', actions, phrase, advice };

@@ -3,7 +3,7 @@
 //
 // Text in a section is anybody's, and is not yet made safe for any medium. Whatever takes reading a large value is
 // behind a function, so that a notice can walk the list inside a transaction.
-import type { Difference, RequestItem, RequestView } from '../../api/requests.ts';
+import type { Difference, RequestItem } from '../../api/requests.ts';
 import type { SetReview } from '../../api/sets.ts';
 import type { StepView } from '../../api/steps.ts';
 import type { Form } from '../../tool/form.ts';
@@ -69,7 +69,8 @@ export type Details = RequestItem['details'];
 /** The exact content of a call. */
 export type Content =
   | { kind: 'message'; label: string; headers: Details; body: string; rest: Details }
-  | { kind: 'details'; label: string; details: Details }
+  /** With `isAside` they are not part of the call, so even a medium with no captions must give their label. */
+  | { kind: 'details'; label: string; details: Details; isAside?: true }
   | { kind: 'diff'; label: string; diff: string }
   | {
       kind: 'parameters';
@@ -112,4 +113,4 @@ export type Section =
   /** The last section of an open request. */
   | { kind: 'prompt'; actions: string[]; phrase: string | null; advice: string | null }
   /** The last section of any other. */
-  | { kind: 'outcome'; status: RequestView['status']; decision: RequestView['decision'] };
+  | { kind: 'outcome'; title: string; facts: Fact[] };
