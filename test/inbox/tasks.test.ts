@@ -99,7 +99,7 @@ test('history is paged, exported whole with no formula in it, and verified', asy
   await page.getByRole('link', { name: 'Its history' }).click();
   const rows = () => page.locator('tbody tr').count();
   await expect.poll(rows).toBe(50);
-  expect(await page.locator('tbody tr').first().innerText()).toContain('Task ended');
+  expect(await page.locator('tbody tr').first().innerText()).toContain('The task completed.');
 
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export CSV').click()]);
   const exported = parse<Record<string, string>>(readFileSync(await download.path()), { columns: true });
