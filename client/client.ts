@@ -24,7 +24,7 @@ import type { Outlook, OutlookOptions } from '../core/api/outlook.ts';
 import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/api/policy-views.ts';
 import type { RequestView } from '../core/api/requests.ts';
 import type { ItemView } from '../core/api/sets.ts';
-import type { AsSummary, RequestSummary, TaskSummary } from '../core/api/summaries.ts';
+import type { AsSummary, CountedPage, RequestSummary, TaskSummary } from '../core/api/summaries.ts';
 import type { CallResult, CancelResult, Page, Revealed, TaskView, ToolView } from '../core/api/views.ts';
 import type { Call, Submission } from '../core/plan/schema.ts';
 import type { AnyConfig, RecipeName, ToolName, ToolResult } from '../core/typed/config.ts';
@@ -55,9 +55,9 @@ export interface Routes {
   /** The items of the set that is this step, in its order, as they are now. */
   items(id: string, step: string, filter?: ItemFilter): Promise<Page<ItemView>>;
   /** Oldest first, each in brief. */
-  requests(filter: RequestFilter & AsSummary): Promise<Page<RequestSummary>>;
+  requests(filter: RequestFilter & AsSummary): Promise<CountedPage<RequestSummary>>;
   /** Oldest first. */
-  requests(filter?: RequestFilter): Promise<Page<RequestView>>;
+  requests(filter?: RequestFilter): Promise<CountedPage<RequestView>>;
   request(id: string, options?: Reader): Promise<RequestView>;
   /** The items that a request about a set shows, as they were when it opened. */
   requestItems(id: string, filter?: ItemFilter): Promise<Page<ItemView>>;

@@ -5,7 +5,7 @@ import { auditRecordSchema, auditVerificationSchema } from '../../core/api/audit
 import * as inputs from '../../core/api/inputs.ts';
 import { outlookOptionsSchema, outlookSchema } from '../../core/api/outlook.ts';
 import * as policyViews from '../../core/api/policy-views.ts';
-import { requestSummarySchema, taskSummarySchema } from '../../core/api/summaries.ts';
+import { requestSummarySchema, taskSummarySchema, totalSchema } from '../../core/api/summaries.ts';
 import { requestViewSchema } from '../../core/api/requests.ts';
 import { itemViewSchema } from '../../core/api/sets.ts';
 import * as views from '../../core/api/views.ts';
@@ -27,9 +27,9 @@ interface Route {
   refusals?: Code[];
 }
 
-function page(item: z.ZodType): z.ZodType {
+function page(item: z.ZodType, more: z.ZodRawShape = {}): z.ZodType {
   const next = z.string().nullable().describe('The `cursor` of the next page, or null on the last');
-  return z.object({ items: z.array(item), next }).meta({ id: `${item.meta()?.id}Page` });
+  return z.object({ items: z.array(item), next, ...more }).meta({ id: `${item.meta()?.id}Page` });
 }
 
 const task = views.taskViewSchema;
@@ -110,8 +110,8 @@ const ROUTES: Record<keyof Routes, Route> = {
     at: 'GET /v1/requests',
     summary: 'List requests, oldest first',
     input: inputs.requestQuerySchema,
-    output: page(requestViewSchema),
-    brief: page(requestSummarySchema),
+    output: page(requestViewSchema, { total: totalSchema }),
+    brief: page(requestSummarySchema, { total: totalSchema }),
     refusals: ['forbidden'],
   },
   request: {
