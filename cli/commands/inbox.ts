@@ -1,16 +1,15 @@
 import type { Client } from '../../client/client.ts';
-import { collect } from '../../core/api/pages.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { clientFor } from '../connect/connection.ts';
 import type { ClientOptions } from '../options/command.ts';
 import { findRequest } from '../options/decision.ts';
-import { print, printJson, show, showList } from '../process/output.ts';
+import { print, printJson, show } from '../process/output.ts';
 import { hintFor } from '../render/hint.ts';
-import { blocks, commands } from '../render/layout.ts';
-import { inboxLines } from '../render/lists.ts';
+import { blocks } from '../render/layout.ts';
 import { decisionLines, requestLines, revealedLines } from '../render/request.ts';
 import { heldUpLines } from '../render/task.ts';
+import { listRequests } from './list-requests.ts';
 
 interface Options extends ClientOptions {
   status: RequestView['status'];
@@ -42,13 +41,5 @@ export async function inbox(options: Options, id: string | undefined): Promise<v
   if (id !== undefined) return showOne(client, options, id);
   if (options.reveal)
     refuse('bad_request', '--reveal is for one request.', 'Give its id: belayer inbox REQUEST --reveal');
-  const { status, kind, task, user, limit } = options;
-  const filter = { status, kind, task, user };
-  if (options.json) return printJson(await collect((paging) => client.requests({ ...filter, ...paging }), limit));
-  const page = await collect((paging) => client.requests({ ...filter, ...paging, view: 'summary' }), limit);
-  showList(options, page, `No ${status} requests.`, (requests) => {
-    const named = requests.length === 1 ? requests[0]?.id : undefined;
-    const read = hintFor(options)('inbox', named ?? 'REQUEST');
-    return blocks(inboxLines(requests), commands([[`To read ${named ? 'it' : 'one'} in full`, read]]));
-  });
+  return listRequests(client, options);
 }

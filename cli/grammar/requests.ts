@@ -26,7 +26,12 @@ export const inbox: Command = clientCommand('inbox', {
   .addOption(new Option('--kind <kind>', 'only those of this kind').choices(REQUEST_KINDS))
   .option('--task <task>', "only this task's")
   .option('--user <user>', "only this user's")
-  .option('--limit <count>', 'at most this many, oldest first', wholeNumber(1), 50)
+  .option(
+    '--limit <count>',
+    'at most this many: open ones the most urgent first, others the oldest',
+    wholeNumber(1),
+    50,
+  )
   .action(act(() => import('../commands/inbox.ts'), 'inbox'));
 
 export const approve: Command = withTermOptions(
