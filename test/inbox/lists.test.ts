@@ -5,7 +5,7 @@ import type { Page } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
 import { faultsOf } from './faults.ts';
 import { step } from './shop.ts';
-import { button, says, useWorld } from './world.ts';
+import { button, heading, says, useWorld } from './world.ts';
 
 const world = useWorld();
 
@@ -204,4 +204,26 @@ test("the days that a person picks are their own, on either side of UTC's", asyn
       await expect.poll(() => page.getByRole('main').innerText()).toContain(found);
     }
   }
+});
+
+test('the next request is a link that goes on down the filtered inbox, and round to what was skipped', async () => {
+  for (const name of ['first', 'second', 'third']) await ask(name, 'next', [step('ship', name)]);
+  await ask('not-his', 'next', [step('label', 'not-his')]);
+  const page = await world.open('/?session=next', 'bob');
+  await row(page, 'Ship order second').click();
+  for (const [left, name] of [
+    [2, 'third'],
+    [1, 'first'],
+  ] as const) {
+    const decided = hash(page);
+    await button(page, 'Approve').click();
+    const next = row(page, 'Next request');
+    expect(await next.innerText()).toMatch(new RegExp(`${left} left under your filter[^]*Ship order ${name}`));
+    expect(hash(page)).toBe(decided);
+    expect(await faultsOf(page, 'lists-next')).toEqual([]);
+    await next.click();
+    await heading(page, `Ship order ${name}`).waitFor();
+  }
+  await button(page, 'Approve').click();
+  await says(page, 'Nothing else needs you under your filter.');
 });
