@@ -6,7 +6,7 @@ import { maskText } from '../mask/mask.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { StoredFlag } from '../stored/call.ts';
 import type { Request } from '../stored/request.ts';
-import { mayDecide } from '../task/approval/authority.ts';
+import { whyUndecidable } from '../task/answers/decision.ts';
 import { maskedSummary } from '../task/content/item.ts';
 import { maskerOf } from '../task/content/secrets.ts';
 import type { Glance } from '../task/outline.ts';
@@ -15,7 +15,6 @@ import { shortened } from '../values/prose.ts';
 import { iso } from '../values/time.ts';
 import { heldUp } from './held-up.ts';
 import { answersTo, requestFields, type RequestFields } from './request.ts';
-import { obstacleFor } from './sections/approvers.ts';
 import { stepStatus } from './step-status.ts';
 import { isoOrNull } from './task.ts';
 
@@ -71,10 +70,8 @@ function stepSummary(step: Step, counts: Counts | undefined): TaskSummary['curre
 function obstacleOf(request: Request, fields: RequestFields, { actor, policy }: Reader): string | undefined {
   // Only a service's answer depends on `needsReviewer`, and the request does not hold it.
   const task = { user: fields.user, requestedBy: fields.requested_by, needsReviewer: false };
-  return (
-    (actor.kind === 'person' ? obstacleFor(actor, fields) : undefined) ??
-    mayDecide(actor, task, request, request.shown.actions[0] ?? 'approve', policy)?.message
-  );
+  // A request's own row is not written again when a pending edit is refused, so it may hold one that is long gone.
+  return whyUndecidable(actor, task, { ...request, edit: undefined }, policy)?.message;
 }
 
 function approvalsOf({ kind, approvers }: RequestFields): RequestSummary['approvals'] {

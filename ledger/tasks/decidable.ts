@@ -1,6 +1,6 @@
 // Which open requests someone can decide. Who must approve is sealed, so SQL cannot tell, and each is looked at in turn.
 import type { Actor } from '../../core/actor.ts';
-import { isDecidable } from '../../core/task/answers/decision.ts';
+import { whyUndecidable } from '../../core/task/answers/decision.ts';
 import type { Sealed } from '../crypto/codec.ts';
 import type { Db } from '../drivers/database.ts';
 import { inBatches } from '../drivers/queries.ts';
@@ -29,7 +29,7 @@ export async function decidableAmong<Row extends { id: string; task: string }>(
     const heads = new Map(rows.map(({ id, head }) => [id, head]));
     for (const row of batch) {
       const head = headIn(ledger, row.task, heads.get(row.task));
-      if (head?.request?.id !== row.id || !isDecidable(actor, head, head.request, ledger.settings.policy)) continue;
+      if (head?.request?.id !== row.id || whyUndecidable(actor, head, head.request, ledger.settings.policy)) continue;
       if (found.push(row) === most) return found;
     }
   }

@@ -118,7 +118,7 @@ test('policy test places a wrong verdict, and every problem of its file', async 
 test('a later stage is offered no approval until its turn comes, and a policy test names the stages', async () => {
   const request = await shop.gate('staged', step('refund', 'staged', { cents: 100 }));
   const sid = shop.terminal(['status', 'staged', '--follow'], { BELAYER_TOKEN: TOKENS.sid });
-  expect(await sid.sees(/It is not your turn yet[^]*Reject/)).not.toContain('Approve');
+  expect(await sid.sees(/It is not your turn[^]*Reject/)).not.toContain('Approve');
   expect((await cli('approve', request.id)).stdout).toMatch(/operator. Approved by ann\n.*security. Their turn now/);
   await sid.sees(/It is your turn[^]*Approve[^]*Reject/);
   sid.type(KEYS.down, KEYS.enter);

@@ -31,11 +31,11 @@ export function takeDecision(revision: Revision, command: DecideCommand): Refusa
 }
 
 /**
- * Whether someone who sees the request could take its leading action now, given the right phrase, code or answer. It
+ * Why someone who sees the request could not take its leading action now, even with the right phrase, code or answer. It
  * must not be overdue. Being able to reject it is not enough, or it would go on waiting for whoever has approved it.
  */
-export function isDecidable(actor: Actor, task: Parties, request: Request, policy: Policy): boolean {
-  return whyBarred(actor, task, request, { action: leadingAction(request) }, policy) === undefined;
+export function whyUndecidable(actor: Actor, task: Parties, request: Request, policy: Policy): Refusal | undefined {
+  return whyBarred(actor, task, request, { action: leadingAction(request) }, policy);
 }
 
 /** The action that lets things go on, which fewer people may take than a rejection. */
@@ -108,11 +108,7 @@ function whyClosed({ status, decision }: Request): Refusal | undefined {
 function whyCounted(actor: Actor, task: Parties, { shown, votes }: Request): Refusal | undefined {
   // Someone who approved for one rule may be asked again, once their turn comes in the list of another.
   if (votes.some(({ id }) => id === actor.id) && !wouldCount(actor, votes, shown.approvers, task)) {
-    const refused = refusal(
-      'already_decided',
-      `${actor.id} has approved this already, and counts once.`,
-      'It needs another person.',
-    );
+    const refused = refusal('already_decided', 'Your approval is counted.', 'It needs another person as well.');
     return { ...refused, decided_by: actor.id, action: 'approve' };
   }
   return undefined;

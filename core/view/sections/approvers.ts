@@ -1,10 +1,8 @@
-// How far a request's approvals have come, and whether one more from a given person would be taken.
+// How far a request's approvals have come.
 import type { RequestView } from '../../api/requests.ts';
-import { countsFor, meets, objectionTo } from '../../policy/approvers.ts';
-import type { Voter } from '../../stored/verdict.ts';
 import { describeApprovers } from '../words.ts';
 
-type Asked = Pick<RequestView, 'kind' | 'status' | 'approvers' | 'votes' | 'user' | 'requested_by'>;
+type Asked = Pick<RequestView, 'status' | 'approvers'>;
 type Demand = Asked['approvers'][number];
 
 const isMet = ({ approved_by: by, quorum }: Demand): boolean => by.length >= quorum;
@@ -22,20 +20,4 @@ export function describeTurns(request: Asked & Pick<RequestView, 'reauth_require
     const demand = status === 'open' && approvers.length > 1 ? approvers[position] : undefined;
     return demand ? `${line}. ${progressOf(demand)}` : line;
   });
-}
-
-/** Why this person's approval or answer would be refused now. */
-export function obstacleFor(person: Voter, request: Asked): string | undefined {
-  const { kind, approvers, votes } = request;
-  if (kind !== 'confirm' && !(kind === 'question' && approvers.length > 0)) return undefined;
-  const task = { user: request.user, requestedBy: request.requested_by };
-  const objection = objectionTo(person, approvers, task);
-  const all = approvers.map((demand) => ({ demand, approvedBy: demand.approved_by, isDue: demand.is_due }));
-  if (objection !== undefined || all.some((standing) => countsFor(person, standing, all, task))) return objection;
-  if (votes.includes(person.id)) return 'Your approval is counted. It needs another person as well.';
-  const own = approvers.filter((demand) => meets(person, demand, task));
-  if (own.length === 0 || own.some(({ stage }) => !stage)) return undefined;
-  return own.every(isMet)
-    ? 'Someone else has approved at your stage, so it no longer needs you.'
-    : 'It is not your turn yet. Someone else approves before you.';
 }
