@@ -21,7 +21,7 @@ import type {
   WatchOptions,
 } from '../core/api/inputs.ts';
 import type { Outlook, OutlookOptions } from '../core/api/outlook.ts';
-import type { AgentView, BreakerView, GateHealth, GrantView, LimitView } from '../core/api/policy-views.ts';
+import type { AgentView, BreakerView, GateHealth, Grantable, GrantView, LimitView } from '../core/api/policy-views.ts';
 import type { RequestView } from '../core/api/requests.ts';
 import type { ItemView } from '../core/api/sets.ts';
 import type { AsSummary, CountedPage, RequestSummary, TaskSummary } from '../core/api/summaries.ts';
@@ -74,7 +74,7 @@ export interface Routes {
   /** Looks for audit records that were changed or removed. Needs the role `auditor` or `operator`. */
   verifyAudit(filter?: VerifyFilter): Promise<AuditVerification>;
   /** Newest first. */
-  grants(filter?: GrantFilter): Promise<Page<GrantView>>;
+  grants(filter?: GrantFilter): Promise<Page<GrantView> & { may_grant: Grantable }>;
   grant(options: GrantOptions): Promise<GrantView>;
   revokeGrant(id: string, options?: Delegation): Promise<GrantView>;
   breakers(): Promise<Page<BreakerView>>;

@@ -27,6 +27,11 @@ export const grantViewSchema = z
   .meta({ id: 'Grant' });
 export type GrantView = z.output<typeof grantViewSchema>;
 
+export const grantableSchema = z
+  .object({ own: names.describe('For their own calls'), others: names.describe("For other users' calls") })
+  .describe('The tools for which the caller could make a grant. A rule may still bar one for its scope or its user');
+export type Grantable = z.output<typeof grantableSchema>;
+
 export const breakerViewSchema = z
   .object({
     id: z.string(),

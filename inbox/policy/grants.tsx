@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { GrantView } from '../../core/api/policy-views.ts';
-import type { ToolView } from '../../core/api/views.ts';
+import type { Grantable, GrantView } from '../../core/api/policy-views.ts';
 import { complaintOf, readInput } from '../../core/plan/bounds.ts';
 import { isJsonObject } from '../../core/values/json.ts';
 import { describeGrantUses } from '../../core/view/policy-words.ts';
@@ -46,10 +45,14 @@ function Grant({ grant, reload }: { grant: GrantView; reload: () => void }): VNo
   );
 }
 
-function NewGrant({ tools, onDone }: { tools: ToolView[]; onDone: () => void }): VNode {
-  const names = tools.filter(({ side_effect_tier: tier }) => tier < 4).map(({ name }) => [name, name] as const);
+function NewGrant({ may: { own, others }, onDone }: { may: Grantable; onDone: () => void }): VNode {
+  const self = useSession().principal.id;
+  const names = [...new Set([...own, ...others])].map((name) => [name, name] as const);
   const [tool, setTool] = useState('');
-  const [user, setUser] = useState(useSession().principal.id);
+  const [typedUser, setUser] = useState(self);
+  const isForSelfOnly = tool === '' ? others.length === 0 : !others.includes(tool);
+  const user = isForSelfOnly ? self : typedUser;
+  const isBarred = tool !== '' && user.trim() === self && !own.includes(tool);
   const [text, setText] = useState('');
   const act = useAct();
   // One id for as long as the form is open, so that pressing again after a lost answer makes no second grant.
@@ -63,7 +66,24 @@ function NewGrant({ tools, onDone }: { tools: ToolView[]; onDone: () => void }):
     <section class="card stack" aria-label="New grant">
       <div class="fields">
         <Field label="Tool" options={[['', 'Choose one'], ...names]} value={tool} onValue={setTool} />
-        <Field label="For the user" value={user} onValue={setUser} />
+        {isForSelfOnly ? (
+          <Field
+            label="For the user"
+            hint="You can grant this only for your own calls"
+            options={[[self, self]]}
+            value={self}
+            onValue={setUser}
+          />
+        ) : (
+          <Field
+            label="For the user"
+            complaint={
+              isBarred ? 'A rule bars you from approving your own calls of this tool. Name another user.' : undefined
+            }
+            value={user}
+            onValue={setUser}
+          />
+        )}
         <Field
           label="Only with parameters"
           hint='Such as {"order": "O1"}'
@@ -78,7 +98,7 @@ function NewGrant({ tools, onDone }: { tools: ToolView[]; onDone: () => void }):
         <Button onPress={onDone}>Close</Button>
         <Button
           guarded
-          disabled={act.isBusy || !terms || !tool || !parameters}
+          disabled={act.isBusy || !terms || !tool || !parameters || isBarred}
           onPress={() => terms && act.run(() => client.grant({ id, tool, user: user.trim(), ...terms }).then(onDone))}
         >
           Grant
@@ -93,19 +113,22 @@ export function GrantsPage(): VNode {
   const paging = usePaging();
   const [isAdding, setAdding] = useState(false);
   const loading = useLoad(() => paging.load((page) => client.grants(page)), paging.size);
-  const tools = useLoad(() => client.tools(), null);
+  const may = useLoad(() => client.grants({ limit: 1 }), null).value?.may_grant;
+  const mayAdd = may !== undefined && may.own.length + may.others.length > 0;
   const close = (): void => {
     setAdding(false);
     loading.reload();
   };
   return (
     <Page title="Grants" lead="Standing approvals. Each stands in for a tier-3 confirmation, on calls with no flag.">
-      <div class="row">
-        <button type="button" class="button" aria-expanded={isAdding} onClick={() => setAdding(!isAdding)}>
-          New grant
-        </button>
-      </div>
-      {isAdding && <Loaded from={tools}>{({ items }) => <NewGrant tools={items} onDone={close} />}</Loaded>}
+      {mayAdd && (
+        <div class="row">
+          <button type="button" class="button" aria-expanded={isAdding} onClick={() => setAdding(!isAdding)}>
+            {may.others.length > 0 ? 'New grant' : 'New grant for your own calls'}
+          </button>
+        </div>
+      )}
+      {mayAdd && isAdding && <NewGrant may={may} onDone={close} />}
       <Loaded from={loading}>
         {({ items, next }) =>
           items.length === 0 ? (

@@ -1,8 +1,9 @@
 import type { Routes } from '../../client/client.ts';
 import type { Actor } from '../../core/actor.ts';
 import { delegationSchema, grantFilterSchema, grantSchema } from '../../core/api/inputs.ts';
+import type { Grantable } from '../../core/api/policy-views.ts';
 import { quote, suggest, type Problem } from '../../core/errors/problem.ts';
-import { BelayerError, invalid, orRefuse, refuse } from '../../core/errors/refusal.ts';
+import { BelayerError, invalid, orRefuse, refusal, refuse, type Refusal } from '../../core/errors/refusal.ts';
 import { maskProblems } from '../../core/mask/mask.ts';
 import { isSatisfied, objectionTo } from '../../core/policy/approvers.ts';
 import { hashesBehindMasks, withoutMasked } from '../../core/policy/grant-masks.ts';
@@ -19,6 +20,7 @@ import { stepAt } from '../../core/task/focus.ts';
 import { traitsOf } from '../../core/tool/catalogue.ts';
 import type { Facts } from '../../core/tool/types.ts';
 import type { JsonObject } from '../../core/values/json.ts';
+import { toolView } from '../../core/view/tool.ts';
 import { loadLarge } from '../../ledger/large/load.ts';
 import { grantView, grantViews } from '../../ledger/policy/grant-views.ts';
 import { listGrants, makeGrant, revokeGrant, type NewGrant } from '../../ledger/policy/grants.ts';
@@ -45,7 +47,7 @@ export function grantRoutes(caller: Caller): Pick<Routes, 'grants' | 'grant' | '
       const filter = read(grantFilterSchema, given);
       const acting = await actingAs(caller, filter);
       const page = await listGrants(ledger, { ...filter, viewer: viewerOf(acting) });
-      return { ...page, items: await grantViews(ledger, page.items, acting.actor) };
+      return { ...page, items: await grantViews(ledger, page.items, acting.actor), may_grant: grantableBy(acting) };
     },
     async grant(options) {
       const terms = read(grantSchema, options, 'invalid_grant');
@@ -111,7 +113,8 @@ async function checkGrant(
   const checked = checkTerms(terms);
   const reach = { tool: traitsOf(tool), user, scope: checked.ok ? checked.value.scope : {} };
   // A rule that matches only some calls in the scope is checked against the grant's maker at each call.
-  requireAuthority(actor, user, origin?.approvers ?? approversOf(rulesForAll(policy, reach)));
+  const refused = whyNotGrant(actor, user, origin?.approvers ?? approversOf(rulesForAll(policy, reach)));
+  if (refused) throw new BelayerError(refused);
 
   const masked = origin && Object.keys(origin.masked).length > 0 ? { masked: origin.masked } : {};
   const plain = withoutMasked({ scope: terms.scope, ...masked });
@@ -121,13 +124,26 @@ async function checkGrant(
   return { ...subject, scope: terms.scope, ...masked, maxUses: terms.max_uses ?? null, lastsMs };
 }
 
-function requireAuthority(actor: Actor, user: string, approvers: readonly Approvers[]): void {
-  const refused = mustBePerson(actor);
-  if (refused) throw new BelayerError(refused);
+/** Stands for a user whom no rule names. No id is empty. */
+const SOMEONE_ELSE = '';
+
+function grantableBy({ actor, ledger }: Caller): Grantable {
+  const { catalogue, policy } = ledger.settings;
+  // No grant covers a call of tier 4.
+  const tools = [...catalogue.values()].filter((tool) => toolView(tool).side_effect_tier < 4).map(traitsOf);
+  const toolsFor = (user: string): string[] =>
+    tools
+      .filter((tool) => !whyNotGrant(actor, user, approversOf(rulesForAll(policy, { tool, user, scope: {} }))))
+      .map(({ name }) => name);
+  return { own: toolsFor(actor.id), others: toolsFor(SOMEONE_ELSE) };
+}
+
+function whyNotGrant(actor: Actor, user: string, approvers: readonly Approvers[]): Refusal | undefined {
   const owners = { user, requestedBy: user };
-  if (isSatisfied([actor], approvers, owners)) return;
+  const refused = mustBePerson(actor);
+  if (refused || isSatisfied([actor], approvers, owners)) return refused;
   const why = objectionTo(actor, approvers, owners) ?? 'Such a call needs more than one approver.';
-  refuse(
+  return refusal(
     'forbidden',
     `Only someone who could approve the call alone can grant it. ${why}`,
     'Approve such calls one by one.',

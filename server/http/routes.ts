@@ -168,7 +168,7 @@ const ROUTES: Record<keyof Routes, Route> = {
     at: 'GET /v1/grants',
     summary: 'List grants, newest first',
     input: inputs.grantFilterSchema,
-    output: page(policyViews.grantViewSchema),
+    output: page(policyViews.grantViewSchema, { may_grant: policyViews.grantableSchema }),
     refusals: ['forbidden'],
   },
   grant: {

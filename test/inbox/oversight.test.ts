@@ -8,6 +8,7 @@ import { button, go, heading, says, useWorld } from './world.ts';
 const person = (id: string, ...roles: string[]) => ({ id, kind: 'person' as const, roles, token: tokenOf(id) });
 const policyWith = (tools: string[]): Config['policy'] => ({
   cancel_window: '0s',
+  rules: [{ id: 'money', match: { tools: ['orders.refund'] }, approvers: { role: 'approver' } }],
   limits: [
     { id: 'daily', tools: ['orders.refund'], window: '1d', max_amount: '100.00 USD' },
     { id: 'visit', tools: ['orders.refund'], per: 'session', max_calls: 2 },
@@ -116,6 +117,25 @@ test('Revoke, Trip and Reset are offered to those for whom they work', async () 
   await button(page, 'Revoke').click();
   await says(page, 'Revoked by');
   expect(await button(page, 'Revoke').count()).toBe(0);
+});
+
+test('a new grant is offered only for the tools and users that the viewer could approve', async () => {
+  const service = await world.open('/grants', 'shop');
+  await says(service, 'No grants');
+  expect((await world.as('shop').grants()).may_grant).toEqual({ own: [], others: [] });
+  expect(await service.getByRole('button', { name: 'New grant' }).count()).toBe(0);
+  expect((await world.as('bob').grants()).may_grant.others).toContain('orders.refund');
+
+  const page = await world.open('/grants', 'aud');
+  await button(page, 'New grant for your own calls').click();
+  const choices = (label: string) => page.getByLabel(label).locator('option').allInnerTexts();
+  await expect.poll(() => choices('For the user')).toEqual(['aud']);
+  expect(await choices('Tool')).not.toContain('orders.refund');
+  await page.getByLabel('Tool').selectOption('orders.ship');
+  await page.getByLabel('Only with parameters').fill('{"order": "O2"}');
+  await button(page, 'Grant').click();
+  await button(page, 'Revoke').waitFor();
+  expect((await world.as('aud').grants({ user: 'aud' })).items).toMatchObject([{ tool: 'orders.ship' }]);
 });
 
 test('a widening names the tools that a pattern adds, and only an operator is offered to accept it', async () => {
