@@ -56,7 +56,7 @@ export function App(): VNode | null {
   const [linkFailure, setLinkFailure] = useState<Refusal>();
   const { value, failure, reload } = useLoad(async () => {
     const token = takeLinkToken();
-    if (token !== null) await signIn(token).catch((error: unknown) => setLinkFailure(refusalOf(error)));
+    if (token !== null) setLinkFailure(await signIn(token).then(() => undefined, refusalOf));
     return readSession();
   }, null);
 
@@ -71,8 +71,19 @@ export function App(): VNode | null {
   }, []);
 
   if (!value && !failure) return null;
-  if (!value?.principal) {
-    return <SignInPage hasProvider={value?.oidc ?? false} failure={failure ?? linkFailure} onDone={reload} />;
+  if (!value?.principal || linkFailure) {
+    const onDone = (): void => {
+      setLinkFailure(undefined);
+      reload();
+    };
+    return (
+      <SignInPage
+        hasProvider={value?.oidc ?? false}
+        failure={failure ?? linkFailure}
+        current={value?.principal?.id}
+        onDone={onDone}
+      />
+    );
   }
   const session = { ...value, principal: value.principal };
   return (

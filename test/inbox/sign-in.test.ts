@@ -114,6 +114,11 @@ test('whoever is still signed in after a failed sign-in can go on as they were',
   expect(await page.content()).not.toContain('Ring');
   await button(page, 'Go on as bob').click();
   await says(page, 'Refund order still');
+
+  await page.goto(`${world.dev().url}/#token=wrong`);
+  await says(page, 'The token is not known');
+  await button(page, 'Go on as bob').click();
+  await says(page, 'Refund order still');
 });
 
 test('someone who signed in with the provider can give a one-time code instead of signing in again', async () => {
