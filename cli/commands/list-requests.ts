@@ -2,7 +2,6 @@ import type { Client } from '../../client/client.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { RequestSummary } from '../../core/api/summaries.ts';
 import { collectCounted, describeQueue, loadQueue, type QueueFilter } from '../../core/view/queue.ts';
-import { viewerOf } from '../connect/viewer.ts';
 import type { ClientOptions } from '../options/command.ts';
 import { print, printJson, showList } from '../process/output.ts';
 import { hintFor } from '../render/hint.ts';
@@ -22,10 +21,7 @@ function howToRead(options: Options, requests: RequestSummary[]): Line[] {
 
 async function listOpen(client: Client, options: Options, filter: QueueFilter): Promise<void> {
   const { limit } = options;
-  const [queue, viewer] = await Promise.all([
-    loadQueue((part) => client.requests(part), filter, limit),
-    viewerOf(client),
-  ]);
+  const queue = await loadQueue((part) => client.requests(part), filter, limit);
   const yours = queue.yours.slice(0, limit);
   const others = queue.others.slice(0, limit - yours.length);
   if (queue.total === 0) return print([para('No open requests.')]);
@@ -33,9 +29,9 @@ async function listOpen(client: Client, options: Options, filter: QueueFilter): 
   print(
     blocks(
       [para(describeQueue(queue))],
-      inboxLines(yours, viewer?.id),
+      inboxLines(yours),
       others.length > 0 && yours.length > 0 ? [bold('Waiting for others')] : [],
-      inboxLines(others, viewer?.id),
+      inboxLines(others),
       rest > 0 ? [para(dim(`${rest} more ${rest === 1 ? 'is' : 'are'} not shown. Raise --limit to see all.`))] : [],
       howToRead(options, [...yours, ...others]),
     ),

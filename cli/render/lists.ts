@@ -37,12 +37,12 @@ export function taskListLines(tasks: TaskSummary[]): Line[] {
   return withCaptions(table(['TASK', 'STATUS', 'DONE', 'USER', 'CREATED'], rows), captions);
 }
 
-export function inboxLines(requests: RequestSummary[], viewer?: string): Line[] {
+export function inboxLines(requests: RequestSummary[]): Line[] {
   return requests.flatMap((request, i) => {
     const { id, kind, tier, flags, expires_at: expires, status } = request;
     const until = status === 'open' ? expires && `expires ${relative(expires)}` : status;
     const about = [`Task ${request.task}`, `for ${request.user}`, until].filter(Boolean).join(', ');
-    const standing = status === 'open' ? [describeVotes(request, viewer), request.obstacle] : [];
+    const standing = status === 'open' ? [describeVotes(request), request.obstacle] : [];
     const title = REQUEST_TITLES[kind] + (kind === 'confirm' ? `, tier ${tier}` : '');
     return [
       ...(i === 0 ? [] : ['']),

@@ -85,7 +85,7 @@ export function describeQueue({ yours, total, totalYours }: Queue): string {
 }
 
 /** Such as `1 of 2 approvals so far: you.` Null where one approval is enough. */
-export function describeVotes({ approvals, votes }: RequestSummary, viewer: string | undefined): string | null {
+export function describeVotes({ approvals, votes }: RequestSummary, viewer?: string): string | null {
   if (approvals === null || approvals.needed < 2) return null;
   if (votes.length === 0) return `Needs ${approvals.needed} approvals. None so far.`;
   const voters = [...(votes.some((id) => id === viewer) ? ['you'] : []), ...votes.filter((id) => id !== viewer)];
