@@ -64,8 +64,8 @@ test('an edit keeps what was typed when it is refused, at once or after it has w
   await button(page, 'Edit…').click();
   const cents = page.getByLabel('cents');
   await cents.fill('9007199254740993');
+  await button(page, 'Save the change').click();
   await says(page, 'This number cannot be held exactly.');
-  expect(await button(page, 'Save the change').isDisabled()).toBe(true);
   await cents.fill('13');
   await button(page, 'Save the change').click();
   expect(await alert(page)).toMatch(/no refund of 13 cents.*still open/);

@@ -64,7 +64,7 @@ test('an edit is validated, approves nothing, and leads to a new request', async
   await button(page, 'Edit…').click();
   await page.getByLabel('cents').fill('a lot');
   await button(page, 'Save the change').click();
-  expect(await page.getByRole('alert').innerText()).toContain('cents');
+  await says(page, 'Write a whole number, 1 or more.');
 
   await page.getByLabel('cents').fill('900');
   await page.getByText('Add a parameter').click();
@@ -235,7 +235,7 @@ test('markup, escapes and direction overrides show as text', async () => {
     await expectOnlyText(page);
   }
   await button(page, 'Edit…').click();
-  expect(await page.getByLabel('note').inputValue()).toContain(String.raw`\u001b[2J\u202egpj.exe`);
+  expect(await page.getByLabel('note').inputValue()).toContain(String.raw`\u{1b}[2J\u{202e}gpj.exe`);
 });
 
 test.each([
