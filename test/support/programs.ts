@@ -24,6 +24,7 @@ export const SOURCES = {
   bwrap: { conda: 'bubblewrap', debian: 'bubblewrap' },
   chromium: { debian: 'chromium' },
   'docker-compose': { conda: 'docker-compose' },
+  firefox: { debian: 'firefox-esr' },
   mailpit: { conda: 'mailpit' },
   openssl: { conda: 'openssl', debian: 'openssl' },
   pg_isready: { conda: 'postgresql' },
