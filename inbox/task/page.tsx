@@ -129,7 +129,7 @@ function Task({ requests, ...props }: TaskProps & { requests: RequestSummary[] }
           {report && <TaskReport task={task} report={report} />}
           {task.erased_at && (
             <Notice tone="info" title={`Its parameters and results were erased on ${localTime(task.erased_at)}`}>
-              <p>They are kept only for as long as it can be undone.</p>
+              <p>They are kept only for as long as a task can be undone.</p>
             </Notice>
           )}
           <Timeline {...props} />

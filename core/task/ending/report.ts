@@ -37,7 +37,7 @@ function accountOf(task: Task, set: Step): string {
   const moved = formatTotal(
     tagged(task, set, 'stands')
       .flat()
-      .flatMap((step) => (stands(step) && step.call?.facts.amount) || []),
+      .flatMap((step) => (stands(step) && (step.call?.facts.amount ?? step.reviewed?.amounts)) || []),
   );
   return [
     `${set.id}: ${done} of ${count(total, 'item')} done${others}.`,
