@@ -1,13 +1,16 @@
 import type { Client } from '../../client/client.ts';
 import type { Decision } from '../../core/api/inputs.ts';
+import type { Outlook } from '../../core/api/outlook.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { ItemView } from '../../core/api/sets.ts';
 import type { TaskView } from '../../core/api/views.ts';
 import { BelayerError, type Code } from '../../core/errors/refusal.ts';
+import { leadingAction } from '../../core/task/answers/leading.ts';
+import { sameJson, toJson } from '../../core/values/json.ts';
 import { listed } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { whyEditRefused } from '../../core/view/edit-refusal.ts';
-import { leadingAction, offerFor } from '../../core/view/offers.ts';
+import { offerFor } from '../../core/view/offers.ts';
 import { Unanswered } from '../process/exit.ts';
 import { print } from '../process/output.ts';
 import { para, prose } from '../render/layout.ts';
@@ -104,6 +107,22 @@ async function continues({ leftOut }: GateMemory, request: RequestView, { items 
   return isSame;
 }
 
+/** Waits until the request is closed, or what can be said to it has changed, as by another's approval or a cancel. */
+async function nextNews(
+  client: Client,
+  from: TaskView,
+  known: Outlook,
+  signal: AbortSignal,
+): Promise<{ task: TaskView; outlook?: Outlook } | undefined> {
+  for (let task = await nextChange(client, from, signal); task; task = await nextChange(client, task, signal)) {
+    if (task.request?.id !== from.request?.id) return { task };
+    const outlook = await client.outlook(task.id);
+    if (outlook.request === from.request?.id && !sameJson(toJson(outlook.open), toJson(known.open)))
+      return { task, outlook };
+  }
+  return undefined;
+}
+
 /** Asks in the terminal until the request is settled, here or elsewhere. Undefined if the person leaves it open. */
 export async function askAtGate(
   client: Client,
@@ -123,10 +142,8 @@ export async function askAtGate(
   // With no phrase to type, the choices come again, since Enter alone approves nothing.
   let skipsChoices = isRest && request.phrase !== null && request.actions.includes('approve');
   memory.leftOut = undefined;
-  let [outlook, votes] = [await client.outlook(task.id), request.votes];
+  let outlook = await client.outlook(task.id);
   const lead = leadingAction(request);
-  // Another person's approval changes whose turn it is, and whether one more would let the call go.
-  const hasNewVote = ({ request: now }: TaskView): boolean => now?.id === request.id && now.votes.length > votes.length;
   if (!offerFor(outlook, lead)) print(barredLines(outlook, lead));
   for (;;) {
     const closed = new AbortController();
@@ -141,21 +158,18 @@ export async function askAtGate(
       if (error instanceof Unanswered) return undefined;
       throw error;
     });
-    const overtaken = nextChange(
-      client,
-      task,
-      signal,
-      (later) => later.request?.id !== request.id || hasNewVote(later),
-    );
+    const overtaken = nextNews(client, task, outlook, signal);
     const close = (): void => closed.abort();
-    const [decision, later] = await Promise.all([asked.finally(close), overtaken.finally(close)]);
-    if (later !== undefined && hasNewVote(later)) {
-      const hadTurn = offerFor(outlook, lead) !== undefined;
-      [outlook, votes] = [await client.outlook(task.id), later.request?.votes ?? []];
-      const turn = !hadTurn && offerFor(outlook, lead) ? 'It is your turn. ' : '';
-      print([para(`${turn}Approved so far by ${visibleLine(votes.join(', '))}.`)]);
+    const [decision, news] = await Promise.all([asked.finally(close), overtaken.finally(close)]);
+    if (news?.outlook) {
+      const turn =
+        !offerFor(outlook, lead) && offerFor(news.outlook, lead) ? 'It is your turn.' : 'Your choices have changed.';
+      const votes = news.task.request?.votes.join(', ');
+      print([para(visibleLine(votes ? `${turn} Approved so far by ${votes}.` : turn))]);
+      outlook = news.outlook;
       continue;
     }
+    const later = news?.task;
     if (later !== undefined) tellSettled(await client.request(request.id));
     if (later !== undefined || decision === undefined) return later;
     try {

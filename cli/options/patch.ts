@@ -4,6 +4,7 @@ import { refuse } from '../../core/errors/refusal.ts';
 import { readInput } from '../../core/plan/bounds.ts';
 import { alternativesAt } from '../../core/tool/shape.ts';
 import { isJsonObject, patchOf, valueAt, type Json, type JsonObject } from '../../core/values/json.ts';
+import { MERGES_UNSEEN, mergesUnseen } from '../../core/view/fields/draft.ts';
 
 /** `patch` with `value` at a path of object keys. */
 function withValue(patch: JsonObject, [key = '', ...rest]: string[], value: Json): JsonObject {
@@ -51,7 +52,10 @@ export function withAssignment(
   }
   const old = valueAt(current, path);
   const types = new Set(alternativesAt(schema, path).flatMap(({ type }) => type ?? []));
-  return withValue(patch, path, patchOf(old, valueFrom(name, text, old, types)));
+  const change = patchOf(old, valueFrom(name, text, old, types));
+  if (mergesUnseen(old, change))
+    refuse('bad_request', `${quote(name)}: ${MERGES_UNSEEN}`, `To set one key of it, write ${name}.KEY=VALUE.`);
+  return withValue(patch, path, change);
 }
 
 /** The value of an option that takes JSON. */

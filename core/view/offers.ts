@@ -1,6 +1,5 @@
 // Reading an outlook, for the inbox and the terminal.
 import type { Offer, Outlook } from '../api/outlook.ts';
-import type { RequestView } from '../api/requests.ts';
 
 type Action = Offer['action'];
 
@@ -19,9 +18,6 @@ export function whyClosed({ closed }: Outlook, action: Action): string | undefin
   const refused = closed.find((each) => each.action === action);
   return refused && `${refused.message} ${refused.remedy}`;
 }
-
-/** The action that lets things go on. Fewer people may take it than may reject. */
-export const leadingAction = ({ actions }: Pick<RequestView, 'actions'>): Action => actions[0] as Action;
 
 /** Where `rollback` makes a difference: the way with it, the way without, and what to call the choice. */
 export function rollbackChoice(ways: readonly Offer[]): { on: Offer; off: Offer; label: string } | undefined {

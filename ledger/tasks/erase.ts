@@ -3,6 +3,7 @@ import { sql, type SelectQueryBuilder } from 'kysely';
 import { SYSTEM } from '../../core/actor.ts';
 import { entry } from '../../core/audit/records.ts';
 import { eraseAt, erased, erasedRequest } from '../../core/task/ending/erase.ts';
+import { everyStep } from '../../core/task/pages.ts';
 import { getMeta } from '../administration/meta.ts';
 import { appendToChain } from '../audit/chain.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
@@ -10,7 +11,7 @@ import { deleteChunks } from '../large/chunks.ts';
 import { rowsOf, withLarge } from '../large/load.ts';
 import type { Ledger } from '../ledger.ts';
 import { taskLock } from '../run.ts';
-import { deleteWords } from '../search/index-task.ts';
+import { deleteWords, indexTask } from '../search/index-task.ts';
 import type { Tables } from '../tables.ts';
 import { requestIn, sealRequest } from './requests.ts';
 import { loadTask, storeTask } from './store.ts';
@@ -86,8 +87,11 @@ async function erase(ledger: Ledger, transaction: Transaction, id: string): Prom
       ] as const,
     db,
   );
+  if (!keepsHistory || !before.erasure) await deleteWords(db, id);
+  // The history is masked with the secrets of all steps together, so the words that stay with it are worked out anew.
+  if (keepsHistory && !before.erasure)
+    await indexTask(ledger, db, { before: undefined, task: before, changed: everyStep(before) });
   await deleteChunks(db, id);
-  if (!keepsHistory) await deleteWords(db, id);
   await db
     .updateTable('tasks')
     .set({ keeps_history: Number(keepsHistory) })

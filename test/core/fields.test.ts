@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { withAssignment } from '../../cli/options/patch.ts';
 import type { RequestItem } from '../../core/api/requests.ts';
 import { shapeOf } from '../../core/tool/catalogue.ts';
 import type { JsonObject } from '../../core/values/json.ts';
 import { visible } from '../../core/values/visible.ts';
 import { blanksOf, type Entry } from '../../core/view/fields/blank.ts';
-import { decisionOf, faultInDraft } from '../../core/view/fields/draft.ts';
+import { decisionOf, faultInDraft, mergesUnseen } from '../../core/view/fields/draft.ts';
 import { answerOf } from '../../core/view/fields/entry.ts';
 import { parameterBlanks } from '../../core/view/fields/parameters.ts';
 import { spell, spellingOf, unspell } from '../../core/view/fields/spelling.ts';
@@ -109,4 +110,13 @@ test("a form's default is answered as it is, whatever it holds", () => {
   const written = 'one\r\n\ttwo\u200b ';
   const [blank] = blanksOf({ type: 'object', properties: { text: { type: 'string', default: written } } });
   expect(answerOf([[blank!, blank!.initial]])).toEqual({ text: written });
+});
+
+test('an object that is masked whole is not merged with one that was meant to replace it', () => {
+  const shown = { headers: '[masked:secret]', options: { auth: '[masked:secret]', mode: 'fast' } };
+  expect(mergesUnseen(shown.options, { auth: { user: 'new' } })).toBe(true);
+  expect(mergesUnseen(shown.options, { auth: 'new', mode: 'slow' })).toBe(false);
+  const schema = { type: 'object', properties: { headers: { type: 'object' } } };
+  expect(() => withAssignment({}, 'headers={"c":"new"}', shown, schema)).toThrow('hidden keys would stay');
+  expect(withAssignment({}, 'headers.c=new', shown, schema)).toEqual({ headers: { c: 'new' } });
 });

@@ -21,10 +21,12 @@ test('an unknown outcome says what each answer does, and that changes once the t
   await expect.poll(() => option('It did happen')).toContain('The task ends as stopped');
   expect(await option('It did happen')).not.toContain('goes on');
   expect(await option('It did not happen')).toContain('Still stands: step 1 (Hold order D1)');
+  await world.as('ann').cancel('doubt', { rollback: true });
+  await expect.poll(() => option('It did happen')).toContain('Is rolled back: step 1 (Hold order D1)');
   await page.getByLabel('It did not happen').check();
   await button(page, 'Record this').click();
-  await says(page, 'The task: stopped.', 'Outcome');
-  expect(world.effects('D1')).toEqual(['held', 'labelled']);
+  await says(page, 'The task: stopped, and undone.', 'Outcome');
+  expect(world.effects('D1')).toEqual(['held', 'labelled', 'freed']);
 });
 
 test('rejecting an optional step says that the plan runs on, and the record keeps the reason', async () => {

@@ -11,6 +11,7 @@ import { listAudit } from '../../ledger/audit/chain.ts';
 import { verifyAudit } from '../../ledger/audit/verify.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { indexEarlierTasks } from '../../ledger/search/earlier-tasks.ts';
+import { wordOf } from '../../ledger/search/index-task.ts';
 import { eraseDue } from '../../ledger/tasks/erase.ts';
 import { listSummaries } from '../../ledger/tasks/list.ts';
 import { requestIn } from '../../ledger/tasks/requests.ts';
@@ -230,4 +231,22 @@ describe.each(KINDS)('in %s', (kind) => {
     expect(await indexEarlierTasks(opened)).toBe(false);
     expect((await found(opened, { q: LINE })).slice(-3)).toEqual(['t3', 't2', 't0']);
   });
+});
+
+test('the words that stay are those of the history, also of a task that had not been indexed yet', async () => {
+  const { ledger, begin, answer, pass } = await setUp('sqlite');
+  const send = { id: 'send', tool: 'send', parameters: { name: { $text: '{{start.name}}7301' } } };
+  await begin('one', {
+    task_description: LINE,
+    steps: [step('enrol', DETAIL), { ...step('read', 'zebra'), id: 'start' }, send],
+  });
+  await answer('one', { action: 'approve' });
+  await answer('one', { action: 'approve' });
+  await ledger.database.write(({ db }) =>
+    db.deleteFrom('task_words').where('word', '=', wordOf(ledger, LINE)).execute(),
+  );
+  expect([await found(ledger, { q: DETAIL }), await found(ledger, { q: LINE })]).toEqual([['one'], []]);
+  pass('8d');
+  await eraseDue(ledger, 10);
+  expect([await found(ledger, { q: DETAIL }), await found(ledger, { q: LINE })]).toEqual([[], ['one']]);
 });

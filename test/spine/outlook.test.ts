@@ -2,6 +2,9 @@
 import { expect, test } from 'vitest';
 import type { Offer, Outlook } from '../../core/api/outlook.ts';
 import { offerFor, rollbackChoice, waysOf } from '../../core/view/offers.ts';
+import type { Plan } from '../../index.ts';
+import { switchBreaker } from '../../ledger/policy/breakers.ts';
+import { loadRequest } from '../../ledger/tasks/requests.ts';
 import { ANN } from '../policy/pure.ts';
 import { each, over, play } from '../support/rig.ts';
 import { step } from '../support/world.ts';
@@ -124,6 +127,44 @@ test("an answer about some of a set's items is worked out for those", async () =
   expect(offerFor(await rig.outlook(), 'not_applied')?.leads_to[0]).toContain('2 items of step 1 (all)');
   const one = said(await rig.outlook(ANN, { items: ['a'] }), 'not_applied');
   expect(one).toMatch(/^Counts as failed, and is not sent again: 1 item .* Another request then opens/);
+});
+
+test.each([
+  ['a list', { id: 'all', for_each: { $ref: 'w.data.rows' }, key: 'name', steps: [each('write')] }],
+  ['a time', { id: 'then', wait: { until: { $ref: 'w.data.at' } } }],
+  ['a condition', step('write', 'c', { when: { ref: 'w.data.at', not_equals: null } })],
+])('no failure is foretold for %s that comes from data which has yet to be given', async (_, later) => {
+  const rig = await play({ steps: [step('write', 'a'), { id: 'w', wait: { event: 'news' } }, later] } as Plan);
+  expect(offerFor(await rig.outlook(), 'send_event')).toMatchObject({
+    stops: false,
+    undoes: [],
+    leads_to: ['Which steps run next depends on the values that you give.'],
+  });
+});
+
+test('nothing is said to run now that a limit, a breaker or its own condition holds back', async () => {
+  const limits = [{ id: 'slow', tools: ['send'], per: 'user', window: '1d', max_calls: 1, on_exceed: 'wait' } as const];
+  const breakers = [{ id: 'mail', tools: ['send'], window: '5m', max_failures: 3 }];
+  const never = step('write', 'c', { when: { ref: 'r.name', equals: 'other' } });
+  const rig = await play({ steps: [step('read', 'r'), step('send', 'b'), never] }, { policy: { limits, breakers } });
+  expect(said(await rig.outlook(), 'approve')).toBe('Runs as soon as its limits have room: step 2 (Send b).');
+  await switchBreaker(rig.ledger, rig.ledger.settings.policy.breakers[0]!, true, ANN);
+  expect(said(await rig.outlook(), 'approve')).toBe(
+    'Is cleared to run: step 2 (Send b). But the task is halted until an operator resets the breaker mail.',
+  );
+});
+
+test('an approval that carries an edit is refused, and a settled form repeats no secret', async () => {
+  const schema = { type: 'object', properties: { password: { type: 'string' }, again: { type: 'string' } } };
+  const rig = await play({
+    steps: [{ id: 'q', tool: 'ask', parameters: { question: 'Which?', schema } }, step('send', 'b')],
+  });
+  const { id } = await rig.request();
+  await rig.answer({ action: 'answer', answer: { password: 'hunter22', again: 'hunter22' } });
+  const settled = await rig.ledger.database.read(({ db }) => loadRequest(rig.ledger, db, id));
+  expect(settled?.decision?.answer).toBe('password: [masked:secret], again: [masked:secret]');
+  expect(await rig.answer({ action: 'approve', parameters: { name: 'c' } })).toBe('invalid_decision');
+  expect(rig.effects()).toEqual([]);
 });
 
 const SCENES = {

@@ -60,11 +60,11 @@ const orIfStalled =
 
 const approve: Handler = (revision, request, { decision }) => {
   // Otherwise the very calls that the person meant to spare or to change would run.
-  if (decision.leave_out ?? decision.items ?? decision.edits)
+  if (decision.leave_out ?? decision.items ?? decision.edits ?? decision.parameters)
     return refusal(
       'invalid_decision',
       'An approval is of all that the request shows.',
-      `Send \`${decision.edits ? 'edits' : 'leave_out'}\` with the action edit, and then approve the new request.`,
+      `Send \`${decision.edits ? 'edits' : decision.parameters ? 'parameters' : 'leave_out'}\` with the action edit, and then approve the new request.`,
     );
   const { id, roles, verified } = revision.actor;
   const reauthenticated = hasJustAuthenticated(revision.actor, revision.now, revision.prefetched.policy);

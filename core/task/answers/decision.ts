@@ -10,6 +10,7 @@ import { hasJustAuthenticated, mayDecide, mustBePerson, type Parties } from '../
 import type { DecideCommand } from '../commands.ts';
 import type { Revision } from '../revision.ts';
 import { ACTIONS } from './actions.ts';
+import { leadingAction } from './leading.ts';
 
 export const NO_REQUEST = refusal('not_found', 'There is no such request.', 'Look up the open request of the task.');
 
@@ -35,11 +36,8 @@ export function takeDecision(revision: Revision, command: DecideCommand): Refusa
  * must not be overdue. Being able to reject it is not enough, or it would go on waiting for whoever has approved it.
  */
 export function whyUndecidable(actor: Actor, task: Parties, request: Request, policy: Policy): Refusal | undefined {
-  return whyBarred(actor, task, request, { action: leadingAction(request) }, policy);
+  return whyBarred(actor, task, request, { action: leadingAction(request.shown) }, policy);
 }
-
-/** The action that lets things go on, which fewer people may take than a rejection. */
-const leadingAction = ({ shown }: Request): Action => shown.actions[0] ?? 'approve';
 
 const isVote = ({ kind }: Request, action: Action): boolean => kind === 'confirm' && action === 'approve';
 
@@ -82,7 +80,7 @@ export function reveal(revision: Revision, id: string): Refusal | undefined {
   if (!request) return NO_REQUEST;
   const refused =
     mustBePerson(actor) ??
-    mayDecide(actor, task, request, leadingAction(request), prefetched.policy) ??
+    mayDecide(actor, task, request, leadingAction(request.shown), prefetched.policy) ??
     whyClosed(request);
   if (!refused) revision.emit('masks_revealed', { request });
   return refused;

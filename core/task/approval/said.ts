@@ -1,5 +1,5 @@
 // What a person gives with a decision, as the settled request keeps it.
-import { mask } from '../../mask/mask.ts';
+import { mask, secretValues } from '../../mask/mask.ts';
 import type { Said } from '../../stored/request.ts';
 import { asText, isJsonObject, type Json } from '../../values/json.ts';
 import { listed, shortened } from '../../values/prose.ts';
@@ -11,11 +11,12 @@ import type { Item, Task } from '../types.ts';
 const LONGEST = 1000;
 const MOST_NAMED = 20;
 
-/** Masks the secrets of every step that the open request shows. */
+/** Masks its own secrets, and those of every step that the open request shows. */
 export function maskedFor<Value extends Json>(task: Task, value: Value): Value {
   const { request } = task;
   const steps = request?.kind === 'plan' ? task.steps : (request?.steps ?? []).map((index) => stepAt(task, index));
-  return mask(value, { fields: steps.flatMap(({ traits }) => traits.sensitive), values: steps.flatMap(secretsOf) });
+  const fields = steps.flatMap(({ traits }) => traits.sensitive);
+  return mask(value, { fields, values: [...steps.flatMap(secretsOf), ...secretValues(value, { fields })] });
 }
 
 /** For an option's label, or the values of a form. */

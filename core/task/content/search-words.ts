@@ -98,8 +98,8 @@ export interface TermChanges {
 }
 
 /**
- * What a new version of a task changes, given the steps that are not the same in it. A value that one step knows to be
- * secret is kept out of all that is around that step: its item, or else the plan with the task's description.
+ * What a new version of a task changes, given the steps that are not the same in it. A value that one of them shows to be
+ * secret is taken out of all that is around that step: its item, or else the plan with the task's description.
  */
 export function termChanges(before: Task | undefined, task: Task, changed: readonly Step[]): TermChanges {
   const groups = new Map<Item | undefined, Step[]>([[undefined, []]]);

@@ -3,7 +3,7 @@ import type { Decision } from '../../api/inputs.ts';
 import type { RequestItem } from '../../api/requests.ts';
 import type { ToolView } from '../../api/views.ts';
 import type { Problem } from '../../errors/problem.ts';
-import { patchOf, sameJson, valueAt, type Json } from '../../values/json.ts';
+import { isJsonObject, patchOf, sameJson, valueAt, type Json } from '../../values/json.ts';
 import type { Blank, Entry } from './blank.ts';
 import { entryIn, faultIn, valueOf } from './entry.ts';
 import { parameterBlanks } from './parameters.ts';
@@ -47,12 +47,23 @@ export function describeChanges(drafts: readonly Draft[]): string {
   return changes.join('; ');
 }
 
+export const MERGES_UNSEEN =
+  'An object that is masked whole cannot be replaced, since its hidden keys would stay. Reject the call, and ask for a new one.';
+
+/** Whether a patch that was meant to replace the shown value would be merged with an object that a mask hides. */
+export function mergesUnseen(shown: Json | undefined, patch: Json): boolean {
+  if (!isJsonObject(patch)) return false;
+  if (typeof shown === 'string') return MASK.exec(shown)?.[0] === shown;
+  return Object.entries(patch).some(([key, inner]) => mergesUnseen(valueAt(shown, [key]), inner));
+}
+
 /** A field that is as it was has no fault, though it may show a mask that does not fit it. */
 export function faultInDraft(draft: Draft, blank: Blank): string | undefined {
   const change = changeOf(draft, blank);
   if (change === undefined) return undefined;
   const [mask] = MASK.exec(JSON.stringify(change)) ?? [];
   if (mask) return `${mask} is not the real value. Write the real one in its place, or leave this field as it was.`;
+  if (mergesUnseen(valueAt(draft.item.parameters, [blank.name]), change)) return MERGES_UNSEEN;
   return faultIn(blank, entryIn(draft.entries, blank));
 }
 

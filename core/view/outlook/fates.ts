@@ -1,11 +1,12 @@
 // What a command does to each step, found by comparing the task before it with the task after it.
 import type { Prefetched } from '../../task/commands.ts';
+import { conditionOf } from '../../task/content/references.ts';
 import { queueRollback } from '../../task/ending/undo.ts';
 import { dependenciesOf } from '../../task/focus.ts';
 import { isOpen, type State } from '../../task/moves.ts';
 import { changedSteps, findStep, isInItem, pagesOf, placeOf } from '../../task/pages.ts';
 import { Revision } from '../../task/revision.ts';
-import { allCalls, hasTagged, stands, tagged } from '../../task/standing.ts';
+import { allCalls, hasTagged, nextCall, stands, tagged } from '../../task/standing.ts';
 import type { Step, Task } from '../../task/types.ts';
 import { formatDuration } from '../../values/duration.ts';
 
@@ -23,8 +24,11 @@ function changedCalls(before: Task, after: Task): Step[] {
 function whenItRuns(task: Task, step: Step, now: number): string {
   const { runsAt, coolsAt } = (isInItem(step) && task.steps[placeOf(step)]) || step;
   const wait = formatDuration(Math.ceil((runsAt - now) / 1000) * 1000);
-  if (runsAt > now) return `Runs in ${wait}${runsAt === coolsAt ? ', after cooling off' : ''}, unless it is cancelled`;
-  return task.haltedBy === null ? 'Runs now' : `Runs once an operator resets the breaker ${task.haltedBy}`;
+  const isPaced = step.verdict.charges.some(({ pace }) => pace);
+  if (runsAt <= now)
+    return task.haltedBy !== null ? 'Is cleared to run' : isPaced ? 'Runs as soon as its limits have room' : 'Runs now';
+  const when = `${wait}${task.haltedBy !== null || isPaced ? ' at the earliest' : ''}`;
+  return `Runs in ${when}${runsAt === coolsAt ? ', after cooling off' : ''}, unless it is cancelled`;
 }
 
 function fateOf(task: Task, was: Step, step: Step, now: number): string | undefined {
@@ -43,11 +47,12 @@ function fateOf(task: Task, was: Step, step: Step, now: number): string | undefi
   return step.mustAsk ? 'Is tried again, after a new confirmation' : 'Is tried again';
 }
 
-/** The steps still to come that depend on one that came to nothing. Each is skipped only when its turn comes. */
-function doomed({ steps }: Task): Step[] {
+/** The steps still to come whose condition fails, or that depend on one that came to nothing. Each is skipped only at its turn. */
+export function doomed(task: Task): Step[] {
   const lost = new Set<string>();
-  return steps.filter((step) => {
-    const isDoomed = isOpen(step) && dependenciesOf(step).some((id) => lost.has(id));
+  return task.steps.filter((step) => {
+    const isDoomed =
+      isOpen(step) && (dependenciesOf(step).some((id) => lost.has(id)) || conditionOf(task, step)?.state === 'skipped');
     if (isDoomed || NOT_RUN.includes(step.state) || (step.optional && step.state === 'failed')) lost.add(step.id);
     return isDoomed;
   });
@@ -63,7 +68,8 @@ export function fatesOf(before: Task, after: Task, now: number): Fates {
   }
   // The release of a set changes none of its items.
   for (const set of changedSteps(before, after).filter((step) => pagesOf(after, step) && step.state === 'staged'))
-    if (before.steps[set.index]?.state === 'staged') add(whenItRuns(after, set, now), set);
+    if (before.steps[set.index]?.state === 'staged')
+      add(whenItRuns(after, tagged(after, set, 'calling', 1).map(nextCall)[0] ?? set, now), set);
   const already = new Set(doomed(before).map(({ id }) => id));
   for (const step of doomed(after)) if (!already.has(step.id)) add(WILL_NOT_RUN, step);
   return fates;

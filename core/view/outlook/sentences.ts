@@ -13,7 +13,8 @@ import type { Step, Task } from '../../task/types.ts';
 import { distinct } from '../../values/json.ts';
 import { count, sentence, shortened } from '../../values/prose.ts';
 import { absolute, iso } from '../../values/time.ts';
-import { fatesOf, undermined, undosOf, WILL_NOT_RUN, type Fates, type Undos } from './fates.ts';
+import { haltOf } from '../words.ts';
+import { doomed, fatesOf, undermined, undosOf, WILL_NOT_RUN, type Fates, type Undos } from './fates.ts';
 
 const MOST_NAMED = 3;
 const MOST_WARNINGS = 5;
@@ -66,13 +67,20 @@ function course(before: Task, after: Task, fates: Fates): string[] {
     const otherwise = authoring?.setback?.ending.rollback ? 'what was done is rolled back' : 'the task ends';
     return [`The planner is asked for another plan, which a person reviews. If it finds none, ${otherwise}.`];
   }
-  const told = new Set([...fates.values()].flat().map(placeOf));
+  const told = new Set([...fates.values(), doomed(after)].flat().map(placeOf));
   const later = after.steps.filter((step) => isOpen(step) && !told.has(step.index));
   if (before.request?.kind !== 'plan') return line(after, 'The plan goes on with', later);
-  const when =
-    stage === 'scheduled' ? ` at ${absolute(iso(startAt ?? 0))}` : waitsForLocks(after) ? ' once it has its locks' : '';
+  const when = stage === 'scheduled' ? ` at ${absolute(iso(startAt ?? 0))}` : '';
   return [
     `The plan starts${when}. Steps that need no confirmation then run, and each confirmation is still asked for.`,
+  ];
+}
+
+/** What holds back all that the other lines tell of. */
+function holdUps(after: Task): string[] {
+  return [
+    ...(after.haltedBy === null ? [] : [`But the task is ${haltOf(after.haltedBy)}.`]),
+    ...(waitsForLocks(after) ? ['But first the task waits until no other task has its locks.'] : []),
   ];
 }
 
@@ -81,16 +89,23 @@ function undoLines(before: Task, after: Task, { unsettled, sure, maybe, standing
   return [
     ...line(before, 'Under way, and cannot be called back', unsettled.filter(isBusy)),
     ...line(before, before.stage === 'ended' ? 'Is undone' : 'Is rolled back', sure.filter(isNew)),
+    ...line(
+      before,
+      'Its follow-up is cancelled, unless that has run',
+      sure.filter(({ followUp }) => followUp !== null),
+    ),
     ...line(before, 'Rolled back or not, depending on what became of the last call', maybe),
     ...(after.ending ? line(before, 'Still stands', standing.filter(isNew)) : []),
   ];
 }
 
-/** Whether a later step has a condition on the result or the data that the person will give, and the trial lacked. */
+/** Whether a later condition, list or time comes from the result or the data that the person will give, which the trial lacked. */
 function turnsOnValue(task: Task, { action }: Trial['way']): boolean {
   if (task.ending || (action !== 'applied' && action !== 'send_event')) return false;
   const given = [...allCalls(task, 'unsure'), ...task.steps.filter(({ state }) => state === 'waiting')].map(nameOf);
-  return allCalls(task, 'open').some(({ when, refers }) => when && refers.some((name) => given.includes(name)));
+  return allCalls(task, 'open').some(
+    ({ when, set, wait, refers }) => (when ?? set ?? wait) && refers.some((name) => given.includes(name)),
+  );
 }
 
 /** For the actions that could not be tried to their end, since that takes values which the person has yet to give. */
@@ -124,6 +139,7 @@ export function offerOf(before: Task, { way, after }: Trial, prefetched: Prefetc
       ...[...fates].flatMap(([fate, calls]) => line(before, label(fate), calls)),
       ...undoLines(before, after, undos),
       ...course(before, after, fates),
+      ...holdUps(after),
     ],
     warnings: undermined(after, undos)
       .slice(0, MOST_WARNINGS)
