@@ -7,7 +7,7 @@ import { describeForm } from '../../core/view/form.ts';
 import { choiceAt, labelsOf } from '../../core/view/words.ts';
 import { askForm } from '../follow/ask-form.ts';
 import { prompts } from '../follow/prompts.ts';
-import { decide, isBarred, type DecideOptions } from '../options/decision.ts';
+import { decide, offerAt, type DecideOptions } from '../options/decision.ts';
 import { answerFrom } from '../options/form-answer.ts';
 import { objectOption } from '../options/patch.ts';
 import { isInteractive, print } from '../process/output.ts';
@@ -36,7 +36,7 @@ function choiceOf(request: RequestView, label: string | undefined, number: numbe
 async function filledIn(request: RequestView, form: Form, client: Client, options: Options): Promise<JsonObject> {
   if (options.answer !== undefined) return objectOption('--answer', options.answer);
   if (options.field !== undefined) return answerFrom(form, options.field);
-  if (await isBarred(client, request, 'answer', options)) return {};
+  if (!(await offerAt(client, request, 'answer', options))) return {};
   if (options.json || !isInteractive()) {
     const fields = describeForm(form).join('; ');
     refuse('bad_request', 'This question is a form.', `Give --field NAME=VALUE for each of its fields: ${fields}`);

@@ -5,12 +5,14 @@ import type { TaskView } from '../../core/api/views.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import { askCode, askPhrase } from '../follow/ask.ts';
 import { prompts } from '../follow/prompts.ts';
-import { decide, isBarred, settle, withRequest, type DecideOptions } from '../options/decision.ts';
+import { decide, offerAt, settle, withRequest, type DecideOptions } from '../options/decision.ts';
 import { hasTerms, termsOf, type TermOptions } from '../options/grant-terms.ts';
 import { leavesOut, type LeaveOutOptions } from '../options/item-keys.ts';
 import { requestForTheRest } from '../options/leave-out.ts';
 import { isInteractive, print } from '../process/output.ts';
 import { hintFor } from '../render/hint.ts';
+import { para } from '../render/layout.ts';
+import { sequelOf } from '../render/offers.ts';
 import { requestLines } from '../render/request.ts';
 
 interface Options extends DecideOptions, TermOptions, LeaveOutOptions {
@@ -23,11 +25,12 @@ async function approval(request: RequestView, client: Client, options: Options):
   const { phrase, code, always, onBehalfOf, json } = options;
   const grant = always ? await termsOf(client, request.items[0]?.tool ?? '', options) : undefined;
   const given: Decision = { action: 'approve', phrase, code, grant };
-  if (await isBarred(client, request, 'approve', options)) return given;
-  if (request.set?.must_leave_out) {
+  if (request.status === 'open' && request.set?.must_leave_out) {
     const remedy = `To approve the rest: ${hintFor(options)('approve', request.id, ['--leave-out-unrunnable'])}`;
     refuse('invalid_decision', 'More items cannot run than the set allows to fail.', remedy);
   }
+  const offer = await offerAt(client, request, 'approve', options);
+  if (!offer) return given;
   const toType = phrase === undefined ? request.phrase : null;
   const lacksCode = request.reauth_required && code === undefined && onBehalfOf === undefined;
   if (json || !isInteractive()) {
@@ -36,7 +39,7 @@ async function approval(request: RequestView, client: Client, options: Options):
     refuse('wrong_phrase', 'This request needs a typed phrase.', `Read it with "${read}", then pass --phrase.`);
   }
   if (toType !== null) {
-    print(requestLines(request));
+    print([...requestLines(request), para(sequelOf(offer))]);
     given.phrase = await askPhrase(toType, prompts());
   }
   if (lacksCode) given.code = await askCode(prompts());

@@ -1,4 +1,5 @@
-import type { Outlook } from '../../core/api/outlook.ts';
+import type { Client } from '../../client/client.ts';
+import { collect } from '../../core/api/pages.ts';
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { withKeptTask } from '../connect/embedded.ts';
 import { follow } from '../follow/index.ts';
@@ -12,6 +13,7 @@ import { planLines } from '../render/plan.ts';
 import { decisionLines, requestLines } from '../render/request.ts';
 import { itemCommands } from '../render/set.ts';
 import {
+  decidedLines,
   haltLines,
   heldUpLines,
   overviewLines,
@@ -26,13 +28,16 @@ interface Options extends ClientOptions {
   plan?: boolean;
 }
 
-function lines(task: TaskView, withPlan: boolean, hint: Hint, outlook: Outlook): Line[] {
+async function lines(client: Client, task: TaskView, withPlan: boolean, hint: Hint): Promise<Line[]> {
   const { request, report } = task;
+  const outlook = await client.outlook(task.id);
   if (request?.kind === 'plan') return blocks(requestLines(request), decisionLines(request, outlook, hint));
   const staged = stagedStep(task);
+  const requests = await collect((paging) => client.requests({ task: task.id, view: 'summary', ...paging }));
   return blocks(
     withPlan ? planLines(task) : [],
-    overviewLines(task),
+    overviewLines(task, withPlan, hint),
+    decidedLines(requests.items),
     [...heldUpLines(task), ...waitLines(task, outlook, hint)],
     haltLines(task, hint),
     staged ? offerLines(outlook, windowCommands(task, staged, hint)) : [],
@@ -48,7 +53,7 @@ export async function status(options: Options, id: string): Promise<number> {
     if (options.follow) return follow(client, id, { json, wait: true, showPlan: plan, hint });
     const found = await client.task(id);
     if (json) printJson(found);
-    else print(lines(found, plan, hint, await client.outlook(id)));
+    else print(await lines(client, found, plan, hint));
     return found;
   });
   return exitCodeOfTask(task);

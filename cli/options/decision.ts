@@ -1,10 +1,11 @@
 // What the commands that settle a request share.
 import type { Client } from '../../client/client.ts';
 import type { Decision } from '../../core/api/inputs.ts';
+import type { Offer } from '../../core/api/outlook.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
-import { whyClosed } from '../../core/view/offers.ts';
+import { offerFor } from '../../core/view/offers.ts';
 import { withKeptTask } from '../connect/embedded.ts';
 import { isEditPending } from '../follow/gate.ts';
 import { follow } from '../follow/index.ts';
@@ -66,15 +67,15 @@ async function sequelLines(
   return commands([['To follow the task', hint('status', task.id, ['--follow'])]]);
 }
 
-/** Whether the server would refuse the action whatever came with it. It then says why, before anything is typed in vain. */
-export async function isBarred(
+/** Undefined if the server would refuse the action whatever came with it, so that nothing need be typed in vain. */
+export async function offerAt(
   client: Client,
   request: RequestView,
   action: Decision['action'],
   { onBehalfOf }: DelegateOptions,
-): Promise<boolean> {
-  if (request.status !== 'open') return true;
-  return whyClosed(await client.outlook(request.task, { on_behalf_of: onBehalfOf }), action) !== undefined;
+): Promise<Offer | undefined> {
+  if (request.status !== 'open') return undefined;
+  return offerFor(await client.outlook(request.task, { on_behalf_of: onBehalfOf }), action);
 }
 
 type MakeDecision = (request: RequestView, client: Client) => Decision | Promise<Decision>;

@@ -1,12 +1,14 @@
 import type { Outlook } from '../../core/api/outlook.ts';
 import type { StepView } from '../../core/api/steps.ts';
-import type { TaskSummary } from '../../core/api/summaries.ts';
-import type { Report, TaskStatus, TaskView } from '../../core/api/views.ts';
+import type { RequestSummary, TaskSummary } from '../../core/api/summaries.ts';
+import { hasEnded, type Report, type TaskStatus, type TaskView } from '../../core/api/views.ts';
 import { ASK, labelOf } from '../../core/tool/ask.ts';
 import { asText, isJsonObject, valueAt } from '../../core/values/json.ts';
 import { moment, relative } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { offerFor } from '../../core/view/offers.ts';
+import { overviewOf } from '../../core/view/overview.ts';
+import { describeOutcome, saidWith } from '../../core/view/sections/outcome.ts';
 import { describeStatus, haltOf, isHitch, REPORT_GROUPS, untilOf, type TaskStanding } from '../../core/view/words.ts';
 import { cancelHint } from './cancel.ts';
 import type { Hint } from './hint.ts';
@@ -49,6 +51,9 @@ const TASK_PAINTS: Record<TaskStatus, Paint> = {
 
 const PARTLY_DONE: Look = ['◐', yellow, 'partial'];
 const MOST_FAILURES = 10;
+/** Of more steps than this, only those that matter now are listed. */
+const MOST_STEPS = 30;
+const MOST_IN_A_GROUP = 5;
 
 export function taskStatus({ status, partial, all_undone: isUndone }: TaskStanding): string {
   if (isUndone) return (status === 'failed' ? red : cyan)(status === 'completed' ? 'undone' : `${status}, and undone`);
@@ -66,6 +71,18 @@ function choiceOf({ result, parameters }: StepView): string {
   return choice === undefined ? '' : visibleLine(labelOf(choice, field).slice(0, 200));
 }
 
+function recordOf({ amount, edited_by: editors, approval }: StepView): string {
+  const parts = [
+    amount,
+    editors.length > 0 && `Edited by ${editors.join(', ')}`,
+    approval && `Approved by ${approval.by.join(', ')}`,
+  ];
+  return parts
+    .filter(Boolean)
+    .map((part) => `${part}.`)
+    .join(' ');
+}
+
 /** One step as it is now, with the reason where there is one. Whoever follows a task `isLive` has just seen who approved. */
 export function stepLine(step: StepView, total: number, isLive: boolean = true): Line {
   const failures = failureTexts(step, MOST_FAILURES);
@@ -77,7 +94,7 @@ export function stepLine(step: StepView, total: number, isLive: boolean = true):
     step.status === 'staged' && step.runs_at !== null ? `Runs ${relative(step.runs_at)} unless it is cancelled.` : '',
     step.blocked_by === null ? '' : `Waits for step ${step.blocked_by}.`,
     step.undoing === null ? '' : `${describeStatus(step)}.`,
-    step.approval && !isLive ? visibleLine(`Approved by ${step.approval.by.join(', ')}.`) : '',
+    isLive ? '' : visibleLine(recordOf(step)),
     prose(step.message ?? ''),
   ].flatMap((note) => note.split('\n').filter(Boolean).map(dim));
   const text = [prose(step.summary), countsText(step) ?? [], notes, failures].flat().join('\n');
@@ -87,12 +104,14 @@ export function stepLine(step: StepView, total: number, isLive: boolean = true):
 export function reportLines(task: TaskView, report: Report, outlook: Outlook, hint: Hint): Line[] {
   const steps = new Map(task.plan.steps.map((step) => [step.id, step]));
   const width = widest([...steps.keys()], 20);
-  const groups = REPORT_GROUPS.flatMap(([key, label]) =>
-    report[key].map((id, i) => {
+  const most = steps.size > MOST_STEPS ? MOST_IN_A_GROUP : Infinity;
+  const groups = REPORT_GROUPS.flatMap(([key, label]) => [
+    ...report[key].slice(0, most).map((id, i) => {
       const lead = `  ${dim((i === 0 ? label : '').padEnd(9))}${pad(id, width)}  `;
       return para(visibleLine(steps.get(id)?.summary ?? ''), lead);
     }),
-  );
+    ...(report[key].length > most ? [para(dim(`and ${report[key].length - most} more`), ' '.repeat(11))] : []),
+  ]);
   const title =
     report.all_undone && task.status === 'completed'
       ? cyan('Undone.')
@@ -151,8 +170,38 @@ export function isBuilt({ status, request }: TaskView): boolean {
   return status !== 'planning' && !(request?.kind === 'stalled' && request.items.length === 0);
 }
 
-export function overviewLines(task: TaskView): Line[] {
-  const { steps, task_description: description } = task.plan;
+function stepLines(task: TaskView, isWhole: boolean, hint: Hint): Line[] {
+  const { steps } = task.plan;
+  const lineOf = (step: StepView): Line => stepLine(step, steps.length, false);
+  if (isWhole || steps.length <= MOST_STEPS) return steps.map(lineOf);
+  const { words, current, troubled } = overviewOf(task);
+  const shown = new Set([...troubled.slice(0, MOST_FAILURES), ...(current && !hasEnded(task) ? [current] : [])]);
+  return [
+    heading(words),
+    ...[...shown].map(lineOf),
+    ...commands([['To see every step', hint('status', task.id, ['--plan'])]]),
+  ];
+}
+
+/** The requests that are no longer open, oldest first. */
+export function decidedLines(requests: readonly RequestSummary[]): Line[] {
+  const closed = requests.filter(({ status }) => status !== 'open');
+  const lines = closed.flatMap((request) => [
+    para(visibleLine(request.summary), '  '),
+    para(
+      dim(
+        visibleLine(
+          `${[describeOutcome(request), saidWith(request)].filter(Boolean).join(': ')} (request ${request.id})`,
+        ),
+      ),
+      '    ',
+    ),
+  ]);
+  return closed.length > 0 ? [heading('Decisions'), ...lines] : [];
+}
+
+export function overviewLines(task: TaskView, isWhole: boolean, hint: Hint): Line[] {
+  const { task_description: description } = task.plan;
   const about = fields([
     ['Task', task.id],
     ['Status', taskStatus({ ...task.report, status: task.status })],
@@ -165,9 +214,10 @@ export function overviewLines(task: TaskView): Line[] {
     ['Starts', moment(task.start_at)],
     ['Created', moment(task.created_at)],
     ['Ended', moment(task.ended_at)],
+    ['Details erased', moment(task.erased_at)],
   ]);
   return blocks(
     description === '' ? about : [heading(description), ...indent('  ', about)],
-    steps.map((step) => stepLine(step, steps.length, false)),
+    stepLines(task, isWhole, hint),
   );
 }

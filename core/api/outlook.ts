@@ -7,7 +7,7 @@ import { stepIds } from './parts.ts';
 export const outlookOptionsSchema = strictObject({
   steps: undoSchema.shape.steps.describe('The steps that `undo` would be for. Default: all that can be undone'),
   items: decisionSchema.shape.items.describe(
-    "The keys of the set's items that an answer would be about. Default: all that the request asks about",
+    "The keys of the set's items that an answer would be about. Default: all that the request asks about. At a confirmation, those to leave out before approving the rest",
   ),
   ...readerSchema.shape,
 });
@@ -36,7 +36,9 @@ export const outlookSchema = z
     request: z.string().nullable().describe('The id of the open request, which the decisions are about'),
     open: z
       .array(offerSchema)
-      .describe('An action is listed again for each option that changes what it leads to. The first has no options'),
+      .describe(
+        'An action is listed again for each option that changes what it leads to. With `steps` or `items`, those that stop the task are left out',
+      ),
     closed: z
       .array(z.object({ action: actionSchema, code: z.string(), message: z.string(), remedy: z.string() }))
       .describe('The actions that the task takes now, but not from this caller, with the refusal that each would get'),

@@ -24,7 +24,7 @@ export const taskSummarySchema = z
     session: task.session,
     requested_by: task.requested_by,
     agent: task.agent,
-    title: z.string().describe(`Its description or, with none, the summary of its last step. ${CUT}`),
+    title: z.string().describe(`Its description or, with none, the summary of its riskiest step. ${CUT}`),
     created_at: task.created_at,
     ended_at: task.ended_at,
     halted_by: task.halted_by,

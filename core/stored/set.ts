@@ -9,6 +9,7 @@ export interface ListEntry {
   /** The untrusted tool from whose result it came. */
   taintedBy: string | null;
   isLeftOut: boolean;
+  leftOutBy?: string | undefined;
 }
 
 /** What a set keeps of its latest review. In a task's history, any step that had a call keeps its amount in this way. */

@@ -1,5 +1,6 @@
 // The little that a list shows of a task.
 import type { TaskStatus } from '../api/views.ts';
+import { mainOf } from '../values/main-step.ts';
 import { focusOf, isPartial, isUndone, statusOf } from './focus.ts';
 import { isBusy, isOpen, isUnsure } from './moves.ts';
 import { countsOf } from './standing.ts';
@@ -11,8 +12,8 @@ export interface Glance {
   status: TaskStatus;
   outline: Outline;
   current: Step | undefined;
-  /** Only for a task with no description, which goes by its last step. */
-  last: Step | undefined;
+  /** Only for a task with no description, which goes by this step. */
+  main: Step | undefined;
 }
 
 export function outlineOf(task: Task): Outline {
@@ -30,6 +31,7 @@ export function outlineOf(task: Task): Outline {
   return {
     counts,
     current,
+    ...(task.description === '' && { main: mainOf(task.steps, ({ verdict }) => verdict.tier)?.index }),
     ...(step?.set && { items: countsOf(task, step) }),
     ...(isPartial(task) && { isPartial: true }),
     ...(isUndone(task) && { isUndone: true }),
@@ -39,6 +41,6 @@ export function outlineOf(task: Task): Outline {
 export function glanceAt(task: Task): Glance {
   const outline = outlineOf(task);
   const current = outline.current === null ? undefined : task.steps[outline.current];
-  const last = task.description === '' ? task.steps.at(-1) : undefined;
-  return { head: task, status: statusOf(task), outline, current, last };
+  const main = task.description === '' ? task.steps.at(outline.main ?? -1) : undefined;
+  return { head: task, status: statusOf(task), outline, current, main };
 }

@@ -7,11 +7,12 @@ import type { Action, Request } from '../stored/request.ts';
 import { advance } from './advance.ts';
 import type { OutsideCommand, Prefetched } from './commands.ts';
 import { undoableSteps } from './ending/undo.ts';
-import { stepAt } from './focus.ts';
+import { setInFocus, stepAt } from './focus.ts';
 import { itemsAsked } from './items/subjects.ts';
 import { pagesOf } from './pages.ts';
 import { Revision } from './revision.ts';
-import { keyOf } from './standing.ts';
+import { dropItems, itemsNamed } from './sets/answers.ts';
+import { hasTooManyFailures, keyOf } from './standing.ts';
 import { transition } from './transition.ts';
 import type { Task } from './types.ts';
 
@@ -36,6 +37,22 @@ type Candidate = [way: Way, command: (rollback?: boolean) => OutsideCommand];
 export function upToDate(task: Task, prefetched: Prefetched): Task {
   const revision = new Revision(task, prefetched);
   advance(revision);
+  return revision.finish(undefined).task;
+}
+
+/**
+ * The task as it would be once these items had been left out, and a worker had found the rest unchanged: at a request
+ * with no approvals yet. Undefined unless the task is at the confirmation of a set that has them.
+ */
+export function withoutItems(task: Task, prefetched: Prefetched, keys: readonly string[]): Task | undefined {
+  const { request } = task;
+  const set = request?.kind === 'confirm' ? setInFocus(task) : undefined;
+  const items = set && itemsNamed(task, 'confirm', set, keys);
+  if (!request || !set || !Array.isArray(items)) return undefined;
+  const revision = new Revision(task, prefetched);
+  dropItems(revision, items);
+  const actions: Action[] = hasTooManyFailures(revision.task, set) ? [] : ['approve'];
+  revision.set({ request: { ...request, votes: [], shown: { ...request.shown, actions } } });
   return revision.finish(undefined).task;
 }
 
@@ -92,10 +109,15 @@ export function trialsOf(task: Task, actor: Actor, prefetched: Prefetched, ticke
     const lacksValues = (way.action === 'answer' || way.action === 'edit') && refusal?.code.startsWith('invalid_');
     return { way, after, refusal: lacksValues ? undefined : refusal };
   };
-  return candidatesFor(task, ticked).flatMap(([way, command]) => {
-    const plain = attempt(way, command());
-    if (plain.refusal || (way.action !== 'reject' && way.action !== 'cancel')) return [plain];
-    const rollback = plain.after.ending?.rollback !== true;
-    return [plain, attempt({ ...way, rollback }, command(rollback))];
-  });
+  // A form asks again at each tick, so the actions that no tick bears on are not tried then.
+  const isWanted = ([{ action }]: Candidate): boolean =>
+    (!ticked.steps && !ticked.items) || !['cancel', 'reject', 'reveal'].includes(action);
+  return candidatesFor(task, ticked)
+    .filter(isWanted)
+    .flatMap(([way, command]) => {
+      const plain = attempt(way, command());
+      if (plain.refusal || (way.action !== 'reject' && way.action !== 'cancel')) return [plain];
+      const rollback = plain.after.ending?.rollback !== true;
+      return [plain, attempt({ ...way, rollback }, command(rollback))];
+    });
 }

@@ -225,6 +225,8 @@ export interface Outline {
   counts: { total: number; done: number; failed: number; undone: number; not_run: number };
   /** The position of the step that the task is at. */
   current: number | null;
+  /** The position of the step by which a task with no description goes. Default: the last. */
+  main?: number | undefined;
   /** Of that step's items, if it is a set. */
   items?: Record<ShownRow['status'] | 'total', number>;
   isPartial?: boolean;

@@ -19,7 +19,9 @@ function fateOf(task: Task, step: Step): string {
   );
 }
 
-export function followed(task: Task, { steps }: Request): string[] {
+export function followed(task: Task, { steps, decision }: Request): string[] {
   const words = describeTask({ status: statusOf(task), partial: isPartial(task), all_undone: isUndone(task) });
-  return [...steps.map((index) => fateOf(task, stepAt(task, index))), `The task: ${words.toLowerCase()}.`];
+  // The step went on with other values, so its fate is not that of what this request shows.
+  const replaced = decision?.action === 'edit' ? ['Nothing ran as this request shows it. After the edit:'] : [];
+  return [...replaced, ...steps.map((index) => fateOf(task, stepAt(task, index))), `The task: ${words.toLowerCase()}.`];
 }

@@ -27,7 +27,7 @@ const cut = (text: string): string => shortened(text, 499);
 const cutFlags = (flags: readonly StoredFlag[], hide: (text: string) => string = String): StoredFlag[] =>
   flags.map(({ code, message }) => ({ code, message: cut(hide(message)) }));
 
-export function taskSummary({ head, status, outline, current, last }: Glance): TaskSummary {
+export function taskSummary({ head, status, outline, current, main }: Glance): TaskSummary {
   const { request } = head;
   return {
     id: head.id,
@@ -37,7 +37,7 @@ export function taskSummary({ head, status, outline, current, last }: Glance): T
     session: head.session,
     requested_by: head.requestedBy,
     agent: head.agent,
-    title: cut(last ? maskedSummary(last) : maskText(head.description)),
+    title: cut(main ? maskedSummary(main) : maskText(head.description)),
     created_at: iso(head.createdAt),
     ended_at: isoOrNull(head.endedAt),
     halted_by: head.haltedBy,

@@ -17,7 +17,8 @@ export function NextRequest({ after }: { after: string }): VNode | null {
   if (!decided || !queue) return null;
   const rest = queue.yours.filter(({ id }) => id !== after);
   // It goes on down the inbox, past what the person has skipped, and from the end back to the top.
-  const request = rest.find((each) => byUrgency(each, decided) >= 0) ?? rest[0];
+  const request =
+    rest.find(({ task }) => task === decided.task) ?? rest.find((each) => byUrgency(each, decided) >= 0) ?? rest[0];
   const { yours, totalYours } = queue;
   const left = totalYours === undefined ? `at least ${rest.length}` : totalYours - (yours.length - rest.length);
   const within = isFiltered(query) ? ' under your filter' : '';

@@ -44,7 +44,8 @@ function stagedEntries(task: TaskSummary): Waiting[] {
   const step = task.current;
   if (!step?.runs_at) return [];
   const entry = {
-    id: `staged ${task.id} ${step.id}`,
+    // One row serves all the windows of a task, which can come every few seconds.
+    id: `staged ${task.id}`,
     section: STAGED,
     href: taskLink(task.id),
     title: step.summary,

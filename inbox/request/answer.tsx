@@ -42,7 +42,15 @@ function Choose(props: ModeProps): VNode {
 export function Answer(props: ModeProps): VNode {
   const { request, outlook } = props;
   const form = request.schema as Form | undefined;
-  if (offerFor(outlook, 'answer')) return form ? <FillIn {...props} form={form} /> : <Choose {...props} />;
+  const offer = offerFor(outlook, 'answer');
+  if (offer) {
+    return (
+      <>
+        <p class="muted">{offer.leads_to.join(' ')}</p>
+        {form ? <FillIn {...props} form={form} /> : <Choose {...props} />}
+      </>
+    );
+  }
   return (
     <>
       {form ? <Fields label="To fill in" form={form} /> : <Options label="Options" options={optionsOf(request)} />}

@@ -2,19 +2,20 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { SetReview } from '../../core/api/sets.ts';
-import { objectionTo } from '../../core/policy/approvers.ts';
 import { count, listed } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { offerFor } from '../../core/view/offers.ts';
+import { offerFor, whyClosed } from '../../core/view/offers.ts';
+import { useLoad } from '../load.ts';
 import { Button } from '../parts/button.tsx';
-import { Notice } from '../parts/notice.tsx';
-import { useSession } from '../session.ts';
+import { Failure, Notice } from '../parts/notice.tsx';
+import { LeadsTo } from '../parts/offer.tsx';
+import { client } from '../session.ts';
 import { usePicking } from '../set/picking.ts';
 import { cannotRun, remainderOf } from '../set/remainder.ts';
 import { useApproval } from './approval.tsx';
 import { YesOrNo } from './approve.tsx';
 import type { ModeProps } from './form.tsx';
-import { RejectButton } from './offered.tsx';
+import { Barred, RejectButton } from './offered.tsx';
 
 const MOST_NAMED = 10;
 
@@ -65,11 +66,13 @@ function Rest(props: ModeProps & { set: SetReview }): VNode {
   const { listing, ticks, ticked, leaveOut } = usePicking();
   const rest = useMemo(() => remainderOf(request, listing.items, ticks.positions), [listing, ticks.positions]);
   const { fields, approval } = useApproval(request, rest.phrase);
-  // The rest gets a new request, with no approvals and each list at its first stage, so no outlook has it yet.
-  const owners = { user: request.user, requestedBy: request.requested_by };
-  const objection = objectionTo(useSession().principal, request.approvers, owners, []);
   const keys = ticked.map(({ key }) => key);
-  const canApprove = rest.count > 0 && objection === undefined;
+  const { value: outlook, failure } = useLoad(
+    async () => (keys.length > 0 ? client.outlook(request.task, { items: keys }) : null),
+    keys,
+  );
+  const offer = outlook ? offerFor(outlook, 'approve') : undefined;
+  const canApprove = rest.count > 0 && !(outlook && whyClosed(outlook, 'approve'));
   const only = (): void => leaveOut({ keys, rest, approval: undefined });
   if (!listing.isWhole) return <p class="muted">The new total is known once all the items are loaded.</p>;
   return (
@@ -90,12 +93,15 @@ function Rest(props: ModeProps & { set: SetReview }): VNode {
         <Blocked {...props} />
       ) : (
         <>
-          {canApprove ? fields : rest.count > 0 && <Notice tone="info" title={objection} />}
+          {outlook && rest.count > 0 && <Barred outlook={outlook} action="approve" />}
+          {canApprove && <LeadsTo offer={offer} title="If you approve the rest" />}
+          <Failure refusal={failure} />
+          {canApprove && fields}
           <div class="pair">
             <RejectButton {...props} />
             <Button
               guarded
-              disabled={canApprove && !approval}
+              disabled={canApprove && !(approval && offer)}
               isBusy={isBusy}
               onPress={canApprove ? () => leaveOut({ keys, rest, approval }) : only}
             >

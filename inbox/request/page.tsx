@@ -3,7 +3,9 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Decision } from '../../core/api/inputs.ts';
 import type { RequestView } from '../../core/api/requests.ts';
 import type { TaskView } from '../../core/api/views.ts';
+import { leadingAction } from '../../core/task/answers/leading.ts';
 import { whyEditRefused } from '../../core/view/edit-refusal.ts';
+import { whyClosed } from '../../core/view/offers.ts';
 import { sectionsOf } from '../../core/view/sections/request.ts';
 import type { Section } from '../../core/view/sections/types.ts';
 import { useAct } from '../act.ts';
@@ -14,6 +16,7 @@ import { Back, Loaded, useTitle } from '../parts/page.tsx';
 import { client } from '../session.ts';
 import { Arrived } from '../set/arrival.tsx';
 import { PickingContext, usePickingOf } from '../set/picking.ts';
+import { Erased } from '../task/erased.tsx';
 import { HeldUp } from '../task/held-up.tsx';
 import { watcherOf, type TaskProps, type Watched } from '../task/watch.ts';
 import { Decide } from './decide.tsx';
@@ -60,8 +63,8 @@ function Request({ request, ...props }: TaskProps & { request: RequestView }): V
   const isAwaited = sent !== undefined && task.version < sent.version;
   const picking = usePickingOf(request, act);
   const { isLeavingOut } = picking;
-  // After a vote that was not the last, it stays open, and needs others.
-  const isDealtWith = !isLeavingOut && (!isOpen || (sent?.decision.action === 'approve' && !isAwaited));
+  // It can stay open and need only others, as after a vote that was not the last.
+  const isDealtWith = !isLeavingOut && (!isOpen || whyClosed(outlook, leadingAction(request)) !== undefined);
   const outcome = isLeavingOut ? (
     <Notice tone="info" icon="clock" title="The rest is being checked again">
       <p>Stay on this page. If you leave now, nothing is approved and the rest waits in the inbox.</p>
@@ -84,6 +87,7 @@ function Request({ request, ...props }: TaskProps & { request: RequestView }): V
           <div class="stack">
             <Arrived request={request} />
             {!wasOpen && outcome}
+            <Erased task={task} />
             {isOpen && kind !== 'confirm' && <HeldUp task={task} />}
             {area('main')}
             <Reveal request={request} outlook={outlook} />
@@ -111,7 +115,7 @@ function Request({ request, ...props }: TaskProps & { request: RequestView }): V
               )}
               <div role="status">{(!isOpen || isLeavingOut) && outcome}</div>
               <Refused refusal={act.failure} />
-              {isDealtWith && <NextRequest after={id} />}
+              {isDealtWith && <NextRequest key={task.request?.id} after={id} />}
             </div>
           )}
         </div>

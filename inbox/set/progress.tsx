@@ -1,9 +1,9 @@
 // How far a set has come: a bar, the counts, the failures so far and, while it runs, a way to stop.
 import type { VNode } from 'preact';
-import type { Counts } from '../../core/api/sets.ts';
 import type { StepView } from '../../core/api/steps.ts';
 import { hasEnded } from '../../core/api/views.ts';
 import { count } from '../../core/values/prose.ts';
+import type { Shares } from '../../core/view/overview.ts';
 import { describeCounts } from '../../core/view/words.ts';
 import { Button } from '../parts/button.tsx';
 import { Notice } from '../parts/notice.tsx';
@@ -14,8 +14,6 @@ import { Remarks } from './remarks.tsx';
 import { ITEM_TONES } from './row.tsx';
 
 const PARTS = ['done', 'undone', 'failed', 'unknown', 'running', 'stopped', 'left_out'] as const;
-
-export type Shares = Partial<Counts> & Pick<Counts, 'total'>;
 
 /** It stands beside words that say the same. */
 export function Bar({ counts }: { counts: Shares }): VNode {

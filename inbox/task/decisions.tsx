@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RequestSummary } from '../../core/api/summaries.ts';
 import { visibleLine } from '../../core/values/visible.ts';
-import { describeOutcome, saidIn } from '../../core/view/sections/outcome.ts';
+import { describeOutcome, saidWith } from '../../core/view/sections/outcome.ts';
 import { Button } from '../parts/button.tsx';
 import { localTime } from '../parts/time.tsx';
 import { requestLink } from '../route.ts';
@@ -12,7 +12,7 @@ const MOST_SHOWN = 8;
 
 function Decision({ request }: { request: RequestSummary }): VNode {
   const { id, summary, decision, created_at: asked } = request;
-  const said = [...saidIn(request), decision?.reason].filter(Boolean).join('. ');
+  const said = saidWith(request);
   return (
     <li>
       <a href={requestLink(id)}>{visibleLine(summary)}</a>

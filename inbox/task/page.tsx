@@ -10,12 +10,13 @@ import { TaskBadge } from '../parts/badge.tsx';
 import { Facts } from '../parts/facts.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { Back, Loaded, useTitle } from '../parts/page.tsx';
-import { localTime, Moment } from '../parts/time.tsx';
+import { Moment } from '../parts/time.tsx';
 import { pageLink, requestLink, taskLink } from '../route.ts';
 import { client, useSession } from '../session.ts';
 import { owners, sentence, titleOf } from '../words.ts';
 import { CancelWindow } from './cancel-window.tsx';
 import { Decisions } from './decisions.tsx';
+import { Erased } from './erased.tsx';
 import { Halted, HeldUp } from './held-up.tsx';
 import { FEW_STEPS, hasOverview, Overview } from './overview.tsx';
 import { SendEvent } from './send-event.tsx';
@@ -96,6 +97,8 @@ function Task({ requests, ...props }: TaskProps & { requests: RequestSummary[] }
   const { task } = props;
   const { request, report } = task;
   const isLed = hasOverview(task);
+  // The short windows of steps that need no yes come and go every few seconds. The overview counts those down.
+  const isPassing = isLed && task.plan.steps.some(({ status, tier }) => status === 'staged' && tier < 3);
   return (
     <article class="page">
       <header>
@@ -111,7 +114,7 @@ function Task({ requests, ...props }: TaskProps & { requests: RequestSummary[] }
       <div class="columns">
         <div class="stack">
           {isLed && <Overview {...props} />}
-          <CancelWindow {...props} canRelease />
+          {!isPassing && <CancelWindow {...props} canRelease />}
           <Halted task={task} />
           <HeldUp task={task} />
           <SendEvent {...props} />
@@ -127,11 +130,7 @@ function Task({ requests, ...props }: TaskProps & { requests: RequestSummary[] }
             </Notice>
           )}
           {report && <TaskReport task={task} report={report} />}
-          {task.erased_at && (
-            <Notice tone="info" title={`Its parameters and results were erased on ${localTime(task.erased_at)}`}>
-              <p>They are kept only for as long as a task can be undone.</p>
-            </Notice>
-          )}
+          <Erased task={task} />
           <Timeline {...props} />
           <Decisions requests={requests} />
           <Undo {...props} />

@@ -108,7 +108,7 @@ export async function loadGlance(ledger: Ledger, db: Db, id: string): Promise<Gl
     status: row.status as TaskStatus,
     outline,
     current: outline.current === null ? undefined : await loadStep(ledger, db, id, outline.current),
-    last: head.description === '' ? await loadStep(ledger, db, id, stepCount - 1) : undefined,
+    main: head.description === '' ? await loadStep(ledger, db, id, outline.main ?? stepCount - 1) : undefined,
   };
 }
 

@@ -276,6 +276,8 @@ describe('a backlog', () => {
     await real.write(async ({ db }) => {
       await db.deleteFrom('meta').where('name', '!=', 'format').execute();
       await db.insertInto('meta').values(meta).execute();
+      // Its own tasks cannot be read with these keys.
+      await db.deleteFrom('tasks').execute();
       await db
         .insertInto('notices')
         .values(rows as Tables['notices'][])

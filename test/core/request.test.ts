@@ -38,8 +38,9 @@ test.each([
   expect(requestView(old.request, 0).text).toContain('"minor":1200');
 });
 
-test('an erased review keeps no amount and no terms', () => {
-  const view = requestView(erasedRequest(paying(false).request!), 0);
+test('a review that is erased with no history keeps no amount and no terms', () => {
+  const task = paying(false);
+  const view = requestView(erasedRequest(task, task.request!, false), 0);
   expect(view).toMatchObject({ plan: null, items: [{ amount: null, terms: null }] });
   expect(JSON.stringify(view)).not.toContain('USD');
 });

@@ -67,6 +67,7 @@ test('an approver finds the odd item, leaves it out and approves the new total i
   await says(page, 'That leaves 12 items, 120.00 USD in all');
   expect(await page.getByRole('button', { name: /^Approve/ }).count()).toBe(0);
   const approve = button(page, 'Leave out 1 and approve 12');
+  await says(page, 'Runs now: 12 items of step', 'Decision');
   await page.getByLabel('To approve, type').fill('310.00 USD');
   expect(await faultsOf(page, 'set-review')).toEqual([]);
   expect(await approve.isDisabled()).toBe(true);

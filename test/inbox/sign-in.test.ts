@@ -141,10 +141,10 @@ test('under a quorum, each person is told that their approval is counted', async
   const { id } = await refund('pair-1', 1000);
   const page = await world.open(`/requests/${id}`);
   await button(page, 'Approve').click();
-  await says(page, 'Your approval is counted');
+  await says(page, 'Your approval is counted. It needs another person as well.');
   expect(world.effects('pair-1')).toEqual([]);
   await world.as('bob').decide(id, { action: 'approve' });
-  await heading(page, 'Approved by bob').waitFor();
+  await heading(page, 'Approved by ann, bob').waitFor();
   await world.as('ann').waitForEnd('pair-1');
   expect(world.effects('pair-1')).toEqual(['refunded 1000']);
 });

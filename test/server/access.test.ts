@@ -42,6 +42,7 @@ const CASES: Record<keyof Routes, Case> = {
   tasks: { may: EVERYONE },
   task: { may: INSIDERS, hidden: STRANGERS, subject: task },
   events: { may: EVERYONE },
+  outlook: { may: INSIDERS, hidden: STRANGERS, subject: task },
   cancel: { may: STOPPERS, hidden: STRANGERS, subject: task },
   release: { may: ['uma', 'approver'], hidden: STRANGERS, subject: staged, body: { step: 'ship' } },
   undo: { may: STOPPERS, hidden: STRANGERS, subject: held },

@@ -88,7 +88,7 @@ describe.each(KINDS)('on %s', (kind) => {
     };
     expect(await standing('fay')).toEqual(['Needs 2 approvals. None so far.', null]);
     expect(await standing('aud')).toContain('This needs the role finance and the role security.');
-    expect(await standing('sid')).toContain('It is not your turn.');
+    expect(await standing('sid')).toContain('It is not your turn. This now needs the role finance.');
     await answer('a', { action: 'approve' }, person('fay'));
     expect(await standing('fay')).toEqual(['1 of 2 approvals so far: you.', expect.stringContaining('is counted')]);
     expect(await standing('sid')).toEqual(['1 of 2 approvals so far: fay.', null]);

@@ -167,6 +167,30 @@ test('an approval that carries an edit is refused, and a settled form repeats no
   expect(rig.effects()).toEqual([]);
 });
 
+test('an answer for some of the undos that failed does not promise the rest of the rollback', async () => {
+  const plan = { steps: [step('write', 'first'), over('a b', [each('write')]), step('write', 'last')] };
+  const rig = await play(plan, { script: { 'write last': 'refuse', 'undo a': 'refuse', 'undo b': 'refuse' } });
+  expect(said(await rig.outlook(), 'retry')).toContain('Is rolled back: step 1');
+  for (const action of ['retry', 'fixed'] as const)
+    expect(said(await rig.outlook(ANN, { items: ['a'] }), action)).toMatch(
+      /only once no failed undo is left: step 1 .* Another request then opens/,
+    );
+  await rig.answer({ action: 'retry', items: ['a'] });
+  expect([(await rig.request()).kind, rig.effects().includes('undo first')]).toEqual(['undo_failed', false]);
+});
+
+test('the rest of a set is judged as a new request, which names who left what out', async () => {
+  const rules = [{ id: 'two', match: { tools: ['send'] }, approvers: { quorum: 2 } }];
+  const rig = await play({ steps: [over('a b c', [each('send')])] }, { policy: { rules } });
+  await rig.answer({ action: 'approve' });
+  const bob = person('bob', 'approver');
+  expect(said(await rig.outlook(bob), 'approve')).toContain('Runs now: 3 items');
+  for (const viewer of [ANN, bob])
+    expect(said(await rig.outlook(viewer, { items: ['a'] }), 'approve')).toContain('It needs 1 more person.');
+  await rig.answer({ action: 'edit', leave_out: ['a'] }, bob);
+  expect((await rig.request()).why).toContain('Left out by bob: a.');
+});
+
 const SCENES = {
   'a confirmation': () => play({ ...chain, on_stop: 'rollback' }),
   'an unknown outcome': inDoubt,

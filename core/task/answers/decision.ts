@@ -12,7 +12,11 @@ import type { Revision } from '../revision.ts';
 import { ACTIONS } from './actions.ts';
 import { leadingAction } from './leading.ts';
 
-export const NO_REQUEST = refusal('not_found', 'There is no such request.', 'Look up the open request of the task.');
+export const NO_REQUEST = refusal(
+  'not_found',
+  'There is no such request.',
+  'Check the id, and that its task is yours to see. If it is meant for another account, sign out and use that.',
+);
 
 export function requestNamed({ task, events, prefetched }: Revision, id: string): Request | undefined {
   const justClosed = events.findLast(({ request }) => request?.id === id)?.request;

@@ -3,12 +3,13 @@ import type { RequestKind, Shown, ShownRow, ShownSet } from '../../stored/reques
 import { highestTier } from '../../tool/catalogue.ts';
 import { formatDuration } from '../../values/duration.ts';
 import { hashJson } from '../../values/hash.ts';
+import { distinct } from '../../values/json.ts';
 import { formatMoney, formatTotal } from '../../values/money.ts';
 import { count, listed, shortened } from '../../values/prose.ts';
 import { maskerOf } from '../content/secrets.ts';
 import { phaseOf } from '../moves.ts';
 import { nameOf } from '../pages.ts';
-import { callsOf, countsOf, countTagged, failuresAllowed, hasTooManyFailures, keyOf } from '../standing.ts';
+import { callsOf, countsOf, countTagged, failuresAllowed, hasTooManyFailures, keyOf, tagged } from '../standing.ts';
 import type { Item, Step, Task } from '../types.ts';
 import { summaryOfRow } from './row-summary.ts';
 import { rowOf } from './rows.ts';
@@ -148,7 +149,16 @@ function fateOf({ onFailure }: Task, calls: readonly Step[]): string {
   return `${FATES[onFailure]} A rollback leaves ${listed([...new Set(kept.map(nameOf))], MOST_KEPT_NAMED)} standing.`;
 }
 
-function confirmation(task: Task, { verdict }: Step, set: ShownSet, calls: readonly Step[]): Partial<Shown> {
+/** Such as `Left out by ann: O1, O7.` Whoever is asked next need not be the one who did it. */
+function whoLeftOut(task: Task, step: Step): string[] {
+  const items = tagged(task, step, 'is_left_out');
+  const people = distinct(items.flatMap(([{ entry }]) => entry?.leftOutBy ?? []));
+  const keys = maskerOf(step)(listed(items.map(keyOf), MOST_ODD));
+  return people.length > 0 ? [`Left out by ${people.join(', ')}: ${keys}.`] : [];
+}
+
+function confirmation(task: Task, step: Step, set: ShownSet, calls: readonly Step[]): Partial<Shown> {
+  const { verdict } = step;
   const waitMs = Math.max(verdict.windowMs, verdict.coolingMs);
   const [only, another] = set.amounts_money;
   // What is left after the last call that each limit counts.
@@ -158,7 +168,10 @@ function confirmation(task: Task, { verdict }: Step, set: ShownSet, calls: reado
   return {
     actions: set.must_leave_out ? ['edit', 'reject'] : ['approve', 'reject', 'edit'],
     summary: `${count(set.count, 'item')}: ${describeCalls(set)}`,
-    why: verdict.why.length > 0 ? verdict.why : ['It was edited, changed or tried again, so it needs a yes.'],
+    why: [
+      ...whoLeftOut(task, step),
+      ...(verdict.why.length > 0 ? verdict.why : ['It was edited, changed or tried again, so it needs a yes.']),
+    ],
     if_later_failure: fateOf(task, calls),
     limits: [...new Map(limits).values()],
     phrase: verdict.tier < 4 ? null : only && !another ? formatMoney(only) : String(set.count),
@@ -177,7 +190,7 @@ function trouble(
   calls: readonly Step[],
   stopped: number,
 ): Partial<Shown> {
-  const some = `${count(set.count, 'item')} of ${step.id}`;
+  const some = `${count(set.count, 'item')} of the set ${step.id}`;
   if (kind === 'failure') {
     const why = [
       maskerOf(step)(step.message ?? ''),

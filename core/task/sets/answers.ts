@@ -53,15 +53,19 @@ export function leaveOut(revision: Revision, set: Step, keys: readonly string[] 
   const items = itemsNamed(revision.task, 'confirm', set, keys);
   if (!Array.isArray(items)) return items;
   withdrawRequest(revision, 'edit', saidOfItems(revision.task, 'Left out', items));
+  dropItems(revision, items);
+  for (const step of callsOf(revision.task, set, 'unreviewed')) revision.update(step, { mustAsk: true });
+  return undefined;
+}
+
+export function dropItems(revision: Revision, items: readonly Item[]): void {
   for (const item of items) {
     const [first] = item;
-    revision.update(first, { entry: first.entry && { ...first.entry, isLeftOut: true } });
+    revision.update(first, { entry: first.entry && { ...first.entry, isLeftOut: true, leftOutBy: revision.actor.id } });
     revision.emit('item_left_out', { step: first });
     const open = item.map(({ index }) => stepAt(revision.task, index)).filter(isOpen);
     stopCalls(revision, open, 'skipped', `Left out by ${revision.actor.id}.`);
   }
-  for (const step of callsOf(revision.task, set, 'unreviewed')) revision.update(step, { mustAsk: true });
-  return undefined;
 }
 
 const wasMade = ({ attempts }: Step): boolean => attempts.some(({ outcome }) => outcome === 'done');

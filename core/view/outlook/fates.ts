@@ -40,7 +40,7 @@ function fateOf(task: Task, was: Step, step: Step, now: number): string | undefi
   if (state === 'undone') return 'Counts as undone';
   if (state === 'undo_failed') return 'Still stands, and its undo counts as failed';
   if (was.state === 'undo_failed') return 'Its undo is tried again';
-  if (was.state === 'undo_due') return 'No longer undone';
+  if (was.state === 'undo_due') return 'Its undo is called off';
   if (NOT_RUN.includes(state)) return WILL_NOT_RUN;
   if (state === 'failed') return 'Fails';
   if (state !== 'pending' || isOpen(was)) return undefined;

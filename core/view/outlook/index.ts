@@ -1,7 +1,7 @@
 import type { Actor } from '../../actor.ts';
 import type { Offer, Outlook } from '../../api/outlook.ts';
 import type { Prefetched } from '../../task/commands.ts';
-import { trialsOf, upToDate, type Ticked, type Trial } from '../../task/trials.ts';
+import { trialsOf, upToDate, withoutItems, type Ticked, type Trial } from '../../task/trials.ts';
 import type { Task } from '../../task/types.ts';
 import { sameJson } from '../../values/json.ts';
 import { offerOf } from './sentences.ts';
@@ -19,7 +19,8 @@ function differing(offers: Offer[]): Offer[] {
 }
 
 export function outlookOf(stored: Task, actor: Actor, prefetched: Prefetched, ticked: Ticked): Outlook {
-  const task = upToDate(stored, prefetched);
+  const current = upToDate(stored, prefetched);
+  const task = (ticked.items && withoutItems(current, prefetched, ticked.items)) ?? current;
   const trials = trialsOf(task, actor, prefetched, ticked);
   // A cancel is never refused for coming late. It then changes nothing, and is not offered.
   const isOpen = ({ way, after, refusal }: Trial): boolean => !refusal && (way.action !== 'cancel' || after !== task);

@@ -50,6 +50,9 @@ function stillNeeded(task: Task, { votes, shown }: Request): string {
   return distinct(unmet).join(', and ');
 }
 
+/** An undo that failed holds up those of all earlier steps, until a person says what is to be done about it. */
+const hasStuck = (task: Task): boolean => allCalls(task, 'stuck').length > 0;
+
 /** Where the task goes next. */
 function course(before: Task, after: Task, fates: Fates): string[] {
   const { request, stage, startAt, authoring } = after;
@@ -58,6 +61,7 @@ function course(before: Task, after: Task, fates: Fates): string[] {
   if (request?.id === before.request?.id && request)
     return ['No later step runs. The open request still needs its answer.'];
   if (request) return [sentence(`Another request then opens: ${shortened(request.shown.summary, 2 * LONGEST_NAME)}`)];
+  if (hasStuck(after)) return ['Another request then opens, about the other undos that failed.'];
   if (before.undoUntil !== null) return [];
   if (stage === 'ended') return [`The task ends as ${statusOf(after)}.`];
   if (stage === 'ending') return ['No later step runs, and the task ends.'];
@@ -85,10 +89,15 @@ function holdUps(after: Task): string[] {
 }
 
 function undoLines(before: Task, after: Task, { unsettled, sure, maybe, standing }: Undos): string[] {
+  const label = hasStuck(after)
+    ? 'Rolled back only once no failed undo is left'
+    : before.stage === 'ended'
+      ? 'Is undone'
+      : 'Is rolled back';
   const isNew = ({ index }: Step): boolean => findStep(before, index)?.state !== 'undo_failed';
   return [
     ...line(before, 'Under way, and cannot be called back', unsettled.filter(isBusy)),
-    ...line(before, before.stage === 'ended' ? 'Is undone' : 'Is rolled back', sure.filter(isNew)),
+    ...line(before, label, sure.filter(isNew)),
     ...line(
       before,
       'Its follow-up is cancelled, unless that has run',

@@ -22,10 +22,15 @@ export function describeOutcome(request: Closed): string {
 }
 
 /** The answer itself, where that is more than a yes or a no. */
-export function saidIn(request: Closed & Pick<RequestFields, 'kind' | 'phase'>): string[] {
+function saidIn(request: Closed & Pick<RequestFields, 'kind' | 'phase'>): string[] {
   if (!request.decision) return [];
   const { action, answer } = request.decision;
   return [...(SAID[action] ? [] : [meaningOf(action, request)]), ...(answer === undefined ? [] : [answer])];
+}
+
+/** The answer and the reason, in one line. */
+export function saidWith(request: Closed & Pick<RequestFields, 'kind' | 'phase'>): string {
+  return [...saidIn(request), request.decision?.reason].filter(Boolean).join('. ');
 }
 
 function whyUndecided({ status, decision, kind }: RequestFields): string | null {

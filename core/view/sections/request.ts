@@ -61,9 +61,7 @@ function subjectOf(request: RequestFields): Section[] {
         ...(question && question !== summary
           ? [{ kind: 'note', label: 'Question', text: question, isGrave: false } as const]
           : []),
-        request.schema
-          ? { kind: 'form', label: 'To fill in', form: () => request.schema as Form }
-          : { kind: 'options', label: 'Options', options: () => optionsOf(request) },
+        ...choicesOf(request),
       ];
     case 'confirm':
     case 'failure':
@@ -72,6 +70,12 @@ function subjectOf(request: RequestFields): Section[] {
     case 'stalled':
       return request.set ? setSections(request, request.set) : callsOf(request);
   }
+}
+
+function choicesOf(request: RequestFields): Section[] {
+  if (request.schema) return [{ kind: 'form', label: 'To fill in', form: () => request.schema as Form }];
+  // One that has been erased has none.
+  return request.labels ? [{ kind: 'options', label: 'Options', options: () => optionsOf(request) }] : [];
 }
 
 /** A batch leads with what holds for all of its calls. */
@@ -104,8 +108,9 @@ function editOf({ edited }: RequestItem): Section[] {
     label: name,
     value: value === undefined ? 'Not set' : asText(value),
   }));
-  const label = `Edited${edited.by.length > 0 ? ` by ${edited.by.join(', ')}` : ''}. Before that`;
-  return details.length > 0 ? [{ kind: 'details', label, details, isAside: true }] : [];
+  const who = `Edited${edited.by.length > 0 ? ` by ${edited.by.join(', ')}` : ''}.`;
+  if (details.length === 0) return [{ kind: 'note', label: 'Note', text: who, isGrave: false }];
+  return [{ kind: 'details', label: `${who} Before that`, details, isAside: true }];
 }
 
 function restOf(option: Json, label: string): string {
