@@ -41,7 +41,7 @@ export function inboxLines(requests: RequestSummary[]): Line[] {
   return requests.flatMap((request, i) => {
     const { id, kind, tier, flags, expires_at: expires, status } = request;
     const until = status === 'open' ? expires && `expires ${relative(expires)}` : status;
-    const about = [`Task ${request.task}`, `for ${request.user}`, until].filter(Boolean).join(', ');
+    const about = [request.amount, `Task ${request.task}`, `for ${request.user}`, until].filter(Boolean).join(', ');
     const standing = status === 'open' ? [describeVotes(request), request.obstacle] : [];
     const title = REQUEST_TITLES[kind] + (kind === 'confirm' ? `, tier ${tier}` : '');
     return [

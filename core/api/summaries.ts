@@ -57,6 +57,7 @@ export const requestSummarySchema = requestViewSchema
   .pick({ id: true, task: true, user: true, requested_by: true, kind: true, status: true, tier: true })
   .extend({
     summary: z.string().describe(CUT),
+    amount: z.string().nullable().describe("What the calls of a confirmation come to. A set's `summary` says that"),
     flags: requestViewSchema.shape.flags,
     phase: requestViewSchema.shape.phase,
     votes: requestViewSchema.shape.votes,

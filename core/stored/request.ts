@@ -178,6 +178,8 @@ export interface Shown {
   tier: StoredTier;
   digest: string;
   summary: string;
+  /** What the calls of a confirmation come to, for lists. A set's summary says that itself. */
+  amounts?: StoredMoney[];
   items: ShownItem[];
   difference: ShownDifference | null;
   total_steps: number;

@@ -43,7 +43,7 @@ export function answersTo({ votes, decision }: Request): Pick<RequestView, 'vote
 /** It shares the request's content, and reads none of it. */
 export function requestFields(request: Request, now: number): RequestFields {
   const { id, kind, phase, votes, createdAt, expiresAt } = request;
-  const { context = NO_CONTEXT, items, set, rows: _rows, ...shown } = request.shown;
+  const { context = NO_CONTEXT, items, set, rows: _rows, amounts: _amounts, ...shown } = request.shown;
   const { plan } = context;
   const standings = standingsOf(votes, shown.approvers, { user: shown.user, requestedBy: shown.requested_by });
   return {

@@ -3,18 +3,21 @@ import type { Actor } from '../actor.ts';
 import type { Counts } from '../api/sets.ts';
 import type { RequestSummary, TaskSummary } from '../api/summaries.ts';
 import { maskText } from '../mask/mask.ts';
+import { standingsOf } from '../policy/approvers.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { StoredFlag } from '../stored/call.ts';
 import type { Request } from '../stored/request.ts';
 import { whyUndecidable } from '../task/answers/decision.ts';
+import type { Parties } from '../task/approval/authority.ts';
 import { maskedSummary } from '../task/content/item.ts';
 import { maskerOf } from '../task/content/secrets.ts';
 import type { Glance } from '../task/outline.ts';
 import type { Step } from '../task/types.ts';
+import { formatTotal } from '../values/money.ts';
 import { shortened } from '../values/prose.ts';
 import { iso } from '../values/time.ts';
 import { heldUp } from './held-up.ts';
-import { answersTo, requestFields, type RequestFields } from './request.ts';
+import { answersTo, requestStatus } from './request.ts';
 import { stepStatus } from './step-status.ts';
 import { isoOrNull } from './task.ts';
 
@@ -66,25 +69,33 @@ function stepSummary(step: Step, counts: Counts | undefined): TaskSummary['curre
   };
 }
 
+/** Only a service's answer depends on `needsReviewer`, and the request does not hold it. */
+const partiesTo = ({ shown }: Request): Parties => ({
+  user: shown.user,
+  requestedBy: shown.requested_by,
+  needsReviewer: false,
+});
+
 /** Why an open request does not wait for this reader. */
-function obstacleOf(request: Request, fields: RequestFields, { actor, policy }: Reader): string | undefined {
-  // Only a service's answer depends on `needsReviewer`, and the request does not hold it.
-  const task = { user: fields.user, requestedBy: fields.requested_by, needsReviewer: false };
+function obstacleOf(request: Request, { actor, policy }: Reader): string | undefined {
   // A request's own row is not written again when a pending edit is refused, so it may hold one that is long gone.
-  return whyUndecidable(actor, task, { ...request, edit: undefined }, policy)?.message;
+  return whyUndecidable(actor, partiesTo(request), { ...request, edit: undefined }, policy)?.message;
 }
 
-function approvalsOf({ kind, approvers }: RequestFields): RequestSummary['approvals'] {
-  if (kind !== 'confirm' || approvers.length === 0) return null;
+function approvalsOf(request: Request): RequestSummary['approvals'] {
+  const { kind, votes, shown } = request;
+  if (kind !== 'confirm' || shown.approvers.length === 0) return null;
+  const standings = standingsOf(votes, shown.approvers, partiesTo(request));
   return {
-    counted: approvers.reduce((sum, { approved_by: by }) => sum + by.length, 0),
-    needed: approvers.reduce((sum, { quorum }) => sum + quorum, 0),
+    counted: standings.reduce((sum, { approvedBy }) => sum + approvedBy.length, 0),
+    needed: standings.reduce((sum, { demand }) => sum + demand.quorum, 0),
   };
 }
 
+/** It reads none of the request's items or context, which may be stored apart and are not loaded for a list. */
 export function requestSummary(request: Request, now: number, reader: Reader): RequestSummary {
-  const fields = requestFields(request, now);
-  const { task, user, requested_by, tier, summary, flags } = request.shown;
+  const status = requestStatus(request, now);
+  const { task, user, requested_by, tier, summary, amounts = [], flags } = request.shown;
   return {
     id: request.id,
     task,
@@ -92,13 +103,14 @@ export function requestSummary(request: Request, now: number, reader: Reader): R
     requested_by,
     kind: request.kind,
     phase: request.phase,
-    status: fields.status,
+    status,
     tier,
     summary: cut(summary),
+    amount: formatTotal(amounts),
     flags: cutFlags(flags),
     ...answersTo(request),
-    approvals: approvalsOf(fields),
-    obstacle: (fields.status === 'open' && obstacleOf(request, fields, reader)) || null,
+    approvals: approvalsOf(request),
+    obstacle: (status === 'open' && obstacleOf(request, reader)) || null,
     created_at: iso(request.createdAt),
     expires_at: isoOrNull(request.expiresAt),
   };

@@ -32,7 +32,7 @@ function requestEntry(request: RequestSummary, viewer: string, isYours: boolean)
       ) : (
         <Badge tone={isTrouble ? 'bad' : 'info'}>{REQUEST_TITLES[kind]}</Badge>
       ),
-    about: aboutTask(request, request.task),
+    about: [request.amount, aboutTask(request, request.task)].filter(Boolean).join(' · '),
     wait: describeVotes(request, viewer),
     note: isYours ? undefined : whyNotYours(request),
     aside: [expires ? 'Expires ' : 'Asked ', <Relative time={expires ?? request.created_at} />],

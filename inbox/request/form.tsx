@@ -27,7 +27,10 @@ export interface ModeProps extends FormProps {
 export function FormTitle({ takesFocus, children }: { takesFocus: boolean; children: ComponentChildren }): VNode {
   const title = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
-    if (takesFocus) title.current?.focus();
+    if (!takesFocus) return;
+    title.current?.focus({ preventScroll: true });
+    // On a phone its buttons, or a cancel window that has just begun, would otherwise be below the screen.
+    title.current?.parentElement?.scrollIntoView({ block: 'nearest' });
   }, []);
   return (
     <h2 ref={title} tabIndex={-1}>

@@ -23,7 +23,7 @@ export function Outcome({ request, sent, ...props }: Props): VNode {
   const { title, facts } = outcomeOf(request);
   const set = task.plan.steps.find(({ id }) => id === request.set?.step);
   return (
-    <section class="card stack" aria-label="Outcome">
+    <section class="card stack outcome" aria-label="Outcome">
       <FormTitle takesFocus={sent !== undefined}>{title}</FormTitle>
       <CancelWindow {...props} />
       <FactList facts={facts} look="beside" />

@@ -115,7 +115,11 @@ function Request({ request, ...props }: TaskProps & { request: RequestView }): V
               )}
               <div role="status">{(!isOpen || isLeavingOut) && outcome}</div>
               <Refused refusal={act.failure} />
-              {isDealtWith && <NextRequest key={task.request?.id} after={id} />}
+              {isDealtWith && (
+                <div class="onward">
+                  <NextRequest key={task.request?.id} after={id} />
+                </div>
+              )}
             </div>
           )}
         </div>

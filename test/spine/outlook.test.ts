@@ -2,8 +2,10 @@
 import { expect, test } from 'vitest';
 import type { Offer, Outlook } from '../../core/api/outlook.ts';
 import { offerFor, rollbackChoice, waysOf } from '../../core/view/offers.ts';
+import { requestSummary } from '../../core/view/summary.ts';
 import type { Plan } from '../../index.ts';
 import { switchBreaker } from '../../ledger/policy/breakers.ts';
+import { listRequests } from '../../ledger/tasks/list-requests.ts';
 import { loadRequest } from '../../ledger/tasks/requests.ts';
 import { ANN } from '../policy/pure.ts';
 import { each, over, play } from '../support/rig.ts';
@@ -222,4 +224,15 @@ test.each(Object.entries(SCENES))('at %s, each action undoes exactly the steps t
     const undone = plan.steps.filter((one) => one.status === 'undone').map(({ id }) => id);
     expect([action, undone, status === 'stopped' || status === 'failed']).toEqual([action, undoes, stops]);
   }
+});
+
+test('a request whose content is stored apart has a summary, with its amount, and an outlook', async () => {
+  const rig = await play({ steps: [step('pay', 'a', { parameters: { cents: 700, note: 'Long. '.repeat(10_000) } })] });
+  rig.ledger.cache.clear();
+  const reader = { actor: ANN, policy: rig.ledger.settings.policy };
+  const { items } = await listRequests(rig.ledger, { limit: 5, viewer: undefined }, (request, now) =>
+    requestSummary(request, now, reader),
+  );
+  expect(items).toMatchObject([{ summary: 'Send a', amount: '7.00 USD', obstacle: null }]);
+  expect(said(await rig.outlook(), 'approve')).toBe('Runs now: step 1 (Send a).');
 });

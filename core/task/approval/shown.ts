@@ -8,7 +8,7 @@ import type { Form } from '../../tool/form.ts';
 import { formatDuration } from '../../values/duration.ts';
 import { hashJson } from '../../values/hash.ts';
 import { distinct, sameJson, toJson, type JsonObject } from '../../values/json.ts';
-import { formatMoney } from '../../values/money.ts';
+import { formatMoney, totalsOf } from '../../values/money.ts';
 import { absolute, iso } from '../../values/time.ts';
 import { flagsOf } from '../content/flags.ts';
 import { itemOf } from '../content/item.ts';
@@ -133,6 +133,7 @@ function confirmation(task: Task, first: Step, steps: readonly Step[]): Partial<
   );
   return {
     why: why.length > 0 ? distinct(why) : ['It was edited or tried again, so it needs a yes.'],
+    amounts: totalsOf(steps.flatMap(({ call }) => call?.facts.amount ?? [])),
     if_later_failure: ifLaterFailure(task, steps),
     // In a batch, what is left after the last step that a limit counts.
     limits: [...new Map(limits).values()],
