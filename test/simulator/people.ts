@@ -33,6 +33,8 @@ const CAREFUL = {
   undo_failed: 'retry',
   stalled: 'retry',
 };
+/** The refusals that are about who asks, and not about what they bring. */
+const BARRED = ['forbidden', 'already_decided', 'not_found'];
 const stopping = AbortSignal.abort();
 
 export class People {
@@ -172,10 +174,21 @@ export class People {
       run: 'run',
       number: ++this.#signals,
     };
-    const byRoute = () =>
-      this.as(by, authenticatedAt)
-        .decide(request.id, decision)
-        .then(() => null, refusalOf);
+    const byRoute = async (): Promise<Answer> => {
+      const routes = this.as(by, authenticatedAt);
+      // What a page reads before and after a decision. Any error but a refusal ends the history.
+      await routes.requests({ task: request.task, view: 'summary' }).catch(refusalOf);
+      const outlook = await routes.outlook(request.task, {}).catch((error: unknown) => void refusalOf(error));
+      const answer = await routes.decide(request.id, decision).then(() => null, refusalOf);
+      await routes.request(request.id).catch(refusalOf);
+      const isOffered =
+        outlook?.request === request.id && outlook.open.some(({ action }) => action === decision.action);
+      if (isOffered ? BARRED.includes(answer?.code ?? '') : answer === null)
+        throw new Error(
+          `${decision.action} by ${by} was ${isOffered ? `offered, and refused as ${answer?.code}` : 'taken, though not offered'}.`,
+        );
+      return answer;
+    };
     const bySignal = async (): Promise<Answer> => {
       const { refused } = await this.#drivers.get(request.task)!.signal(raw, this.#ledger);
       return refused;
