@@ -22,7 +22,8 @@ const IS_ROOT = process.getuid?.() === 0;
 /** The packages that hold each program. */
 export const SOURCES = {
   bwrap: { conda: 'bubblewrap', debian: 'bubblewrap' },
-  chromium: { debian: 'chromium' },
+  // Chromium without its own windows and menus, which cost more to start for each test than the page does.
+  'chromium-headless-shell': { debian: 'chromium-headless-shell' },
   'docker-compose': { conda: 'docker-compose' },
   firefox: { debian: 'firefox-esr' },
   mailpit: { conda: 'mailpit' },
