@@ -2,7 +2,7 @@
 // comes from the same `transition` that will carry the command out, so the two cannot differ.
 import type { Actor } from '../actor.ts';
 import type { Offer } from '../api/outlook.ts';
-import type { Refusal } from '../errors/refusal.ts';
+import { BelayerError, type Refusal } from '../errors/refusal.ts';
 import type { Action, Request } from '../stored/request.ts';
 import { advance } from './advance.ts';
 import type { OutsideCommand, Prefetched } from './commands.ts';
@@ -42,13 +42,14 @@ export function upToDate(task: Task, prefetched: Prefetched): Task {
 
 /**
  * The task as it would be once these items had been left out, and a worker had found the rest unchanged: at a request
- * with no approvals yet. Undefined unless the task is at the confirmation of a set that has them.
+ * with no approvals yet. Undefined unless the task is at the confirmation of a set. A key that it lacks is refused.
  */
 export function withoutItems(task: Task, prefetched: Prefetched, keys: readonly string[]): Task | undefined {
   const { request } = task;
   const set = request?.kind === 'confirm' ? setInFocus(task) : undefined;
-  const items = set && itemsNamed(task, 'confirm', set, keys);
-  if (!request || !set || !Array.isArray(items)) return undefined;
+  if (!request || !set) return undefined;
+  const items = itemsNamed(task, 'confirm', set, keys);
+  if (!Array.isArray(items)) throw new BelayerError(items);
   const revision = new Revision(task, prefetched);
   dropItems(revision, items);
   const actions: Action[] = hasTooManyFailures(revision.task, set) ? [] : ['approve'];

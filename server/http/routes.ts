@@ -76,6 +76,7 @@ const ROUTES: Record<keyof Routes, Route> = {
     summary: 'Learn which actions on a task are open to the caller, and what each would lead to. It changes nothing',
     input: outlookOptionsSchema,
     output: outlookSchema,
+    refusals: ['invalid_decision'],
   },
   cancel: {
     at: 'POST /v1/tasks/{id}/cancel',

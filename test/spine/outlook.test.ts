@@ -189,6 +189,7 @@ test('the rest of a set is judged as a new request, which names who left what ou
   expect(said(await rig.outlook(bob), 'approve')).toContain('Runs now: 3 items');
   for (const viewer of [ANN, bob])
     expect(said(await rig.outlook(viewer, { items: ['a'] }), 'approve')).toContain('It needs 1 more person.');
+  await expect(rig.outlook(bob, { items: ['z'] })).rejects.toThrow('names no item of this request');
   await rig.answer({ action: 'edit', leave_out: ['a'] }, bob);
   expect((await rig.request()).why).toContain('Left out by bob: a.');
 });
