@@ -1,4 +1,5 @@
-// npm run bench [-- speed | storage | memory | profile | search]. Starts the servers, and lets the contenders in bench/ take turns.
+// npm run bench [-- speed | storage | memory | profile | search | gate].
+// Starts the servers, and lets the contenders in bench/ take turns.
 import { execSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
@@ -168,9 +169,16 @@ async function search({ defer, folder }: Stage): Promise<void> {
   }
 }
 
-const PARTS = { speed, storage, memory, profile, search };
+/** How well the flags tell honest calls from planted ones. These are counts, so one round is enough. */
+async function gate({ launch }: Stage): Promise<void> {
+  const ask = await launch('gate/main', { name: 'gate' });
+  console.log(await ask<string>('report'));
+}
+
+const PARTS = { speed, storage, memory, profile, search, gate };
 const chosen = process.argv.slice(2);
-console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, medians of ${ROUNDS} rounds`);
+const method = chosen.join() === 'gate' ? '' : `, medians of ${ROUNDS} rounds`;
+console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}${method}`);
 for (const [part, run] of Object.entries(PARTS)) {
   if (chosen.length > 0 && !chosen.includes(part)) continue;
   const started = await startAll(async (defer) => {
