@@ -68,5 +68,6 @@ export default defineConfig(({ mode }) => ({
     // Much of a test's time is spent waiting on servers and timers, so files run side by side even on two cores.
     maxWorkers: 3,
     sequence: { sequencer: SlowFirst },
+    globalSetup: ['test/support/quick-temporal.ts'],
   },
 }));

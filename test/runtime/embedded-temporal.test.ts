@@ -37,6 +37,8 @@ async function startedElsewhere(data: string) {
 }
 
 test('it serves the UI, keeps history for 30 days and knows the search attributes', async () => {
+  // This one runs the program itself, and not the script of `support/quick-temporal.ts`.
+  vi.stubEnv('BELAYER_TEMPORAL_CLI', process.env.BELAYER_TEST_PLAIN_TEMPORAL ?? (await findTemporal()));
   const data = folderWith();
   const temporal = await started(data, { uiPort: 0 });
   const client = await clientOf(temporal.address);
