@@ -7,7 +7,7 @@ import type { Json, JsonObject } from '../core/values/json.ts';
 import type { Routes } from './client.ts';
 import { byPlainName } from './plain-names.ts';
 
-export interface AiToolsOptions extends Pick<Call, 'user' | 'session' | 'agent' | 'wait'> {
+export interface AiToolsOptions extends Pick<Call, 'user' | 'session' | 'agent' | 'instruction' | 'wait'> {
   /** Keeps conversations apart where the model's call ids are not unique, such as `call_0`. */
   conversation?: string;
   /** Called when a call is still waiting after `wait`, so that you can show its request. */

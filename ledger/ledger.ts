@@ -1,6 +1,6 @@
 import type { LRUCache } from 'lru-cache';
 import type { Settings } from '../core/config/settings.ts';
-import type { Sieve } from '../core/policy/sieve.ts';
+import type { Sieve } from '../core/policy/tracing/sieve.ts';
 import type { Entry } from '../core/stored/audit.ts';
 import type { Task } from '../core/task/types.ts';
 import type { Log } from '../core/tool/types.ts';

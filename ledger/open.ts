@@ -15,7 +15,7 @@ import type { Ledger } from './ledger.ts';
 import { registerManifests } from './policy/agents.ts';
 import { registerBreakers } from './policy/breaker-counters.ts';
 import { registerLimits } from './policy/limits.ts';
-import { createSieves } from './policy/untrusted.ts';
+import { createSieves } from './policy/session-outputs.ts';
 import { indexEarlierTasks } from './search/earlier-tasks.ts';
 import { createCache } from './tasks/cache.ts';
 import { createChanges } from './tasks/changes.ts';

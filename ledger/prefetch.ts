@@ -3,16 +3,17 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { demandsOf } from '../core/policy/limits.ts';
 import { selects } from '../core/policy/match.ts';
+import { riskOf } from '../core/policy/risk.ts';
+import type { Origin } from '../core/policy/tracing/origins.ts';
 import { userSchema, type User } from '../core/policy/user.ts';
 import { proposalOf, type Candidate } from '../core/task/approval/verdicts.ts';
 import type { Command, Prefetched } from '../core/task/commands.ts';
 import { authorisedAt, currentSteps, focusOf } from '../core/task/focus.ts';
-import { findStep, isInItem } from '../core/task/pages.ts';
+import { findStep } from '../core/task/pages.ts';
 import { demandsOfStep, isAtStart } from '../core/task/planning/forecast.ts';
 import { countingBreakers } from '../core/task/sets/exchange.ts';
 import { allCalls } from '../core/task/standing.ts';
 import type { Step, Task } from '../core/task/types.ts';
-import type { Flag } from '../core/tool/types.ts';
 import { rolesPutTo } from './access/task-roles.ts';
 import type { Transaction } from './drivers/database.ts';
 import type { Ledger } from './ledger.ts';
@@ -29,8 +30,8 @@ export interface Beforehand {
   profile?: User | undefined;
   seen?: Prefetched['seen'];
   lookedUp?: LookedUp;
-  /** By each step's index, the flag for values that came from untrusted results. */
-  untrusted?: ReadonlyMap<number, Flag[]>;
+  /** By each step's index, the values that came from untrusted results. */
+  untrusted?: ReadonlyMap<number, Origin[]>;
 }
 
 const NOBODY = userSchema.parse({});
@@ -83,12 +84,19 @@ export async function prefetch(
   const counted = [...claimable, ...endedBy(task, command)];
   const breakers = policy.breakers.filter((breaker) => counted.some(({ traits }) => selects(breaker, traits)));
   // A plan reserves nothing, so it may read without locks.
-  const reserving = claimable.length > 0 || command.type === 'review' ? judged.map(({ proposal }) => proposal) : [];
+  const reserving = claimable.length > 0 || command.type === 'review' ? judged : [];
   const keys = new Set([
-    ...reserving.flatMap((proposal) =>
+    ...reserving.flatMap(({ proposal }) =>
       demandsOf(policy, proposal).flatMap(({ key, limit }) => (limit.per === 'call' ? [] : [key])),
     ),
-    ...reserving.flatMap(({ user, tool }) => (tool.effect === 'read' ? [] : [grantsLock(user, tool.name)])),
+    ...reserving.flatMap(({ step, proposal }) => {
+      const isPlainRead =
+        proposal.tool.effect === 'read' &&
+        step.verdict.tier < 3 &&
+        !untrusted?.get(step.index)?.length &&
+        riskOf(policy, proposal).tier < 3;
+      return isPlainRead ? [] : [grantsLock(proposal.user, proposal.tool.name)];
+    }),
     ...breakers.map(breakerLock),
   ]);
   await transaction.lock([...keys]);
@@ -101,13 +109,10 @@ export async function prefetch(
     // SQLite answers at once, and frees what it took for an answer only when the event loop turns.
     if (policyStates.size % 200 === 199) await setImmediate();
     const own = { task: task.id, position: step.index };
-    // A call that was not searched for again keeps the flag that its review found.
-    const traced =
-      untrusted?.get(step.index) ??
-      (isInItem(step) ? step.verdict.flags.filter(({ code }) => code === 'untrusted_source') : []);
+    const origins = untrusted?.get(step.index);
     policyStates.set(
       step.index,
-      await policyStateFor({ ledger, db, now, step, own, proposal, call, lookedUp, untrusted: traced, answers }),
+      await policyStateFor({ ledger, db, now, task, step, own, proposal, call, lookedUp, origins, answers }),
     );
   }
   const counting = new Set(claimable.flatMap((step) => countingBreakers(task, step, breakers)));

@@ -39,7 +39,7 @@ export interface Tables {
     task: string;
     position: number;
     version: number;
-    /** The session, if the step has a result that outsiders could have written. */
+    /** The session, if the step has a result or an error that outsiders could have written. */
     untrusted_in: string | null;
     /** For such a step, the task's stamp when this row was written. Null in a row that format 1 wrote. */
     untrusted_stamp: string | null;
@@ -57,7 +57,7 @@ export interface Tables {
     task: string;
     kind: string;
     status: string;
-    /** 1 if it has a flag. */
+    /** 1 if one of its flags is an alarm. */
     flagged: number;
     created_at: number;
     expires_at: number | null;

@@ -7,6 +7,7 @@ export function withTermOptions(command: Command): Command {
     new Option('--up-to <amount>', 'only up to this amount, such as "20.00 USD"'),
     new Option('--param <name=value>', 'only with this parameter; may be repeated').argParser(repeated),
     new Option('--recipient <address>', 'only to these recipients; may be repeated').argParser(repeated),
+    new Option('--host <name>', 'only to these hosts; may be repeated').argParser(repeated),
     new Option('--path <glob>', 'only on these paths; may be repeated').argParser(repeated),
     new Option('--scope <json>', "any other keys of a rule's match"),
     new Option('--expires-in <duration>', 'how long it lasts: required, and 30d at most'),

@@ -15,6 +15,7 @@ function submitCommand(name: string, about: About): Command {
     .option('--user <user>', 'whom the task is for (default: you)')
     .option('--session <session>', 'the session that its limits count in')
     .option('--agent <agent>', "for a service: submit under this agent's manifest")
+    .option('--instruction <text>', "the user's own words, whose values are not flagged (default: your --goal)")
     .option('--start-at <time>', 'run no step before this ISO 8601 time')
     .addOption(new Option('--confirmation-level <level>', "instead of the user's own").choices(LEVELS));
 }

@@ -8,6 +8,7 @@ import { objectOption, parametersFrom } from './patch.ts';
 export interface TermOptions {
   path?: string[];
   recipient?: string[];
+  host?: string[];
   param?: string[];
   upTo?: string;
   scope?: string;
@@ -15,8 +16,8 @@ export interface TermOptions {
   maxUses?: number;
 }
 
-export function hasTerms({ path, recipient, param, upTo, scope, expiresIn, maxUses }: TermOptions): boolean {
-  return [path, recipient, param, upTo, scope, expiresIn, maxUses].some((option) => option !== undefined);
+export function hasTerms({ path, recipient, host, param, upTo, scope, expiresIn, maxUses }: TermOptions): boolean {
+  return [path, recipient, host, param, upTo, scope, expiresIn, maxUses].some((option) => option !== undefined);
 }
 
 export async function termsOf(
@@ -24,12 +25,13 @@ export async function termsOf(
   tool: string,
   options: TermOptions,
 ): Promise<Required<Decision>['grant']> {
-  const { path, recipient, param, upTo, expiresIn, maxUses } = options;
+  const { path, recipient, host, param, upTo, expiresIn, maxUses } = options;
   const schema = param && (await client.tools()).items.find(({ name }) => name === tool)?.input_schema;
   const more = objectOption('--scope', options.scope);
   const named: JsonObject = {
     ...(path && { paths: path }),
     ...(recipient && { recipients: recipient }),
+    ...(host && { hosts: host }),
     ...(param && { parameters: parametersFrom(param, schema ?? {}) }),
     ...(upTo !== undefined && { amount_up_to: upTo }),
   };
@@ -38,7 +40,11 @@ export async function termsOf(
   if (twice !== undefined) refuse('bad_request', `The scope's ${twice} is given twice.`, 'Take it out of --scope.');
   const scope = { ...more, ...named };
   if (Object.keys(scope).length === 0) {
-    refuse('invalid_grant', 'A grant needs a scope.', 'Narrow it with --up-to, --param, --recipient or --path.');
+    refuse(
+      'invalid_grant',
+      'A grant needs a scope.',
+      'Narrow it with --up-to, --param, --recipient, --host or --path.',
+    );
   }
   if (expiresIn === undefined) {
     refuse('invalid_grant', 'A grant needs an expiry.', 'Give one of 30d or less, such as --expires-in 7d.');

@@ -14,6 +14,7 @@ export interface SubmitOptions extends ClientOptions {
   user?: string;
   session?: string;
   agent?: string;
+  instruction?: string;
   apply?: boolean;
   startAt?: string;
   confirmationLevel?: Level;
@@ -24,13 +25,13 @@ export async function readSubmission(
   path: string | undefined,
   options: SubmitOptions,
 ): Promise<(client: Client) => Promise<TaskView>> {
-  const { id, user, session, agent, apply, goal, recipe } = options;
+  const { id, user, session, agent, instruction, apply, goal, recipe } = options;
   if ([path, goal, recipe].filter((given) => given !== undefined).length !== 1) {
     refuse('bad_request', 'A task is made from one plan file, goal or recipe.', 'Give a file, --goal or --recipe.');
   }
   const input = options.input === undefined ? undefined : objectOption('--input', options.input);
   const terms = { start_at: options.startAt, confirmation_level: options.confirmationLevel };
-  const submission = { id, user, session, agent, apply, ...terms, goal, recipe, input };
+  const submission = { id, user, session, agent, instruction, apply, ...terms, goal, recipe, input };
   if (path === undefined) return (client) => client.submit(submission);
   const file = await readPlanFile(path);
   return (client) => file.use((plan) => client.submit({ ...submission, plan }));

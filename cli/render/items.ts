@@ -1,5 +1,6 @@
 // A set's items: as a list, and one in full.
 import type { ItemStatus, ItemView } from '../../core/api/sets.ts';
+import { isAlarm } from '../../core/policy/flags.ts';
 import { shortened } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { itemSections } from '../../core/view/sections/set.ts';
@@ -41,7 +42,11 @@ export function itemListLines(items: readonly ItemView[]): Line[] {
       ...(amounts > 0 ? [amount.padStart(amounts)] : []),
     ];
     const codes = [...new Set(flags.map(({ code }) => code))].join(', ');
-    const text = [brief(summary), message && PAINTS[status](brief(message)), codes && red(brief(`Flags: ${codes}`))];
+    const text = [
+      brief(summary),
+      message && PAINTS[status](brief(message)),
+      codes && (flags.some(isAlarm) ? red : dim)(brief(`Flags: ${codes}`)),
+    ];
     return [...(isLong ? [heading(key)] : []), para(text.filter(Boolean).join('\n'), `${cells.join('  ')}  `)];
   });
 }

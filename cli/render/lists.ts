@@ -1,6 +1,7 @@
 import type { AuditRecord } from '../../core/api/audit.ts';
 import type { RequestSummary, TaskSummary } from '../../core/api/summaries.ts';
 import type { ToolView } from '../../core/api/views.ts';
+import { isAlarm } from '../../core/policy/flags.ts';
 import { isJsonObject } from '../../core/values/json.ts';
 import { absolute, relative } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
@@ -48,7 +49,7 @@ export function inboxLines(requests: RequestSummary[]): Line[] {
       ...(i === 0 ? [] : ['']),
       `${bold(visibleLine(id))}  ${yellow(title)}`,
       para(visibleLine(request.summary), '  '),
-      ...flags.map(({ message }) => para(red(visibleLine(message)), `  ${red('Flag:')} `)),
+      ...flags.filter(isAlarm).map(({ message }) => para(red(visibleLine(message)), `  ${red('Flag:')} `)),
       ...standing.flatMap((text) => (text ? [para(visibleLine(text), '  ')] : [])),
       para(dim(about), '  '),
     ];

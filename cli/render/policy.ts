@@ -11,7 +11,13 @@ import { formatDuration } from '../../core/values/duration.ts';
 import { absolute, moment } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { subjectsOf } from '../../core/view/gate-health.ts';
-import { describeGrantUses, describeScope, describeUse, PAST_A_LIMIT } from '../../core/view/policy-words.ts';
+import {
+  describeGrantUses,
+  describeScope,
+  describeUse,
+  PAST_A_LIMIT,
+  AFTER_UNTRUSTED,
+} from '../../core/view/policy-words.ts';
 import { percent, WHY_SUSPENDED, RESTORE, restoredBy } from '../../core/view/words.ts';
 import type { Hint } from './hint.ts';
 import { blocks, commands, each, fields, indent, para, table, type Line } from './layout.ts';
@@ -105,6 +111,7 @@ export function agentLines(agent: AgentView, hint: Hint): Line[] {
       ['Acts for', agent.user],
       ['Owner', agent.owner && visibleLine(agent.owner)],
       ['Risk', agent.risk],
+      ['Untrusted content', AFTER_UNTRUSTED[agent.after_untrusted]],
       ['Review by', review && (agent.review_overdue ? red(`${review}, overdue`) : review)],
       ['Accepted by', agent.accepted_by && visibleLine(agent.accepted_by)],
       ...each('Asks for', widenings),

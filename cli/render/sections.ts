@@ -1,5 +1,6 @@
 // How each section of a request looks in a terminal.
 import type { StepView } from '../../core/api/steps.ts';
+import { isAlarm } from '../../core/policy/flags.ts';
 import { moment } from '../../core/values/time.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { describeForm } from '../../core/view/form.ts';
@@ -17,7 +18,10 @@ type Look = { fields: Field[] } | { lines: Line[] };
 const when = (time: string): string => moment(time) ?? time;
 
 export function flagFields(flags: StepView['flags']): Field[] {
-  return flags.map(({ code, message }) => ['Flag', `${red(prose(message))} ${dim(`(${visibleLine(code)})`)}`]);
+  return flags.map((flag) => {
+    const [text, code] = [prose(flag.message), dim(`(${visibleLine(flag.code)})`)];
+    return isAlarm(flag) ? ['Flag', `${red(text)} ${code}`] : ['Note', `${text} ${code}`];
+  });
 }
 
 function stakeField({ about, label, text, isGrave }: Stake): Field {
@@ -99,6 +103,8 @@ function lookOf(section: Section, isBrief: boolean): Look {
     case 'facts':
     case 'about':
       return { fields: section.facts.flatMap(factFields) };
+    case 'instruction':
+      return { lines: [heading(section.label), para(prose(section.text), '  | ', '  | ')] };
     case 'reason':
       return { fields: [['Reason', `"${prose(section.text)}" ${dim(`(${section.label.toLowerCase()})`)}`]] };
     case 'prompt':

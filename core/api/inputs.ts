@@ -31,7 +31,9 @@ const actionSchema = z.enum([
 export type Action = z.output<typeof actionSchema>;
 
 const grantTerms = {
-  scope: jsonObjectSchema.describe("Keys of a rule's `match`, with paths, recipients, parameters or amount_up_to"),
+  scope: jsonObjectSchema.describe(
+    "Keys of a rule's `match`, with paths, recipients, hosts, parameters or amount_up_to",
+  ),
   expires_in: z.string().describe('A duration, 30d at most'),
   max_uses: z.int().positive().optional(),
 };
@@ -156,7 +158,7 @@ export const requestFilterSchema = strictObject({
   kind: requestKindSchema.optional(),
   flagged: flagSchema
     .optional()
-    .describe('With `true`, only those that have a flag. With `false`, only those with none'),
+    .describe('With `true`, only those with a flag that is an alarm. With `false`, only the others'),
   decidable: flagSchema
     .optional()
     .describe(

@@ -108,6 +108,7 @@ export const agentViewSchema = z
     owner: text,
     risk: text,
     plan_review: z.enum(['require', 'show']),
+    after_untrusted: z.enum(['flag', 'ask']),
     review_by: text,
     review_overdue: z.boolean(),
     widenings: names.describe('What its manifest asks for that no operator has accepted yet'),

@@ -134,6 +134,7 @@ export const requestViewSchema = z
     requested_by: z.string(),
     agent: text,
     task_description: z.string(),
+    instruction: text.describe('What the user asked for in their own words, as they or a service gave it'),
     kind: requestKindSchema,
     status: requestStatusSchema,
     actions: z.array(z.string()).describe('What a decision on it may say'),
@@ -165,7 +166,7 @@ export const requestViewSchema = z
     votes: z.array(z.string()).describe('Who has approved so far, where a quorum is needed'),
     cancel_window: text.describe('How long the step is staged once approved'),
     flags: z.array(flagSchema),
-    recommended: z.enum(['review', 'reject']),
+    recommended: z.enum(['review', 'reject']).describe('`reject` if a flag is an alarm, and not only context'),
     created_at: time,
     expires_at: time.nullable(),
     decision: z

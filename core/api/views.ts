@@ -37,6 +37,7 @@ export const taskViewSchema = z
     requested_by: z.string(),
     agent: text,
     goal: text,
+    instruction: text.describe("The user's own words"),
     created_at: time,
     start_at: time.nullable(),
     halted_by: text.describe('The breaker that holds it'),

@@ -2,6 +2,7 @@
 import type { Chasing } from '../channel/schema.ts';
 import type { ChannelFilter, Notice, NoticeKind } from '../channel/types.ts';
 import { barsRequester } from '../policy/approvers.ts';
+import { headlineOf } from '../policy/flags.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { Composed } from '../stored/notice.ts';
@@ -55,9 +56,10 @@ function line(text: string): string {
   return cut.replace(/\p{Cs}/gu, '\ufffd');
 }
 
+/** The words that an outsider wrote are left to the request's page, so that Belayer never mails them on. */
 function warningsOf(messages: readonly string[]): string[] {
   const more = messages.length - MOST_WARNINGS;
-  return [...messages.slice(0, MOST_WARNINGS).map(line), ...(more > 0 ? [`And ${more} more.`] : [])];
+  return [...messages.slice(0, MOST_WARNINGS).map(headlineOf).map(line), ...(more > 0 ? [`And ${more} more.`] : [])];
 }
 
 export function noticesOf(
@@ -192,7 +194,7 @@ function takenFrom(section: Section, { shown }: Request): Partial<Gist> {
         summary: line(section.summary),
       };
     case 'flags':
-      return { warnings: warningsOf(section.flags.map(({ message }) => message)) };
+      return { warnings: section.flags.map(({ message }) => message) };
     case 'alert':
     case 'note':
     case 'options':
@@ -207,6 +209,7 @@ function takenFrom(section: Section, { shown }: Request): Partial<Gist> {
     case 'diff':
     case 'parameters':
     case 'facts':
+    case 'instruction':
     case 'reason':
     case 'about':
     case 'prompt':
@@ -216,10 +219,9 @@ function takenFrom(section: Section, { shown }: Request): Partial<Gist> {
 }
 
 function gistOf(request: Request): Gist {
-  return sectionsOf(requestFields(request, request.createdAt)).reduce<Gist>(
-    (gist, section) => ({ ...gist, ...takenFrom(section, request) }),
-    { title: '', summary: '', warnings: [] },
-  );
+  const parts = sectionsOf(requestFields(request, request.createdAt)).map((section) => takenFrom(section, request));
+  const gist = parts.reduce<Gist>((all, part) => ({ ...all, ...part }), { title: '', summary: '', warnings: [] });
+  return { ...gist, warnings: warningsOf(parts.flatMap(({ warnings = [] }) => warnings)) };
 }
 
 function aboutRequest(request: Request, now: number, { requests_expire: span }: Policy, chasing: Chasing): Scheduled[] {

@@ -120,6 +120,11 @@ const ownership = {
   user: userIdSchema.optional().describe('Whom the task is for. Default: the caller'),
   session: idSchema.optional().describe("Default: the task's id"),
   agent: idSchema.optional().describe('Lets a service submit for an agent'),
+  instruction: z
+    .string()
+    .max(20_000, 'The instruction is over the limit of 20,000 characters.\nGive only what the user asked for.')
+    .optional()
+    .describe("The user's own words, whose values are not flagged. Never from an agent. Default: a person's `goal`"),
 };
 
 export const submissionSchema = strictObject({

@@ -13,6 +13,7 @@ export interface Powers {
   tools: string[][];
   user: string;
   planReview: Manifest['plan_review'];
+  asksAfterUntrusted: boolean;
 }
 
 const CAP: Record<NonNullable<Manifest['risk']>, Autonomy> = { low: 'write', medium: 'draft', high: 'read' };
@@ -41,6 +42,7 @@ export function powersOf(id: string, configured: Manifest, accepted: Manifest = 
     tools: [configured.tools, accepted.tools],
     user: accepted.user ?? id,
     planReview: configured.plan_review === 'show' ? accepted.plan_review : 'require',
+    asksAfterUntrusted: [configured, accepted].some(({ after_untrusted }) => after_untrusted === 'ask'),
   };
 }
 
@@ -67,10 +69,29 @@ export function wideningsOf(id: string, configured: Manifest, accepted: Manifest
     open.length > 0 && `any tool that is added later and matches ${open.join(' or ')}`,
     wanted.user !== has.user && `acting for ${wanted.user} in place of ${has.user}`,
     wanted.planReview === 'show' && has.planReview !== 'show' && 'plans with no review',
+    has.asksAfterUntrusted &&
+      !wanted.asksAfterUntrusted &&
+      'changes with no person after it has read untrusted content',
   ].filter((widening) => widening !== false);
 }
 
 /** An agent cannot choose its session, or it could step around every limit that counts by session. */
 export function sessionOf(agent: string, user: string, now: number): string {
   return `${agent.slice(0, 58)}:${user.slice(0, 58)}:${new Date(now).toISOString().slice(0, 10)}`;
+}
+
+/** A conversation that is under way at midnight has not forgotten what it read before. */
+const OVERLAP_MS = 2 * 3_600_000;
+
+interface InSession {
+  agent: string | null;
+  user: string;
+  session: string;
+  createdAt: number;
+}
+
+/** The sessions whose results a task's author may have read: its own and, early in an assigned one, the day before's. */
+export function sessionsOf({ agent, user, session, createdAt }: InSession): string[] {
+  const [own, earlier] = [0, OVERLAP_MS].map((ago) => sessionOf(agent ?? 'mcp', user, createdAt - ago));
+  return session === own && earlier !== undefined && earlier !== own ? [session, earlier] : [session];
 }

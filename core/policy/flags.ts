@@ -9,6 +9,18 @@ export const AMOUNT_HISTORY = 20;
 const LEAST_AMOUNT_HISTORY = 3;
 export const MOST_NAMED = 5;
 
+/** These are true of much honest work. They need a person as any flag does, but are no reason to say no. */
+const CONTEXT = ['unknown_recipient', 'followed_link'];
+
+export const isAlarm = ({ code }: Pick<Flag, 'code'>): boolean => !CONTEXT.includes(code);
+
+/** It says only that a read could take data to a host that nobody vouches for. A grant for that host answers it. */
+export const isAboutHost = ({ code }: Flag): boolean =>
+  ['untrusted_host', 'data_in_link', 'followed_link'].includes(code);
+
+/** A message's first line. Any others quote the place where a value was found. */
+export const headlineOf = (message: string): string => message.split('\n', 1)[0] ?? '';
+
 export function unknownRecipientFlag(strangers: readonly string[], user: string, hasContacts: boolean): Flag[] {
   if (strangers.length === 0) return [];
   const where = hasContacts ? `Not in the contacts of ${user}` : `Never yet approved for ${user}`;

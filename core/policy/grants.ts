@@ -3,7 +3,7 @@ import type { Approvers, Grant } from '../stored/verdict.ts';
 import { positiveDurationSchema } from '../values/duration.ts';
 import type { JsonObject } from '../values/json.ts';
 import { isSatisfied } from './approvers.ts';
-import { hasScope, matches } from './match.ts';
+import { hasScope, matches, namesHosts } from './match.ts';
 import { matchSchema, type Match } from './schema.ts';
 import type { ProposedCall, PolicyState } from './types.ts';
 
@@ -19,7 +19,7 @@ export function checkTerms(terms: {
   const lasts = check(positiveDurationSchema, terms.expires_in, ['expires_in']);
   const problems = [scope, lasts].flatMap((checked) => (checked.ok ? [] : checked.problems));
   if (scope.ok && !hasScope(scope.value)) {
-    const remedy = 'Narrow it by paths, recipients, parameters or amount_up_to.';
+    const remedy = 'Narrow it by paths, recipients, hosts, parameters or amount_up_to.';
     problems.push(problem(['scope'], 'This grant has no scope: it would cover any call.', remedy));
   }
   if (lasts.ok && lasts.value > LONGEST_GRANT_MS) {
@@ -45,6 +45,7 @@ export function covers(
     used < (grant.maxUses ?? Infinity) &&
     isSatisfied([grant.by], approvers, call) &&
     scope.success &&
-    matches(scope.data, call, 'allow')
+    matches(scope.data, call, 'allow') &&
+    (standing.flags.length === 0 || namesHosts(scope.data, call))
   );
 }

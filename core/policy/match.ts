@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import type { Traits } from '../stored/call.ts';
 import { isJsonObject, sameJson, valueAt, type Json, type JsonObject } from '../values/json.ts';
+import { hostsIn } from '../values/links.ts';
 import type { Money } from '../values/money.ts';
 import type { Match } from './schema.ts';
 import type { ProposedCall } from './types.ts';
@@ -92,7 +93,7 @@ export function matches(match: Match, call: Matched, purpose: Purpose): boolean 
 /** All that the match gives must hold. */
 export function matchesAlone(match: Match, call: Matched, purpose: Purpose): boolean {
   const { tool, facts, agent } = call;
-  const { paths, recipients } = match;
+  const { paths, recipients, hosts } = match;
   const compares = (bounds: Money[] | undefined, test: (amount: number, bound: number) => boolean): boolean => {
     if (!bounds || !facts?.amount) return !bounds;
     const bound = bounds.find(({ currency }) => currency === facts.amount?.currency);
@@ -110,6 +111,7 @@ export function matchesAlone(match: Match, call: Matched, purpose: Purpose): boo
       holdsFor(facts?.recipients, purpose, (each) =>
         matchesName(recipients.map(normalRecipient), normalRecipient(each)),
       )) &&
+    (!hosts || holdsFor(hostsIn(call.parameters), purpose, (host) => matchesName(hosts, host))) &&
     compares(match.amount_over, (amount, bound) => amount > bound) &&
     compares(match.amount_up_to, (amount, bound) => amount <= bound) &&
     BOOLEAN_FACTS.every(([key, fact]) => match[key] === undefined || (facts && match[key] === (facts[fact] ?? false)))
@@ -117,12 +119,17 @@ export function matchesAlone(match: Match, call: Matched, purpose: Purpose): boo
 }
 
 /** It narrows by what the call does, not just by who makes it. Patterns that match everything narrow nothing. */
-export function hasScope({ paths, recipients, parameters, amount_up_to }: Match): boolean {
+export function hasScope({ paths, recipients, hosts, parameters, amount_up_to }: Match): boolean {
   const narrows = (patterns: string[] | undefined): boolean =>
     patterns?.every((pattern) => /[^*/@.]/.test(pattern)) ?? false;
   return (
-    narrows(paths) || narrows(recipients) || Object.keys(parameters ?? {}).length > 0 || amount_up_to !== undefined
+    [paths, recipients, hosts].some(narrows) || Object.keys(parameters ?? {}).length > 0 || amount_up_to !== undefined
   );
+}
+
+/** Whether a match that holds for a call does so for its hosts alone, by naming them or the parameters that hold them. */
+export function namesHosts({ hosts, parameters = {} }: Match, call: Matched): boolean {
+  return hosts !== undefined || hostsIn(call.parameters).every((host) => hostsIn(parameters).includes(host));
 }
 
 /** Whether a limit or a breaker counts a tool. Reads are counted only where `tools` names them. */

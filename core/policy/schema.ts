@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { strictObject } from '../errors/problem.ts';
-import { tierSchema } from '../tool/define.ts';
+import { hostPatternSchema, tierSchema } from '../tool/define.ts';
 import { EFFECTS } from '../tool/types.ts';
 import { durationSchema, positiveDurationSchema } from '../values/duration.ts';
 import { idSchema, userIdSchema } from '../values/ids.ts';
@@ -28,6 +28,7 @@ export const matchSchema = strictObject({
   users: names,
   paths: names.describe("Globs, relative to the pack's root"),
   recipients: names.describe('Addresses, in which * stands for anything'),
+  hosts: list(hostPatternSchema).describe('The hosts of the links that are whole parameters, such as *.example.com'),
   parameters: jsonObjectSchema.optional().describe('Dotted names, each with its value or a list of values'),
   amount_over: amounts,
   amount_up_to: amounts,
@@ -108,6 +109,11 @@ export const manifestSchema = strictObject({
   review_by: z.iso.date('This is not a date.\nWrite one such as 2027-06-30.').optional(),
   risk: z.enum(['low', 'medium', 'high']).optional().describe('Caps the autonomy at write, draft or read'),
   plan_review: z.enum(['require', 'show']).default('require'),
+  // It has no default, since the digest of a manifest that was accepted without it must stay the same.
+  after_untrusted: z
+    .enum(['flag', 'ask'])
+    .optional()
+    .describe('With `ask`, a person confirms every change once the session has read untrusted content. Default: flag'),
 });
 export type Manifest = z.output<typeof manifestSchema>;
 

@@ -52,4 +52,6 @@ export interface PolicyState {
   grants: readonly Grant[];
   /** The flags that earlier calls and results give it. */
   flags: readonly Flag[];
+  /** Its session has read something that outsiders can write. Looked up only for an agent that must then ask. */
+  isAfterUntrusted?: boolean;
 }

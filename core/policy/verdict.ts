@@ -7,9 +7,10 @@ import type { Flag, Tier } from '../tool/types.ts';
 import { exceeds } from './agents.ts';
 import { barsRequester, demandsOfRule, describeApprovers } from './approvers.ts';
 import { REFUND_APPROVER } from './defaults.ts';
+import { isAboutHost } from './flags.ts';
 import { covers, grantKey } from './grants.ts';
 import { demandsOf, describeExcess, describeLeft, describeWait, insteadOfExcess, leftOf, measure } from './limits.ts';
-import { hasScope, matches } from './match.ts';
+import { hasScope, matches, namesHosts } from './match.ts';
 import { riskOf, type Denial } from './risk.ts';
 import type { Match, Policy, Rule } from './schema.ts';
 import type { ProposedCall, PolicyState } from './types.ts';
@@ -36,6 +37,17 @@ export function judge(policy: Policy, call: ProposedCall, state: PolicyState): V
   if (ownTier === 2 && flags.some(({ code }) => code === 'untrusted_source')) {
     findings.push({ rule: 'untrusted_source', tier: 3, why: 'It uses a value that an outsider could have written.' });
   }
+  if (flags.some(isAboutHost)) {
+    findings.push({
+      rule: 'untrusted_host',
+      tier: 3,
+      why: 'A read can carry data out, and an outsider may have chosen its host.',
+    });
+  }
+  if (state.isAfterUntrusted) {
+    const why = `The agent ${call.agent?.id} has read content that outsiders can write, after which its manifest has every change confirmed.`;
+    findings.push({ rule: 'after_untrusted', tier: 3, why });
+  }
   const tier = highestTier(ownTier, ...findings.map((finding) => finding.tier));
   if (denials.length > 0) return { ...denied(tier, denials), flags };
 
@@ -46,7 +58,8 @@ export function judge(policy: Policy, call: ProposedCall, state: PolicyState): V
   const unowned = ownerless(demanding, call);
   if (unowned.length > 0) return { ...denied(tier, unowned), flags };
   const approvers = approversOf(demanding, call.facts?.owners);
-  const cover = tier === 3 && flags.length === 0 && !call.mustAsk ? coverOf(policy, call, state, demanding) : undefined;
+  const isCoverable = tier === 3 && flags.every(isAboutHost) && !call.mustAsk && !state.isAfterUntrusted;
+  const cover = isCoverable ? coverOf(policy, call, { ...state, flags }, demanding) : undefined;
   const asks = needsYes && !cover;
   const window = windowOf(policy, call, tier, cautious);
   const cooling = reauth ? ruled(policy, call, 'cooling_off', policy.cooling_off) : { ms: 0, rules: [] };
@@ -152,7 +165,10 @@ interface Cover {
   charges: Charge[];
 }
 
-/** What stands in for a person's yes. A rule comes first, so that no use of a grant is spent needlessly. */
+/**
+ * What stands in for a person's yes. A rule comes first, so that no use of a grant is spent needlessly. For a read that is
+ * flagged for its host, either must name that host.
+ */
 function coverOf(
   policy: Policy,
   call: ProposedCall,
@@ -166,6 +182,7 @@ function coverOf(
     ({ action, match = {} }) =>
       action === 'allow' &&
       earns(policy, call, match) &&
+      (state.flags.length === 0 || namesHosts(match, call)) &&
       (!beyondAgent || (match.agents?.includes(agent.id) && hasScope(match))),
   );
   if (rule && demanding.every(({ id }) => id === REFUND_APPROVER)) {

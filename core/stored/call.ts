@@ -44,6 +44,7 @@ export interface Traits {
   reconciles: boolean;
   idempotent: boolean;
   untrusted: boolean;
+  hosts?: string[] | undefined;
   sensitive: string[];
   timeoutMs: number;
   settleMs: number;

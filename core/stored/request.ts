@@ -109,6 +109,7 @@ export interface ShownAttempt {
 export interface ShownContext {
   agent: string | null;
   task_description: string;
+  instruction?: string | null;
   plan: ShownPlan | null;
   attempts: ShownAttempt[];
   limits_left: LimitLeft[];

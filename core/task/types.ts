@@ -268,6 +268,8 @@ export interface Task {
   /** Only a person can pass its review. */
   needsReviewer: boolean;
   description: string;
+  /** What the user asked for, in their own words. */
+  instruction?: string | undefined;
   onFailure: 'rollback' | 'ask' | 'keep';
   onStop: 'keep' | 'rollback';
   /** The task whose follow-up this is, and the approval under which that was shown. */

@@ -4,6 +4,7 @@ import type { Traits } from '../stored/call.ts';
 import { parseDuration } from '../values/duration.ts';
 import { hashJson } from '../values/hash.ts';
 import { isJsonObject, toJson, type JsonObject } from '../values/json.ts';
+import { hostOf } from '../values/links.ts';
 import type { AbsentPack } from './absent.ts';
 import { ASK, askTool } from './ask.ts';
 import type { Effect, Tier, Tool } from './types.ts';
@@ -57,6 +58,7 @@ export function traitsOf(tool: Tool): Traits {
     reconciles: tool.reconcile !== undefined,
     idempotent: tool.idempotent ?? false,
     untrusted: tool.untrusted ?? false,
+    ...(tool.hosts && { hosts: tool.hosts.flatMap((host) => hostOf(host) ?? []) }),
     sensitive: tool.sensitive ?? [],
     timeoutMs: parseDuration(tool.timeout ?? '') ?? (tool.category === 'booking' ? 60_000 : 30_000),
     settleMs: parseDuration(tool.settleAfter ?? '') ?? 60_000,

@@ -3,6 +3,7 @@ import { check, problem, strictObject, type Path, type Problem } from '../errors
 import { BelayerError, invalid } from '../errors/refusal.ts';
 import { durationSchema, positiveDurationSchema } from '../values/duration.ts';
 import { isObject } from '../values/json.ts';
+import { hostOf } from '../values/links.ts';
 import { EFFECTS, type Tool } from './types.ts';
 
 export const tierSchema = z.literal([1, 2, 3, 4]);
@@ -15,6 +16,14 @@ export const functionSchema = z.custom((value) => typeof value === 'function', {
 export const zodSchema = z.custom((value) => isObject(value) && '_zod' in value, {
   error: 'A zod 4 schema is needed here.\nWrite one such as z.object({ order: z.string() }).',
   abort: false,
+});
+
+/** A name such as `api.example.com`, or `*.example.com` for every name below one. It gives the name as a URL spells it. */
+export const hostPatternSchema = z.string().transform((text, context) => {
+  const host = /^(\*\.(?=.+\..))?([^*/:@?#\s]+|\[[\da-f:.]+\])$/i.test(text) ? hostOf(text) : undefined;
+  if (host !== undefined) return host;
+  context.addIssue('This is not a host.\nWrite a name alone, such as api.example.com or *.example.com.');
+  return z.NEVER;
 });
 
 const toolSchema = strictObject({
@@ -46,6 +55,7 @@ const toolSchema = strictObject({
   cancelWindow: durationSchema.optional(),
   idempotent: z.boolean().optional(),
   untrusted: z.boolean().optional(),
+  hosts: z.array(hostPatternSchema).optional(),
   sensitive: z.array(z.string()).optional(),
   costEstimate: z.string().optional(),
   category: z.string().optional(),

@@ -155,6 +155,8 @@ export interface Tool<
   idempotent?: boolean;
   /** Outsiders can write its output. Default false. */
   untrusted?: boolean;
+  /** The hosts that it is meant to reach, such as `api.example.com` or `*.example.com`. A link to one is never flagged. */
+  hosts?: string[];
   /** Names of fields to mask. */
   sensitive?: string[];
   /** A typical cost for the catalogue, such as `0.01 USD`. */

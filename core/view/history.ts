@@ -4,6 +4,7 @@ import type { Code } from '../errors/refusal.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
 import type { Action } from '../stored/request.ts';
 import type { Ending } from '../task/types.ts';
+import { capital } from '../values/prose.ts';
 
 interface Parts extends Pick<AuditRecord, 'action' | 'subject'> {
   /** Such as `step refund`, or `the plan` in a record that is about no step. */
@@ -16,7 +17,6 @@ interface Parts extends Pick<AuditRecord, 'action' | 'subject'> {
 type Words = Readonly<Record<string, string>>;
 
 const spaced = (code: string): string => code.replaceAll(/[._]/g, ' ');
-const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 const pick = (words: Words, code: string | null, otherwise: string): string =>
   (code !== null && Object.hasOwn(words, code) && words[code]) || otherwise;
 
@@ -177,6 +177,9 @@ const REFUSALS: Partial<Record<Code, string>> = {
 /** A tool may raise flags of its own, which are shown by their codes with spaces. */
 const FLAGS: Words = {
   untrusted_source: 'a value from an untrusted source',
+  untrusted_host: 'a read at a host from an untrusted source',
+  data_in_link: 'data in the link of a read',
+  followed_link: 'a link from an untrusted source',
   repeat: 'a repeat of an earlier call',
   limit_exceeded: 'over a limit',
   changed: 'changed since it was approved',

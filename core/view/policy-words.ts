@@ -1,5 +1,5 @@
 // What the terminal and the inbox say of limits, breakers and grants, in the same words.
-import type { LimitUse, LimitView } from '../api/policy-views.ts';
+import type { AgentView, LimitUse, LimitView } from '../api/policy-views.ts';
 import { RESTORE_BREAKER } from '../policy/restore.ts';
 import type { Breaker } from '../policy/schema.ts';
 import { spellDuration } from '../values/duration.ts';
@@ -10,6 +10,11 @@ export const PAST_A_LIMIT: Record<LimitView['on_exceed'], string> = {
   deny: 'Calls are denied',
   escalate: 'Calls are flagged, and need a typed confirmation',
   wait: 'Calls wait until there is room. One that could never fit is denied',
+};
+
+export const AFTER_UNTRUSTED: Record<AgentView['after_untrusted'], string> = {
+  flag: 'Values taken from it are flagged',
+  ask: 'Every later change needs a person',
 };
 
 export function describeUse({ spent, reserved }: LimitUse): string {
@@ -36,6 +41,7 @@ const LEADS: Partial<Record<string, string>> = {
   amount_over: 'the amount is over',
   recipients: 'every recipient matches',
   paths: 'every path matches',
+  hosts: 'every host matches',
   tools: 'the tool is',
   effects: "the tool's effect is",
   categories: "the tool's category is",

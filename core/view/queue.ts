@@ -3,6 +3,7 @@
 import type { RequestFilter } from '../api/inputs.ts';
 import { collect, type Fetch } from '../api/pages.ts';
 import type { AsSummary, CountedPage, RequestSummary } from '../api/summaries.ts';
+import { isAlarm } from '../policy/flags.ts';
 import { count, listed } from '../values/prose.ts';
 import { TROUBLES } from './words.ts';
 
@@ -21,9 +22,9 @@ export interface Queue {
 
 type Ranked = Pick<RequestSummary, 'kind' | 'flags' | 'created_at'>;
 
-const rankOf = ({ kind, flags }: Ranked): number => (TROUBLES.includes(kind) ? 0 : 2) + (flags.length > 0 ? 0 : 1);
+const rankOf = ({ kind, flags }: Ranked): number => (TROUBLES.includes(kind) ? 0 : 2) + (flags.some(isAlarm) ? 0 : 1);
 
-/** Trouble comes first, then what is flagged, then the oldest. */
+/** Trouble comes first, then what has an alarm, then the oldest. */
 export function byUrgency(a: Ranked, b: Ranked): number {
   return rankOf(a) - rankOf(b) || Date.parse(a.created_at) - Date.parse(b.created_at);
 }

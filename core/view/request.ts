@@ -52,6 +52,7 @@ export function requestFields(request: Request, now: number): RequestFields {
     status: requestStatus(request, now),
     ...shown,
     ...context,
+    instruction: context.instruction ?? null,
     plan: plan && { ...plan, earlier_steps: plan.earlier_steps.map(earlierView) },
     items: items.map(itemView),
     ...(set && { set: setReview(set, createdAt + (parseDuration(shown.cancel_window ?? '') ?? 0)) }),

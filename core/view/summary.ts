@@ -4,6 +4,7 @@ import type { Counts } from '../api/sets.ts';
 import type { RequestSummary, TaskSummary } from '../api/summaries.ts';
 import { maskText } from '../mask/mask.ts';
 import { standingsOf } from '../policy/approvers.ts';
+import { headlineOf } from '../policy/flags.ts';
 import type { Policy } from '../policy/schema.ts';
 import type { StoredFlag } from '../stored/call.ts';
 import type { Request } from '../stored/request.ts';
@@ -28,7 +29,7 @@ interface Reader {
 
 const cut = (text: string): string => shortened(text, 499);
 const cutFlags = (flags: readonly StoredFlag[], hide: (text: string) => string = String): StoredFlag[] =>
-  flags.map(({ code, message }) => ({ code, message: cut(hide(message)) }));
+  flags.map(({ code, message }) => ({ code, message: cut(headlineOf(hide(message))) }));
 
 export function taskSummary({ head, status, outline, current, main }: Glance): TaskSummary {
   const { request } = head;

@@ -4,6 +4,7 @@ import { maskText } from '../mask/mask.ts';
 import type { Request } from '../stored/request.ts';
 import { withContext } from '../task/approval/context.ts';
 import { batchesOf, planTerms } from '../task/approval/terms.ts';
+import { instructionOf } from '../task/content/secrets.ts';
 import { reportOf } from '../task/ending/report.ts';
 import { undoableSteps } from '../task/ending/undo.ts';
 import { statusOf } from '../task/focus.ts';
@@ -33,6 +34,7 @@ export function taskView(task: Task, now: number): TaskView {
     requested_by: task.requestedBy,
     agent: task.agent,
     goal: source && 'goal' in source ? maskText(source.goal) : null,
+    instruction: instructionOf(task),
     created_at: iso(task.createdAt),
     start_at: isoOrNull(task.startAt),
     halted_by: task.haltedBy,

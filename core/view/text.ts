@@ -44,10 +44,13 @@ function linesOf(section: Section, isBrief = false): string[] {
       return [summary, ...(place ? [place] : []), `${title}. For ${owners}. Request ${id}.`].map(visibleLine);
     }
     case 'flags':
-      return section.flags.flatMap(({ code, message }) => field('Warning', `${message} (${code})`));
+      return section.flags.flatMap(({ code, message }) =>
+        field(section.isAlarm ? 'Warning' : section.label, `${message} (${code})`),
+      );
     case 'alert':
       return field(section.label, section.lines.join('\n'));
     case 'note':
+    case 'instruction':
     case 'reason':
       return field(section.label, section.text);
     case 'options':

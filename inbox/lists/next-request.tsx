@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { isAlarm } from '../../core/policy/flags.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { byUrgency } from '../../core/view/queue.ts';
 import { useLoad } from '../load.ts';
@@ -32,7 +33,7 @@ export function NextRequest({ after }: { after: string }): VNode | null {
         </span>
       </span>
       <span class="entry-title">{visibleLine(request.summary)}</span>
-      {request.flags.length > 0 && (
+      {request.flags.some(isAlarm) && (
         <span class="entry-flag">
           <Icon name="flag" />
           Flagged

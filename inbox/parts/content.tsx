@@ -1,10 +1,11 @@
 // The exact content of a call, for a request and for a step of a plan.
 import type { VNode } from 'preact';
 import type { RequestItem } from '../../core/api/requests.ts';
-import type { StepView } from '../../core/api/steps.ts';
+import { headlineOf } from '../../core/policy/flags.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { contentSections } from '../../core/view/sections/content.ts';
 import type { Content as Part, Details } from '../../core/view/sections/types.ts';
+import type { Section } from '../../core/view/sections/types.ts';
 import { UNVERIFIED } from '../../core/view/words.ts';
 import { Facts, type Fact } from './facts.tsx';
 import { Notice } from './notice.tsx';
@@ -72,20 +73,31 @@ export function Content(call: Pick<RequestItem, 'parameters' | 'details' | 'diff
   );
 }
 
-export function Flags({ flags, title }: { flags: StepView['flags']; title: string }): VNode | null {
-  if (flags.length === 0) return null;
+export function Flags({ flags, label, isAlarm }: Extract<Section, { kind: 'flags' }>): VNode {
   return (
-    <Notice tone="bad" icon="flag" title={title}>
+    <Notice tone={isAlarm ? 'bad' : 'info'} icon={isAlarm ? 'flag' : 'info'} title={label}>
       <ul class="bullets">
         {flags.map(({ code, message }) => (
           <li>
             <p class="text">
-              {message} <span class="meta">({visibleLine(code)})</span>
+              {headlineOf(message)} <span class="meta">({visibleLine(code)})</span>
             </p>
+            {message.includes('\n') && (
+              <blockquote class="text source">{message.slice(headlineOf(message).length + 1)}</blockquote>
+            )}
           </li>
         ))}
       </ul>
     </Notice>
+  );
+}
+
+export function Instruction({ label, text }: { label: string; text: string }): VNode {
+  return (
+    <figure class="instruction">
+      <figcaption>{visibleLine(label)}</figcaption>
+      <blockquote class="text">{text}</blockquote>
+    </figure>
   );
 }
 

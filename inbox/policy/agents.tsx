@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { AgentView } from '../../core/api/policy-views.ts';
+import { AFTER_UNTRUSTED } from '../../core/view/policy-words.ts';
 import { useLoad } from '../load.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Facts } from '../parts/facts.tsx';
@@ -28,6 +29,7 @@ function Agent({ agent, reload }: { agent: AgentView; reload: () => void }): VNo
           ['Owner', agent.owner],
           ['Risk', agent.risk],
           ['Risky plans', agent.plan_review === 'require' ? 'Wait for a review' : 'Start with no review'],
+          ['Untrusted content', AFTER_UNTRUSTED[agent.after_untrusted]],
           ['Review by', agent.review_by],
           ['Accepted by', agent.accepted_by],
         ]}

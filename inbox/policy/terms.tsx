@@ -34,6 +34,7 @@ interface Given {
   user: string;
   parameters: JsonObject;
   upTo?: string | null | undefined;
+  hosts?: string[];
 }
 
 interface Terms {
@@ -43,19 +44,28 @@ interface Terms {
   words: VNode;
 }
 
-export function useTerms({ tool, user, parameters, upTo }: Given): Terms {
-  const [form, setForm] = useState({ amount: upTo ?? '', recipients: '', paths: '', span: '1d', uses: '' });
+export function useTerms({ tool, user, parameters, upTo, hosts: given = [] }: Given): Terms {
+  const [form, setForm] = useState({
+    amount: upTo ?? '',
+    recipients: '',
+    hosts: given.join(', '),
+    paths: '',
+    span: '1d',
+    uses: '',
+  });
   const bound = (name: keyof typeof form): { value: string; onValue: (value: string) => void } => ({
     value: form[name],
     onValue: (value) => setForm((old) => ({ ...old, [name]: value })),
   });
   // A comma inside braces belongs to a glob.
   const listed = (text: string): string[] => text.split(/,(?![^{]*\})/).flatMap((each) => each.trim() || []);
-  const [recipients, paths, uses] = [listed(form.recipients), listed(form.paths), form.uses.trim()];
+  const [recipients, hosts, paths] = [listed(form.recipients), listed(form.hosts), listed(form.paths)];
+  const uses = form.uses.trim();
   const scope = {
     ...(Object.keys(parameters).length > 0 && { parameters }),
     ...(form.amount.trim() !== '' && { amount_up_to: form.amount.trim() }),
     ...(recipients.length > 0 && { recipients }),
+    ...(hosts.length > 0 && { hosts }),
     ...(paths.length > 0 && { paths }),
   };
   const hasScope = Object.keys(scope).length > 0;
@@ -67,6 +77,7 @@ export function useTerms({ tool, user, parameters, upTo }: Given): Terms {
       <div class="fields">
         <Field label="Only up to" hint="Such as 20.00 USD" {...bound('amount')} />
         <Field label="Only to" hint="Such as *@example.com, with commas between" {...bound('recipients')} />
+        <Field label="Only at hosts" hint="Such as docs.example.com, with commas between" {...bound('hosts')} />
         <Field label="Only on paths" hint="Such as docs/**, with commas between" {...bound('paths')} />
         <Field label="Most calls" hint="Optional" inputMode="numeric" complaint={complaint} {...bound('uses')} />
         <Field label="Expires after" options={SPANS} {...bound('span')} />
@@ -77,13 +88,13 @@ export function useTerms({ tool, user, parameters, upTo }: Given): Terms {
         <Scope scope={scope} />
         <p>
           This lasts until <strong>{localTime(serverNow() + (parseDuration(form.span) ?? 0))}</strong>, for{' '}
-          {most ? `at most ${count(most, 'call')}` : 'any number of calls'}. A call with a flag, or at tier 4, is still
-          asked about.
+          {most ? `at most ${count(most, 'call')}` : 'any number of calls'}. A call with a flag
+          {hosts.length > 0 && ' about anything but these hosts'}, or at tier 4, is still asked about.
         </p>
       </Notice>
     ) : (
       <Notice tone="info" title="A grant needs a scope">
-        <p>Narrow it by a parameter, an amount, recipients or paths.</p>
+        <p>Narrow it by a parameter, an amount, recipients, hosts or paths.</p>
       </Notice>
     ),
   };

@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { isAboutHost } from '../../core/policy/flags.ts';
+import { hostsIn } from '../../core/values/links.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { offerFor } from '../../core/view/offers.ts';
 import { Button } from '../parts/button.tsx';
@@ -9,7 +11,7 @@ import { useTerms } from '../policy/terms.tsx';
 import type { ModeProps } from './form.tsx';
 
 /** It starts as narrow as it can be, at this very call. Each widening is the approver's own act. */
-export function Allow({ request: { items, user }, task, outlook, decide, isBusy, go }: ModeProps): VNode {
+export function Allow({ request: { items, user, flags }, task, outlook, decide, isBusy, go }: ModeProps): VNode {
   const [item] = items;
   // A masked parameter is sent as it is shown, and the server ties the grant to the real value behind it.
   const parameters = Object.entries(item?.parameters ?? {});
@@ -19,6 +21,7 @@ export function Allow({ request: { items, user }, task, outlook, decide, isBusy,
     user,
     parameters: Object.fromEntries(parameters.filter(([name]) => !freed.includes(name))),
     upTo: task.plan.steps.find(({ id }) => id === item?.step)?.amount,
+    hosts: flags.some(isAboutHost) ? hostsIn(item?.parameters ?? {}) : [],
   });
   return (
     <>

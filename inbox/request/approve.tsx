@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { isSatisfied } from '../../core/policy/approvers.ts';
+import { isAboutHost } from '../../core/policy/flags.ts';
 import { offerFor } from '../../core/view/offers.ts';
 import { Button } from '../parts/button.tsx';
 import { LeadsTo } from '../parts/offer.tsx';
@@ -37,7 +38,7 @@ export function Approve(props: ModeProps): VNode {
   const task = { user: request.user, requestedBy: request.requested_by };
   const { principal } = useSession();
   const isAlone = items.length === 1 && isSatisfied([principal], request.approvers, task);
-  const isGrantable = tier === 3 && flags.length === 0 && isAlone && offerFor(outlook, 'approve') !== undefined;
+  const isGrantable = tier === 3 && flags.every(isAboutHost) && isAlone && offerFor(outlook, 'approve') !== undefined;
   const label = kind === 'plan' ? 'Start the plan' : items.length > 1 ? `Approve all ${items.length}` : 'Approve';
   return (
     <>

@@ -7,7 +7,7 @@ import type { FactLine, Fact, Section } from '../../core/view/sections/types.ts'
 import { describeEntry } from '../../core/view/words.ts';
 import { chosenId } from '../lists/entry.tsx';
 import { Badge, TierBadge } from '../parts/badge.tsx';
-import { ContentSheet, Flags, Unverified } from '../parts/content.tsx';
+import { ContentSheet, Flags, Instruction, Unverified } from '../parts/content.tsx';
 import { Facts } from '../parts/facts.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { localTime, Moment } from '../parts/time.tsx';
@@ -49,7 +49,7 @@ function lookOf(section: Section, request: RequestView | undefined): VNode | nul
         </>
       );
     case 'flags':
-      return <Flags flags={section.flags} title={section.label} />;
+      return <Flags {...section} />;
     case 'alert':
       return (
         <Notice tone={section.isTrouble ? 'bad' : 'warn'} title={section.label}>
@@ -92,6 +92,8 @@ function lookOf(section: Section, request: RequestView | undefined): VNode | nul
       return <ContentSheet content={section} />;
     case 'facts':
       return <FactList facts={section.facts} look="beside" />;
+    case 'instruction':
+      return <Instruction {...section} />;
     case 'reason':
       return <Unverified reason={section.text} />;
     case 'about':

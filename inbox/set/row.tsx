@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemStatus, ItemView } from '../../core/api/sets.ts';
+import { headlineOf, isAlarm } from '../../core/policy/flags.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { itemSections } from '../../core/view/sections/set.ts';
 import type { Section } from '../../core/view/sections/types.ts';
@@ -64,9 +65,9 @@ export function ItemRow({ item, layout }: { item: ItemView; layout: Layout }): V
           )}
           {item.flags
             .filter(({ code }) => !common.has(code))
-            .map(({ message }) => (
-              <p class="remark ink bad">
-                <Icon name="flag" /> {visibleLine(message)}
+            .map((flag) => (
+              <p class={isAlarm(flag) ? 'remark ink bad' : 'remark muted'}>
+                <Icon name={isAlarm(flag) ? 'flag' : 'info'} /> {visibleLine(headlineOf(flag.message))}
               </p>
             ))}
         </td>

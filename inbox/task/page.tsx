@@ -7,6 +7,7 @@ import { visibleLine } from '../../core/values/visible.ts';
 import { describeFates, REPORT_GROUPS, REQUEST_TITLES } from '../../core/view/words.ts';
 import { oneTask, useLoad } from '../load.ts';
 import { TaskBadge } from '../parts/badge.tsx';
+import { Instruction } from '../parts/content.tsx';
 import { Facts } from '../parts/facts.tsx';
 import { Notice } from '../parts/notice.tsx';
 import { Back, Loaded, useTitle } from '../parts/page.tsx';
@@ -118,6 +119,9 @@ function Task({ requests, ...props }: TaskProps & { requests: RequestSummary[] }
           <Halted task={task} />
           <HeldUp task={task} />
           <SendEvent {...props} />
+          {task.instruction !== null && task.instruction !== titleOf(task) && (
+            <Instruction label={`What ${task.user} asked for`} text={task.instruction} />
+          )}
           {request && (
             <Notice
               tone={task.status === 'needs_attention' ? 'bad' : 'warn'}

@@ -3,8 +3,8 @@ import { useState } from 'preact/hooks';
 import type { StepView } from '../../core/api/steps.ts';
 import { describeComparison } from '../../core/plan/comparison.ts';
 import { ASK } from '../../core/tool/ask.ts';
-import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { flagsOf } from '../../core/view/sections/parts.ts';
 import { describeExpect, describeStatus, gateOf, KEPT } from '../../core/view/words.ts';
 import { TierBadge } from '../parts/badge.tsx';
 import { Content, Flags, Unverified } from '../parts/content.tsx';
@@ -126,7 +126,9 @@ function Step(props: TaskProps & { step: StepView }): VNode {
         <Approval step={step} />
         {step.message && <p class="text">{step.message}</p>}
         {step.set && <Progress {...props} />}
-        <Flags flags={step.flags} title={count(step.flags.length, 'flag')} />
+        {flagsOf(step.flags).map((section) => (
+          <Flags {...section} />
+        ))}
         <LiveItems task={task.id} step={step} />
         <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
           <summary>

@@ -127,6 +127,7 @@ export async function agentView(
     owner,
     risk,
     plan_review: powers.planReview,
+    after_untrusted: powers.asksAfterUntrusted ? 'ask' : 'flag',
     review_by,
     review_overdue: review_by !== null && iso(now).slice(0, 10) > review_by,
     widenings,

@@ -5,31 +5,37 @@ import { grantKey } from '../../core/policy/grants.ts';
 import { demandsOf, reservationFor, roomAt, type Demand } from '../../core/policy/limits.ts';
 import { normalRecipient } from '../../core/policy/match.ts';
 import { riskOf } from '../../core/policy/risk.ts';
+import { flagsFrom, isTraced, type Origin } from '../../core/policy/tracing/origins.ts';
+import { Passage } from '../../core/policy/tracing/passage.ts';
+import { isNamedRecipient } from '../../core/policy/tracing/suspects.ts';
 import type { ProposedCall, PolicyState, Usage } from '../../core/policy/types.ts';
 import type { StepCall } from '../../core/stored/call.ts';
 import type { Grant } from '../../core/stored/verdict.ts';
-import { isInItem } from '../../core/task/pages.ts';
+import { isInItem, remembered } from '../../core/task/pages.ts';
 import type { Spent } from '../../core/task/planning/forecast.ts';
 import { amountKey, recipientKey, repeatKey, RESERVED, twinKey } from '../../core/task/tallies.ts';
-import type { Step } from '../../core/task/types.ts';
-import type { Flag } from '../../core/tool/types.ts';
+import type { Step, Task } from '../../core/task/types.ts';
+import type { Flag, Tier } from '../../core/tool/types.ts';
 import type { Db } from '../drivers/database.ts';
 import type { Ledger } from '../ledger.ts';
 import { makerOf, type LookedUp } from './grant-makers.ts';
 import { activeGrants } from './grants.ts';
 import { isSharedUse } from './shared-use.ts';
 import { latest, spentSince, totalOf, type Own } from './tallies.ts';
+import { hasReadUntrusted } from './session-outputs.ts';
 
 interface Inquiry {
   ledger: Ledger;
   db: Db;
   now: number;
+  task: Task;
   step: Step;
   own: Own;
   proposal: ProposedCall;
   call: StepCall | null;
   lookedUp: LookedUp;
-  untrusted: readonly Flag[];
+  /** Undefined if its values were not searched for again, since its set's review has done that. */
+  origins: readonly Origin[] | undefined;
   /** Where it is given, a question is asked once for all the calls of the command. */
   answers: Map<string, unknown> | undefined;
 }
@@ -50,7 +56,7 @@ async function usageOf({ db, now, own, proposal }: Inquiry, demand: Demand): Pro
 }
 
 export async function policyStateFor(inquiry: Inquiry): Promise<Omit<PolicyState, 'held'>> {
-  const { ledger, db, now, step, own, proposal, call } = inquiry;
+  const { ledger, db, now, task, step, own, proposal, call } = inquiry;
   const { policy } = ledger.settings;
   const usage = new Map<string, Usage>();
   for (const demand of demandsOf(policy, proposal).filter(({ limit }) => limit.per !== 'call')) {
@@ -64,19 +70,24 @@ export async function policyStateFor(inquiry: Inquiry): Promise<Omit<PolicyState
     );
   }
   const { tier } = riskOf(policy, proposal);
-  if (!call || tier === 1) return { now, usage, grants: [], flags: [] };
+  const isAfterUntrusted =
+    proposal.agent?.asksAfterUntrusted === true &&
+    proposal.tool.effect !== 'read' &&
+    (await once(inquiry, 'untrusted', () => hasReadUntrusted(db, task)));
+  if (!call) return { now, usage, grants: [], flags: [], isAfterUntrusted };
 
-  const grants = tier === 3 ? await grantsFor(inquiry) : [];
+  const traced = await tracedFlags(inquiry, tier);
+  const mayBeCovered = tier === 3 || (tier < 3 && traced.some(flags.isAboutHost));
+  const grants = mayBeCovered ? await grantsFor(inquiry) : [];
   for (const key of grants.filter(({ maxUses }) => maxUses !== null).map(grantKey)) {
     usage.set(key, { used: await once(inquiry, key, () => totalOf(db, key, -1, own)), roomAt: null });
   }
   const found = [
-    ...(await unknownRecipients(inquiry, call)),
-    ...(await unusualAmount(inquiry, call)),
-    ...inquiry.untrusted,
+    ...(tier >= 2 ? [...(await unknownRecipients(inquiry, call)), ...(await unusualAmount(inquiry, call))] : []),
+    ...traced,
     ...(tier >= 3 ? await repeat(inquiry, call) : []),
   ];
-  return { now, usage, grants, flags: found };
+  return { now, usage, grants, flags: found, isAfterUntrusted };
 }
 
 /** The use of each of these limits, for a plan's forecast. What others have reserved could be spent at any moment. */
@@ -107,16 +118,34 @@ async function grantsFor(inquiry: Inquiry): Promise<Grant[]> {
   return grants;
 }
 
-async function unknownRecipients({ ledger, db, own, proposal }: Inquiry, { facts }: StepCall): Promise<Flag[]> {
-  const { user, profile } = proposal;
-  const contacts = profile.contacts && new Set(profile.contacts.map(normalRecipient));
+const contactsOf = remembered((contacts: readonly string[]) => new Set(contacts.map(normalRecipient)));
+
+/** One of the user's contacts or, where none are configured, someone whom a person has approved before. */
+async function isKnown({ ledger, db, own, proposal: { user, profile } }: Inquiry, recipient: string): Promise<boolean> {
+  if (profile.contacts) return contactsOf(profile.contacts).has(recipient);
+  return (await latest(db, recipientKey(ledger.keyed, user, recipient), 1, own)).length > 0;
+}
+
+async function unknownRecipients(inquiry: Inquiry, { facts }: StepCall): Promise<Flag[]> {
+  const { task, proposal } = inquiry;
   const strangers: string[] = [];
   for (const recipient of new Set(facts.recipients?.map(normalRecipient))) {
-    const isKnown =
-      contacts?.has(recipient) ?? (await latest(db, recipientKey(ledger.keyed, user, recipient), 1, own)).length > 0;
-    if (!isKnown) strangers.push(recipient);
+    const instruction = await once(inquiry, 'instruction', async () => new Passage(task.instruction ?? ''));
+    if (!isNamedRecipient(instruction, recipient) && !(await isKnown(inquiry, recipient))) strangers.push(recipient);
   }
-  return flags.unknownRecipientFlag(strangers, user, contacts !== undefined);
+  return flags.unknownRecipientFlag(strangers, proposal.user, proposal.profile.contacts !== undefined);
+}
+
+async function tracedFlags(inquiry: Inquiry, tier: Tier): Promise<Flag[]> {
+  const { step, origins } = inquiry;
+  if (!origins) return isInItem(step) ? step.verdict.flags.filter(isTraced) : [];
+  const telling: Origin[] = [];
+  for (const origin of origins) {
+    // People whom the user knows are all over their mail, so a mention of one says nothing.
+    const mayBeKnown = ['recipient', 'address', 'subject'].includes(origin.kind) && origin.how !== 'reference';
+    if (!mayBeKnown || !(await isKnown(inquiry, origin.value))) telling.push(origin);
+  }
+  return flagsFrom(telling).filter((flag) => tier >= 2 || flags.isAboutHost(flag));
 }
 
 async function unusualAmount(inquiry: Inquiry, call: StepCall): Promise<Flag[]> {

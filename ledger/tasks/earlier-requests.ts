@@ -1,4 +1,5 @@
 // Format 1 kept a request's roles and flags only in its sealed body, which a migration cannot read.
+import { isAlarm } from '../../core/policy/flags.ts';
 import type { Request } from '../../core/stored/request.ts';
 import { noteRoles } from '../access/task-roles.ts';
 import { getMeta, setMeta } from '../administration/meta.ts';
@@ -29,7 +30,7 @@ export async function indexEarlierRequests({ codec, log }: Ledger, db: Db): Prom
       }
     });
     for (const request of requests) await noteRoles(db, request);
-    const flagged = requests.flatMap(({ id, shown }) => (shown.flags.length > 0 ? [id] : []));
+    const flagged = requests.flatMap(({ id, shown }) => (shown.flags.some(isAlarm) ? [id] : []));
     if (flagged.length > 0) await db.updateTable('requests').set({ flagged: 1 }).where('id', 'in', flagged).execute();
     after = rows.at(-1)?.seq;
   }

@@ -1,4 +1,5 @@
 import type { Insertable } from 'kysely';
+import { isAlarm } from '../../core/policy/flags.ts';
 import type { Request } from '../../core/stored/request.ts';
 import type { TaskEvent } from '../../core/task/commands.ts';
 import type { Task } from '../../core/task/types.ts';
@@ -39,7 +40,7 @@ export async function storeRequests(
     const body = await sealRequest(ledger, db, request, [before, task].flatMap(largesOf));
     const owned = { task: task.id, user_id: task.user, session_id: task.session, requested_by: task.requestedBy };
     if (changes.some((event) => event.name === 'request_opened' && event.request?.id === id)) {
-      const flagged = Number(request.shown.flags.length > 0);
+      const flagged = Number(request.shown.flags.some(isAlarm));
       await insertRequest(db, { id, ...owned, kind, status, flagged, created_at, expires_at, body });
       await noteRoles(db, request);
     } else await updateRequest(db, { id, status, body });

@@ -68,7 +68,7 @@ function remember({ cache }: Ledger, task: Task): void {
   if (cache.peek(task.id) !== task) cache.set(task.id, task);
 }
 
-export const untrustedKey = ({ user, session }: Task): string => `${user}/${session}`;
+export const untrustedKey = ({ user, session }: Pick<Task, 'user' | 'session'>): string => `${user}/${session}`;
 
 function openStep(ledger: Ledger, { task, position, body }: { task: string; position: number; body: Sealed }): Step {
   return openRow(ledger, { task, place: `${task}/${position}` }, body) as Step;
@@ -217,7 +217,8 @@ async function stepRow(
   step: Step,
   known: readonly Large[],
 ): Promise<Tables['steps']> {
-  const isUntrusted = step.traits.untrusted && step.result !== undefined;
+  const isUntrusted =
+    step.traits.untrusted && (step.result !== undefined || step.attempts.some(({ error }) => error !== null));
   return {
     task: task.id,
     position: step.index,

@@ -24,7 +24,8 @@ export function submit(ledger: Ledger, submitted: Submitted, actor: Actor): Prom
     await transaction.lock([taskLock(id)]);
     const now = await transaction.now();
     const agent = agentId === null ? null : await powersIn(ledger, transaction.db, agentId);
-    const { task: given, fingerprints } = assign(submitted, actor, { id, agent, now, keyed: ledger.keyed });
+    const terms = { id, agent, now, keyed: ledger.keyed, trustsTemporal: ledger.settings.policy.direct_signals };
+    const { task: given, fingerprints } = assign(submitted, actor, terms);
     const task = await loadTask(ledger, transaction.db, id);
     if (!task) return { task: await insertTask(ledger, transaction, given, actor, now, now), created: true, now };
     if (isRepeat(task.fingerprint, fingerprints)) return { task, created: false, now };

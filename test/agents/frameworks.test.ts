@@ -68,3 +68,18 @@ test("the AI SDK adapter keys a task by the tool call's id, so neither a repeat 
   expect(await converse(credit(2 ** 80, 'call_c'), 'Done.')).toEqual([expect.stringMatching(/refused.*held exactly/)]);
   expect(effects).toEqual(['credit O1 100']);
 });
+
+test("a service gives the user's instruction with each call, and an agent cannot", async () => {
+  const instruction = 'Give order O1 a credit of 2.00 USD.';
+  const callAs = async (principal: string, terms: object) => {
+    const { orders_credit: tool } = await aiTools(stack.as(principal), { instruction, wait: '0s', ...terms });
+    return tool!.execute!({ order: 'O1', cents: 200 }, { toolCallId: `told-by-${principal}`, messages: [] });
+  };
+  await callAs('shop', { agent: 'bot' });
+  expect(await requestOf(stack.as('ann'), 'told-by-shop', 'confirm')).toMatchObject({
+    instruction,
+    agent: 'bot',
+    user: 'ann',
+  });
+  await expect(callAs('bot', {})).rejects.toThrow('An agent cannot say what its user asked for.');
+});

@@ -95,6 +95,7 @@ export function markedRequest(kind: RequestKind, status: 'open' | 'decided', tas
     earlier_attempts: [],
     attempts: [{ at: TIME, step: id('step'), phase: 'apply', outcome: 'failed', error: words('error') }],
     requester_reason: words('reason'),
+    instruction: words('instruction'),
     limits: [words('limit')],
     limits_left: [],
     question: only(['question'], () => words('question')),

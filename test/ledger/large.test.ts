@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
-import { sieveOf, suspectsOf } from '../../core/policy/untrusted.ts';
 import { defineTool } from '../../core/tool/define.ts';
 import type { Tool } from '../../core/tool/types.ts';
 import type { Json } from '../../core/values/json.ts';
@@ -138,42 +137,5 @@ describe("a session's untrusted results", () => {
     expect(await textsOpened(bench.ledger, () => bench.drive())).toBe(4);
     const flags = (await bench.view()).plan.steps.map((step) => step.flags.map(({ code }) => code).join());
     expect(flags.slice(3)).toEqual(['', '', '', 'untrusted_source']);
-  });
-
-  it('are never passed over for a value that they hold', () => {
-    const piece = fc.constantFrom(
-      'sam',
-      'a_b',
-      '12',
-      '1.200',
-      '4,50',
-      'usd',
-      '@',
-      '.',
-      '/',
-      '-',
-      ' ',
-      '\n',
-      'é',
-      '文',
-      '😀',
-    );
-    const words = (maxLength: number) => fc.array(piece, { maxLength }).map((pieces) => pieces.join(''));
-    let found = 0;
-    const property = fc.property(
-      words(6),
-      words(4),
-      words(6),
-      fc.constantFrom(12, 120, 450, 120_000),
-      (before, word, after, minor) => {
-        const all = before + word + after;
-        const facts = { recipients: [word], paths: [word], amount: { minor, currency: 'USD' } };
-        const held = suspectsOf(facts, { picked: [], tainted: [] }).filter((suspect) => suspect.isIn(all));
-        found += held.length;
-        return held.every((suspect) => suspect.mayBeIn(sieveOf(all)));
-      },
-    );
-    fc.assert(property, { seed: 1, numRuns: 2000 });
-    expect(found).toBeGreaterThan(1000);
   });
 });

@@ -209,7 +209,9 @@ describe.concurrent('what is asked', () => {
     };
     await beginFor('cat', 'planted', [mail, leave({ $ref: 'mail.note' })], { session: 'chat' });
     expect(await asked('planted')).toMatchObject({ tier: 3, flags: [{ code: 'untrusted_source' }] });
-    await beginFor('cat', 'copied', [leave('sam@example.com')], { session: 'chat' });
+    await beginFor('ann', 'read', [mail], { session: 'chat' });
+    await ended('read');
+    await beginFor('ann', 'copied', [leave('sam@example.com')], { session: 'chat' });
     expect((await asked('copied')).tier).toBe(3);
     const pick = { id: 'pick', tool: 'ask', parameters: { question: 'Whom?', options: [{ $ref: 'mail.note' }] } };
     await beginFor('cat', 'picked', [mail, pick, leave({ $ref: 'pick.choice' })]);

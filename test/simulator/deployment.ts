@@ -3,7 +3,7 @@ import type { Settings } from '../../core/config/settings.ts';
 import type { Entry } from '../../core/stored/audit.ts';
 import { listAudit } from '../../ledger/audit/chain.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
-import { createSieves } from '../../ledger/policy/untrusted.ts';
+import { createSieves } from '../../ledger/policy/session-outputs.ts';
 import { createCache } from '../../ledger/tasks/cache.ts';
 import { takeOverdue } from '../../ledger/tasks/due.ts';
 import { readTask } from '../../ledger/tasks/store.ts';

@@ -5,7 +5,7 @@ import { sameJson, valueAt } from '../../values/json.ts';
 import { iso } from '../../values/time.ts';
 import { itemOf } from '../content/item.ts';
 import { knownAfter } from '../content/references.ts';
-import { maskerOf } from '../content/secrets.ts';
+import { instructionOf, maskerOf } from '../content/secrets.ts';
 import { isSuperseded, stepAt } from '../focus.ts';
 import type { Step, Task } from '../types.ts';
 import { whyAlone } from './batch.ts';
@@ -26,6 +26,7 @@ export function withContext(task: Task, kind: RequestKind, shown: Shown): Shown 
     context: {
       agent: task.agent,
       task_description: maskText(task.description),
+      instruction: instructionOf(task),
       plan: batches ? shownPlanOf(task, batches) : null,
       attempts: steps.flatMap(attemptsOf),
       // In a batch, what is left after the last step that a limit counts.

@@ -1,6 +1,7 @@
 // What a request shows. It is put together once, when the request opens, and never changes.
 import { maskText } from '../../mask/mask.ts';
 import { orDefault } from '../../policy/approvers.ts';
+import { isAlarm } from '../../policy/flags.ts';
 import type { Action, RequestKind, Shown } from '../../stored/request.ts';
 import { askSchema, indexOfChoice, labelOf } from '../../tool/ask.ts';
 import { highestTier } from '../../tool/catalogue.ts';
@@ -10,7 +11,7 @@ import { hashJson } from '../../values/hash.ts';
 import { distinct, sameJson, toJson, type JsonObject } from '../../values/json.ts';
 import { formatMoney, totalsOf } from '../../values/money.ts';
 import { absolute, iso } from '../../values/time.ts';
-import { flagsOf } from '../content/flags.ts';
+import { flagsOfAll } from '../content/flags.ts';
 import { itemOf } from '../content/item.ts';
 import { maskerOf } from '../content/secrets.ts';
 import { isAccepted, settlesBy } from '../focus.ts';
@@ -40,7 +41,7 @@ export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Sho
     code: 'limit_exceeded',
     message,
   }));
-  const flags = isGate ? distinct([...forecast, ...steps.flatMap((step) => flagsOf(task, step))]) : [];
+  const flags = isGate ? distinct([...forecast, ...flagsOfAll(task, kind, steps)]) : [];
   // The requester's reason was for the values that they gave, so it does not stand beside those of an editor.
   const reasons = steps.flatMap((step) =>
     step.reason && kind !== 'plan' && step.editedFrom === null ? [maskerOf(step)(step.reason)] : [],
@@ -70,7 +71,7 @@ export function show(task: Task, kind: RequestKind, steps: readonly Step[]): Sho
     approvers: [],
     cancel_window: null,
     flags,
-    recommended: flags.length > 0 ? 'reject' : 'review',
+    recommended: flags.some(isAlarm) ? 'reject' : 'review',
     ...particulars(task, kind, steps),
   });
 }

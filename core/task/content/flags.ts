@@ -1,11 +1,13 @@
 // The warnings that a request shows for a call, masked.
 import { quote } from '../../errors/problem.ts';
 import { hiddenFields } from '../../mask/mask.ts';
+import { isAlarm } from '../../policy/flags.ts';
 import type { StoredFlag } from '../../stored/call.ts';
-import { listed } from '../../values/prose.ts';
+import type { RequestKind } from '../../stored/request.ts';
+import { capital, listed } from '../../values/prose.ts';
 import { itemAround } from '../pages.ts';
 import { keyOf } from '../standing.ts';
-import type { Item, Step, Task } from '../types.ts';
+import type { Step, Task } from '../types.ts';
 import { itemOf } from './item.ts';
 import { maskerOf } from './secrets.ts';
 
@@ -26,19 +28,33 @@ function hiddenTextFlag({ agent, byModel }: Task, step: Step): StoredFlag[] {
   return [{ code: 'hidden_text', message }];
 }
 
-/** For the calls of a set. The same flag on several items is one line, with their count and the first one's words. */
+/** A plan's review shows each step's flags beside it, so at its head the same context on many steps is one line. */
+export function flagsOfAll(task: Task, kind: RequestKind, steps: readonly Step[]): StoredFlag[] {
+  const all = steps.flatMap((step) => flagsOf(task, step).map((flag) => ({ flag, on: step.id })));
+  if (kind !== 'plan') return all.map(({ flag }) => flag);
+  const context = all.filter(({ flag }) => !isAlarm(flag));
+  return [...all.map(({ flag }) => flag).filter(isAlarm), ...grouped(context, 'step')];
+}
+
+/** For the calls of a set. */
 export function groupedFlags(task: Task, steps: readonly Step[]): StoredFlag[] {
-  const groups = new Map<string, { first: string; items: Set<Item> }>();
-  for (const step of steps) {
-    const item = itemAround(task, step) ?? [step];
-    for (const { code, message } of flagsOf(task, step)) {
-      const group = groups.get(code) ?? { first: `${keyOf(item)}: ${message}`, items: new Set() };
-      groups.set(code, group);
-      group.items.add(item);
-    }
+  const keyAround = (step: Step): string => keyOf(itemAround(task, step) ?? [step]);
+  return grouped(
+    steps.flatMap((step) => flagsOf(task, step).map((flag) => ({ flag, on: keyAround(step) }))),
+    'item',
+  );
+}
+
+/** The same flag on several steps or items is one line, with their count and the first one's words. */
+function grouped(flags: readonly { flag: StoredFlag; on: string }[], noun: string): StoredFlag[] {
+  const groups = new Map<string, { first: string; names: Set<string> }>();
+  for (const { flag, on } of flags) {
+    const group = groups.get(flag.code) ?? { first: `${on}: ${flag.message}`, names: new Set() };
+    groups.set(flag.code, group);
+    group.names.add(on);
   }
-  return [...groups].map(([code, { first, items }]) => ({
+  return [...groups].map(([code, { first, names }]) => ({
     code,
-    message: items.size === 1 ? `Item ${first}` : `${items.size} items, such as item ${first}`,
+    message: names.size === 1 ? `${capital(noun)} ${first}` : `${names.size} ${noun}s, such as ${noun} ${first}`,
   }));
 }

@@ -10,6 +10,11 @@ type Provenance = Pick<StepCall, 'picked' | 'tainted'>;
 /** A longer value is no recipient, path or amount. */
 const LONGEST_VALUE = 1000;
 
+/** All that its tool has said. An agent is told of an error too, which can quote a server. */
+export function outputOf({ result = null, attempts }: Step): Json {
+  return [result, ...attempts.map(({ error }) => error)];
+}
+
 /** `value` is a part of the result of `source`, and `secrets` are the values that are masked in that step. */
 export function provenanceOf(source: Step, value: Json, secrets: readonly string[]): Provenance {
   const leaves = leavesOf(value).filter(({ length }) => length <= LONGEST_VALUE);

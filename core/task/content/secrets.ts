@@ -3,7 +3,7 @@ import { knownOf, mask, secretValues } from '../../mask/mask.ts';
 import { substitute } from '../../plan/references.ts';
 import { leavesOf, type Json } from '../../values/json.ts';
 import { remembered } from '../pages.ts';
-import type { Item, Step } from '../types.ts';
+import type { Item, Step, Task } from '../types.ts';
 
 export const maskerOf: (step: Step) => <Value extends Json>(value: Value) => Value = remembered((step: Step) => {
   const secrets = { fields: step.traits.sensitive, values: secretsOf(step) };
@@ -43,4 +43,10 @@ export function secretsIn(value: Json, secrets: readonly string[]): readonly str
 export function itemMasker(item: Item): <Value extends Json>(value: Value) => Value {
   const secrets = { fields: item.flatMap(({ traits }) => traits.sensitive), values: item.flatMap(secretsOf) };
   return (value) => mask(value, secrets);
+}
+
+/** The task's instruction as it is shown. The user may have typed a value that a step passes on as a secret. */
+export function instructionOf({ instruction, steps }: Task): string | null {
+  if (instruction === undefined) return null;
+  return mask(instruction, { fields: [], values: steps.flatMap(givenSecrets) });
 }

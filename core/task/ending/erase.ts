@@ -123,7 +123,7 @@ function erasedStep(task: Task, step: Step, hide: Hide): Step {
   const given = {
     ...pick(step, 'id', 'tool', 'needs', 'refers', 'optional', 'min_tier', 'wait', 'keep'),
     // Without its parameters it can never be undone, not even by a rollback that a late result sets off.
-    traits: { ...step.traits, undoable: false, untrusted: false, description },
+    traits: { ...step.traits, undoable: false, description },
     set: set && { ...pick(set, 'concurrency', 'maxFailures'), key: null, steps: set.steps.map(erasedTemplate) },
   };
   return {

@@ -24,7 +24,7 @@ export type NewTask = Pick<
   | 'follows'
   | 'startAt'
 > &
-  Partial<Pick<Task, 'byModel' | 'authoring' | 'locks' | 'parent'>> & { steps: NewStep[] };
+  Partial<Pick<Task, 'byModel' | 'authoring' | 'locks' | 'parent' | 'instruction'>> & { steps: NewStep[] };
 
 export function createTask(given: NewTask, uuid: string, now: number): Task {
   return {
@@ -122,6 +122,7 @@ export function followUpOf(task: Task, step: Step): NewTask | undefined {
     level: 'streamlined',
     apply: true,
     description: `Follow up the step ${step.id} of ${task.id}`,
+    instruction: task.instruction,
     onFailure: 'ask',
     onStop: 'keep',
     follows: { task: task.id, approval: approval && { ...approval, votes } },

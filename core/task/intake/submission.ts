@@ -27,6 +27,7 @@ export interface Submitted {
     'level' | 'apply' | 'description' | 'onFailure' | 'onStop' | 'startAt' | 'steps' | 'authoring' | 'locks'
   >;
   parent?: NewTask['parent'];
+  instruction?: string | undefined;
   /** Each step's `min_tier` as it was written, before a built plan's floors raised it. */
   minTiers?: (Json | undefined)[];
 }
@@ -79,9 +80,10 @@ export async function checkSubmission(
     const problems = [envelope, source, plan].flatMap((checked) => (checked?.ok === false ? checked.problems : []));
     throw new BelayerError(invalid('invalid_plan', isWritten ? 'The plan' : 'The submission', problems));
   }
-  const { id, user, session, agent, apply, start_at, confirmation_level } = envelope.value;
+  const { id, user, session, agent, apply, start_at, confirmation_level, instruction } = envelope.value;
   return {
     claims: { id, user, session, agent },
+    instruction,
     content: {
       ...(plan ? planContentOf(plan.value, settings.catalogue) : unwritten(envelope.value)),
       level: confirmation_level ?? null,
@@ -99,6 +101,7 @@ export async function checkCall(input: unknown, catalogue: Catalogue): Promise<S
     parameters,
     reason,
     wait,
+    instruction,
     ...claims
   } = orRefuse(check(callSchema, bounded(input)), 'invalid_plan', 'The call');
   const tool = catalogue.get(name);
@@ -106,5 +109,5 @@ export async function checkCall(input: unknown, catalogue: Catalogue): Promise<S
   orRefuse(await checkParameters(tool, parameters, ['parameters']), 'invalid_plan', 'The call');
   const steps = [loneStep(traitsOf(tool), parameters, reason ?? null)];
   const rest = { level: null, apply: true, onFailure: 'keep', onStop: 'keep', startAt: null } as const;
-  return { claims, waitMs: wait, content: { ...rest, description: `Call ${name}`, steps } };
+  return { claims, instruction, waitMs: wait, content: { ...rest, description: `Call ${name}`, steps } };
 }

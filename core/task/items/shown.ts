@@ -1,4 +1,5 @@
 // What a request about a set's items shows: how many, how much in all, and which few are odd.
+import { headlineOf, isAlarm } from '../../policy/flags.ts';
 import type { RequestKind, Shown, ShownRow, ShownSet } from '../../stored/request.ts';
 import { highestTier } from '../../tool/catalogue.ts';
 import { formatDuration } from '../../values/duration.ts';
@@ -113,7 +114,11 @@ function oddOnes(items: readonly Item[], rows: readonly ShownRow[]): ShownSet['o
       const rare = row.flags.filter(({ code }) => (spread.get(code) ?? 0) * 2 <= rows.length);
       const rank =
         row.message === null ? (own.length > 0 ? 0 : Math.min(...rare.map(({ code }) => spread.get(code) ?? 0))) : -1;
-      return { row, rank, notes: [...new Set([row.message ?? [], own, rare.map(({ message }) => message)].flat())] };
+      return {
+        row,
+        rank,
+        notes: [...new Set([row.message ?? [], own, rare.map(({ message }) => headlineOf(message))].flat())],
+      };
     })
     .filter(({ notes }) => notes.length > 0)
     .toSorted((a, b) => a.rank - b.rank)
@@ -179,7 +184,7 @@ function confirmation(task: Task, step: Step, set: ShownSet, calls: readonly Ste
     approvers: verdict.approvers,
     cancel_window: waitMs > 0 ? formatDuration(waitMs) : null,
     flags: verdict.flags,
-    recommended: verdict.flags.length > 0 ? 'reject' : 'review',
+    recommended: verdict.flags.some(isAlarm) ? 'reject' : 'review',
   };
 }
 

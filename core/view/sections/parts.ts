@@ -1,5 +1,6 @@
 // Small sections that a request and a plan's step have in common. Each gives nothing where there is nothing to say.
 import type { StepView } from '../../api/steps.ts';
+import { isAlarm } from '../../policy/flags.ts';
 import { count } from '../../values/prose.ts';
 import { UNVERIFIED } from '../words.ts';
 import type { Fact, FactLine, Section, Stake } from './types.ts';
@@ -13,8 +14,13 @@ export function factsOf(all: readonly (readonly [label: string, said: Said | rea
   });
 }
 
-export function flagsOf(flags: StepView['flags'], more: string = ''): Section[] {
-  return flags.length > 0 ? [{ kind: 'flags', label: count(flags.length, 'flag') + more, flags }] : [];
+/** The alarms, with `more` after their count, and then the context. */
+export function flagsOf(flags: StepView['flags'], more: string = ''): Extract<Section, { kind: 'flags' }>[] {
+  const [alarms, context] = [flags.filter(isAlarm), flags.filter((flag) => !isAlarm(flag))];
+  return [
+    { kind: 'flags', label: count(alarms.length, 'flag') + more, flags: alarms, isAlarm: true } as const,
+    { kind: 'flags', label: 'Good to know', flags: context, isAlarm: false } as const,
+  ].filter((section) => section.flags.length > 0);
 }
 
 export function reasonOf(text: string | null): Section[] {

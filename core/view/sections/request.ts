@@ -1,5 +1,6 @@
 // The one description of a request, which the inbox, the terminal, its `text` and its notices all walk.
 import type { RequestItem } from '../../api/requests.ts';
+import { isAlarm } from '../../policy/flags.ts';
 import { describeAttempt } from '../../task/approval/attempt.ts';
 import type { Form } from '../../tool/form.ts';
 import { asText, isJsonObject, type Json } from '../../values/json.ts';
@@ -21,6 +22,7 @@ export function sectionsOf(request: RequestFields): Section[] {
     ...flagsOf(request.flags, request.recommended === 'reject' ? '. Recommended: reject' : ''),
     ...alert,
     ...subjectOf(request),
+    ...instructionOf(request),
     ...reasonOf(request.requester_reason),
     aboutOf(request, alert.length === 0 ? request.why : []),
     endOf(request),
@@ -37,6 +39,11 @@ function headingOf(request: RequestFields): Section {
   const owners = requester === user ? user : `${user}, requested by ${requester}`;
   const place = only ? placeOf(only, request) : null;
   return { kind: 'heading', id, title: REQUEST_TITLES[kind], summary, owners, place };
+}
+
+function instructionOf({ instruction, user, requested_by: requester }: RequestFields): Section[] {
+  const label = requester === user ? `What ${user} asked for` : `What ${user} asked for, as ${requester} gave it`;
+  return instruction === null ? [] : [{ kind: 'instruction', label, text: instruction }];
 }
 
 /** Where the reasons for asking are themselves the news, they come first. */
@@ -155,6 +162,7 @@ function endOf(request: RequestFields): Section {
   const { status, actions, phrase, recommended, flags } = request;
   if (status !== 'open') return outcomeOf(request);
   // In a terminal or a chat, the flags may have scrolled out of sight by now.
-  const advice = recommended === 'reject' ? `reject (see the ${flags.length === 1 ? 'flag' : 'flags'} above)` : null;
+  const noun = flags.filter(isAlarm).length > 1 ? 'flags' : 'flag';
+  const advice = recommended === 'reject' ? `reject (see the ${noun} above)` : null;
   return { kind: 'prompt', actions, phrase, advice };
 }

@@ -84,7 +84,8 @@ export type Section =
   | Content
   /** `place` is set for a request about one step. */
   | { kind: 'heading'; id: string; title: string; summary: string; owners: string; place: string | null }
-  | { kind: 'flags'; label: string; flags: StepView['flags'] }
+  /** Alarms, or else flags that only give context. */
+  | { kind: 'flags'; label: string; flags: StepView['flags']; isAlarm: boolean }
   /** News that must be read before the rest. */
   | { kind: 'alert'; label: string; lines: string[]; isTrouble: boolean }
   | { kind: 'note'; label: string; text: string; isGrave: boolean }
@@ -106,6 +107,8 @@ export type Section =
       example: { label: string; sections: () => Section[] } | null;
     }
   | { kind: 'facts'; facts: Fact[] }
+  /** What the user asked for. */
+  | { kind: 'instruction'; label: string; text: string }
   /** The requester's own words, which nobody has checked. */
   | { kind: 'reason'; label: string; text: string }
   /** The facts of the request itself, which a wide page sets beside the rest. */

@@ -101,7 +101,10 @@ export function eventChange<
     service: 'caldav',
     timeout: settings.timeout,
     output,
-    facts: (call) => audienceOf(call.attendees ?? [], settings),
+    facts: ({ id, attendees = [] }) => ({
+      ...(id !== undefined && { subject: id }),
+      ...audienceOf(attendees, settings),
+    }),
     async preview(call, context) {
       const calendar = collectionOf(settings, context.signal);
       await calendar.verify();

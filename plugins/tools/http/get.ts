@@ -26,6 +26,7 @@ export function getTool<Name extends string>({
     description: 'Fetch a URL from an allowed host',
     effect: 'read',
     untrusted: true,
+    hosts: hosts.map(({ pattern }) => pattern.hostname),
     timeout,
     input: inputFor(hosts),
     output: replySchema,

@@ -45,6 +45,7 @@ export function sendTool<Name extends string>({
     description: 'Send a POST, PUT, PATCH or DELETE request to an allowed host',
     effect: 'irreversible',
     untrusted: true,
+    hosts: hosts.map(({ pattern }) => pattern.hostname),
     timeout,
     input,
     output: replySchema,
