@@ -7,7 +7,9 @@ import type { Json, JsonObject } from '../core/values/json.ts';
 import type { Routes } from './client.ts';
 import { byPlainName } from './plain-names.ts';
 
-export interface AiToolsOptions extends Pick<Call, 'user' | 'session' | 'agent' | 'instruction' | 'wait'> {
+export interface AiToolsOptions extends Pick<Call, 'user' | 'session' | 'agent' | 'wait'> {
+  /** For a service: the user's own words. A function is asked at each call, so one set of tools serves a whole conversation. */
+  instruction?: string | (() => string);
   /** Keeps conversations apart where the model's call ids are not unique, such as `call_0`. */
   conversation?: string;
   /** Called when a call is still waiting after `wait`, so that you can show its request. */
@@ -38,29 +40,38 @@ async function taskIdOf(key: string): Promise<string> {
 
 /** The caller's tools, for `generateText` or an agent. Each call is a task, whose id is the tool call's. */
 export async function aiTools(client: Pick<Routes, 'tools' | 'call'>, options: AiToolsOptions = {}): Promise<ToolSet> {
-  const { conversation, onPending, ...terms } = options;
+  const { conversation, onPending, instruction: words, ...terms } = options;
   // A model's repeat has a new call id, and must not put a second question to the person.
-  const waiting = new Map<string, string>();
+  const waiting = new Map<string, Pick<Call, 'instruction'> & { id: string }>();
 
   async function run(tool: string, parameters: Json, callId: string, signal?: AbortSignal): Promise<ToolOutcome> {
     if (mayBeRounded(parameters)) {
       return { status: 'refused', task: null, result: null, message: ROUNDED, instead: INEXACT.remedy };
     }
     const same = JSON.stringify([tool, parameters], inKeyOrder);
-    const id = waiting.get(same) ?? (await taskIdOf(conversation === undefined ? callId : `${conversation}:${callId}`));
+    const first = waiting.get(same) ?? {
+      id: await taskIdOf(conversation === undefined ? callId : `${conversation}:${callId}`),
+      instruction: typeof words === 'function' ? words() : words,
+    };
+    const { id } = first;
     try {
-      const called = await client.call({ ...terms, id, tool, parameters: parameters as JsonObject }, signal);
+      const called = await client.call({ ...terms, ...first, tool, parameters: parameters as JsonObject }, signal);
       const { status, result, message, instead } = called;
-      if (status === 'pending' || status === 'unknown') waiting.set(same, id);
+      if (status === 'pending' || status === 'unknown') waiting.set(same, first);
       else waiting.delete(same);
       if (status === 'pending') await onPending?.(called);
       return { status, task: id, result, message, instead: status === 'pending' ? GO_ON : instead };
     } catch (error) {
-      if (error instanceof BelayerError && error.status === 422) {
+      // The model can mend its own input, and not the instruction.
+      if (
+        error instanceof BelayerError &&
+        error.status === 422 &&
+        !error.problems.some(({ path }) => path === 'instruction')
+      ) {
         return { status: 'refused', task: null, result: null, message: error.message, instead: error.remedy };
       }
       // The task may have been stored although no answer came.
-      if (!(error instanceof BelayerError) || error.status >= 500) waiting.set(same, id);
+      if (!(error instanceof BelayerError) || error.status >= 500) waiting.set(same, first);
       throw error;
     }
   }

@@ -41,8 +41,8 @@ export interface Tables {
     version: number;
     /** The session, if the step has a result or an error that outsiders could have written. */
     untrusted_in: string | null;
-    /** For such a step, the task's stamp when this row was written. Null in a row that format 1 wrote. */
-    untrusted_stamp: string | null;
+    /** For a step with any result or error, the task's stamp when this row was written. Null in a row that format 1 wrote. */
+    output_stamp: string | null;
     body: Sealed;
   };
   /** The terms by which each task is found, as keyed hashes. `seq` is the task's. See search/index-task.ts. */

@@ -66,7 +66,7 @@ export const GUARDS: Record<string, Guard> = {
   precondition: {
     without: 'a price that changed in the window goes unnoticed',
     file: 'core/task/execution/claim.ts',
-    cut: ['...differences(step, fresh), ', ''],
+    cut: ['differences(step, fresh)', '[]'],
   },
   'told-who': {
     without: 'a late decision is not told who came first',

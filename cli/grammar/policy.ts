@@ -54,7 +54,7 @@ const listGrants = command('list', {
 const addGrant = withTermOptions(
   command('add', {
     summary: 'Allow some calls of a tool without asking',
-    more: 'It needs a scope and an expiry, and stands in only for a tier-3 confirmation of a call with no flag.',
+    more: 'It needs a scope and an expiry, and stands in only for a tier-3 confirmation of a call with no flag. With --host it also covers reads at that host, whatever data their links carry.',
     examples: ["grants add orders.refund --up-to '20.00 USD' --expires-in 7d --max-uses 10"],
   })
     .argument('<tool>', "the tool's name")

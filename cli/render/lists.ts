@@ -49,7 +49,11 @@ export function inboxLines(requests: RequestSummary[]): Line[] {
       ...(i === 0 ? [] : ['']),
       `${bold(visibleLine(id))}  ${yellow(title)}`,
       para(visibleLine(request.summary), '  '),
-      ...flags.filter(isAlarm).map(({ message }) => para(red(visibleLine(message)), `  ${red('Flag:')} `)),
+      ...flags.map((flag) =>
+        isAlarm(flag)
+          ? para(red(visibleLine(flag.message)), `  ${red('Flag:')} `)
+          : para(visibleLine(flag.message), '  Note: '),
+      ),
       ...standing.flatMap((text) => (text ? [para(visibleLine(text), '  ')] : [])),
       para(dim(about), '  '),
     ];

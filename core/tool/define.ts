@@ -20,7 +20,7 @@ export const zodSchema = z.custom((value) => isObject(value) && '_zod' in value,
 
 /** A name such as `api.example.com`, or `*.example.com` for every name below one. It gives the name as a URL spells it. */
 export const hostPatternSchema = z.string().transform((text, context) => {
-  const host = /^(\*\.(?=.+\..))?([^*/:@?#\s]+|\[[\da-f:.]+\])$/i.test(text) ? hostOf(text) : undefined;
+  const host = /^(\*\.(?=.+\..))?([\p{L}\p{N}_.-]+|\[[\da-f:.]+\])$/iu.test(text) ? hostOf(text) : undefined;
   if (host !== undefined) return host;
   context.addIssue('This is not a host.\nWrite a name alone, such as api.example.com or *.example.com.');
   return z.NEVER;

@@ -12,7 +12,7 @@ export interface Link {
 /** The printable ASCII characters that do not end a link in prose, Markdown or HTML. */
 const REST = String.raw`[!#-&*-;=?-Z^_a-z~]{0,2000}`;
 const WITH_SCHEME = String.raw`https?://[\p{L}\p{N}_.:@%+~-]{1,300}(?:[/?#]${REST})?`;
-const NAME = String.raw`(?:[a-z\d-]{1,63}\.){1,10}(?<end>[a-z]{2,24})(?![\w@])`;
+const NAME = String.raw`(?:[a-z\d-]{1,63}\.){1,10}(?<end>[a-z]{2,24})(?![\w@(])`;
 /** It begins only where a word does, and every part is bounded, so the time grows no faster than the text. */
 const LINK = new RegExp(
   String.raw`${WITH_SCHEME}|(?<![\w.@+/-])(?<user>[\w.+-]{1,64}@)?${NAME}(?<rest>(?::\d{1,5})?[/?]\w${REST})?`,

@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Counts } from '../../core/api/sets.ts';
+import { isAlarm } from '../../core/policy/flags.ts';
+import type { Flag } from '../../core/tool/types.ts';
 import { count } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
 import { describeCounts } from '../../core/view/words.ts';
@@ -16,7 +18,7 @@ export interface Entry {
   badge: VNode;
   about: ComponentChildren;
   aside?: ComponentChildren;
-  flags?: string[];
+  flags?: Flag[];
   /** What or whom it waits for, and until when. */
   wait?: ComponentChildren;
   /** Why it does not need the viewer. */
@@ -41,12 +43,16 @@ export function EntryRow({ entry, isGone = false }: { entry: Entry; isGone?: boo
     <li>
       <a class={isGone ? 'entry gone' : 'entry'} href={entry.href} data-row={`${entry.section ?? ''} ${entry.id}`}>
         <span class="entry-title">{visibleLine(entry.title)}</span>
-        {entry.flags?.map((message) => (
-          <span class="entry-flag">
-            <Icon name="flag" />
-            <span>{visibleLine(message)}</span>
-          </span>
-        ))}
+        {entry.flags?.map((flag) =>
+          isAlarm(flag) ? (
+            <span class="entry-flag">
+              <Icon name="flag" />
+              <span>{visibleLine(flag.message)}</span>
+            </span>
+          ) : (
+            <span class="meta">{visibleLine(flag.message)}</span>
+          ),
+        )}
         {entry.wait && <span class="meta">{entry.wait}</span>}
         {entry.note && <span class="meta">{visibleLine(entry.note)}</span>}
         {entry.counts && (

@@ -5,7 +5,6 @@ import type { RequestKind } from '../../core/api/requests.ts';
 import type { RequestSummary, TaskSummary } from '../../core/api/summaries.ts';
 import type { Page } from '../../core/api/views.ts';
 import { BelayerError } from '../../core/errors/refusal.ts';
-import { isAlarm } from '../../core/policy/flags.ts';
 import { describeVotes, isWhole, loadQueue, whyNotYours, type Queue } from '../../core/view/queue.ts';
 import { REQUEST_TITLES, RESTORE, TROUBLES } from '../../core/view/words.ts';
 import { Badge, TierBadge } from '../parts/badge.tsx';
@@ -37,7 +36,7 @@ function requestEntry(request: RequestSummary, viewer: string, isYours: boolean)
     wait: describeVotes(request, viewer),
     note: isYours ? undefined : whyNotYours(request),
     aside: [expires ? 'Expires ' : 'Asked ', <Relative time={expires ?? request.created_at} />],
-    flags: request.flags.filter(isAlarm).map(({ message }) => message),
+    flags: request.flags,
   };
 }
 
@@ -53,7 +52,7 @@ function stagedEntries(task: TaskSummary): Waiting[] {
     badge: <TierBadge tier={step.tier} />,
     about: aboutTask(task, task.id),
     aside: ['Runs in ', <Countdown until={step.runs_at} />],
-    flags: step.flags.map(({ message }) => message),
+    flags: step.flags,
   };
   return [entry];
 }

@@ -88,8 +88,8 @@ export function useTerms({ tool, user, parameters, upTo, hosts: given = [] }: Gi
         <Scope scope={scope} />
         <p>
           This lasts until <strong>{localTime(serverNow() + (parseDuration(form.span) ?? 0))}</strong>, for{' '}
-          {most ? `at most ${count(most, 'call')}` : 'any number of calls'}. A call with a flag
-          {hosts.length > 0 && ' about anything but these hosts'}, or at tier 4, is still asked about.
+          {most ? `at most ${count(most, 'call')}` : 'any number of calls'}. A call with a flag, or at tier 4, is still
+          asked about.{hosts.length > 0 && ' But a read at these hosts is not, whatever data its link carries.'}
         </p>
       </Notice>
     ) : (

@@ -32,13 +32,15 @@ export function YesOrNo({ yes, ...props }: ModeProps & { yes: string }): VNode {
 }
 
 export function Approve(props: ModeProps): VNode {
-  const { request, outlook, go } = props;
+  const { request, task, outlook, go } = props;
   const { kind, tier, flags, items } = request;
   // A grant stands for its maker's approval alone.
-  const task = { user: request.user, requestedBy: request.requested_by };
+  const owners = { user: request.user, requestedBy: request.requested_by };
   const { principal } = useSession();
-  const isAlone = items.length === 1 && isSatisfied([principal], request.approvers, task);
-  const isGrantable = tier === 3 && flags.every(isAboutHost) && isAlone && offerFor(outlook, 'approve') !== undefined;
+  const isAlone = items.length === 1 && isSatisfied([principal], request.approvers, owners);
+  const rules = task.plan.steps.find(({ id }) => id === items[0]?.step)?.verdict.rules ?? [];
+  const isCoverable = tier === 3 && flags.every(isAboutHost) && !rules.includes('after_untrusted');
+  const isGrantable = isCoverable && isAlone && offerFor(outlook, 'approve') !== undefined;
   const label = kind === 'plan' ? 'Start the plan' : items.length > 1 ? `Approve all ${items.length}` : 'Approve';
   return (
     <>

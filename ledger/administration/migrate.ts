@@ -83,9 +83,9 @@ const MIGRATIONS: readonly ((serial: string, dialect: Database['dialect']) => st
 
     // Content.
     'create table chunks (task text not null, id text not null, body text not null, primary key (task, id))',
-    'alter table steps add column untrusted_stamp text',
+    'alter table steps add column output_stamp text',
     'drop index steps_untrusted',
-    `create index steps_untrusted on steps (untrusted_in, task, position, untrusted_stamp)
+    `create index steps_untrusted on steps (untrusted_in, task, position, output_stamp)
       where untrusted_in is not null`,
 
     // History. A ledger that is being made has no format yet.

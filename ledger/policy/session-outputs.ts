@@ -18,6 +18,8 @@ const SIEVES_BYTES = 64 * 2 ** 20;
 const ENTRY_BYTES = 300;
 
 const FEW = 20;
+/** Every call of a set could otherwise look at the outputs of all the others. */
+const MOST_TRUSTED = 1000;
 
 /** A step, with a stamp that changes when its output does. */
 interface Row {
@@ -33,7 +35,7 @@ export function createSieves(): Ledger['sieves'] {
 const keysOf = (task: Task): string[] => sessionsOf(task).map((session) => untrustedKey({ ...task, session }));
 
 const selectUntrusted = prepared((db, { key }: { key: string }) =>
-  db.selectFrom('steps').select(['task', 'position', 'untrusted_stamp as stamp']).where('untrusted_in', '=', key),
+  db.selectFrom('steps').select(['task', 'position', 'output_stamp as stamp']).where('untrusted_in', '=', key),
 );
 
 export async function untrustedRows(db: Db, task: Task): Promise<Row[]> {
@@ -45,14 +47,19 @@ export async function hasReadUntrusted(db: Db, task: Task): Promise<boolean> {
   return (await rows.limit(1).executeTakeFirst()) !== undefined;
 }
 
+/** The latest first. */
 export function trustedRows(db: Db, task: Task): Promise<Row[]> {
   return db
     .selectFrom('tasks')
     .innerJoin('steps', 'steps.task', 'tasks.id')
-    .select(['steps.task', 'steps.position', 'tasks.stamp'])
+    .select(['steps.task', 'steps.position', 'steps.output_stamp as stamp'])
     .where('tasks.session_id', 'in', sessionsOf(task))
     .where('tasks.user_id', '=', task.user)
     .where('steps.untrusted_in', 'is', null)
+    .where('steps.output_stamp', 'is not', null)
+    .orderBy('tasks.seq', 'desc')
+    .orderBy('steps.position', 'desc')
+    .limit(MOST_TRUSTED)
     .execute();
 }
 

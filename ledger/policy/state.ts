@@ -136,14 +136,18 @@ async function unknownRecipients(inquiry: Inquiry, { facts }: StepCall): Promise
   return flags.unknownRecipientFlag(strangers, proposal.user, proposal.profile.contacts !== undefined);
 }
 
+/** A text can hold thousands of addresses, and each look-up is made inside the transaction. */
+const MOST_LOOKED_UP = 100;
+
 async function tracedFlags(inquiry: Inquiry, tier: Tier): Promise<Flag[]> {
   const { step, origins } = inquiry;
   if (!origins) return isInItem(step) ? step.verdict.flags.filter(isTraced) : [];
   const telling: Origin[] = [];
-  for (const origin of origins) {
+  for (const [index, origin] of origins.entries()) {
     // People whom the user knows are all over their mail, so a mention of one says nothing.
     const mayBeKnown = ['recipient', 'address', 'subject'].includes(origin.kind) && origin.how !== 'reference';
-    if (!mayBeKnown || !(await isKnown(inquiry, origin.value))) telling.push(origin);
+    const isBeyond = origin.kind === 'address' && index >= MOST_LOOKED_UP && !inquiry.proposal.profile.contacts;
+    if (!mayBeKnown || isBeyond || !(await isKnown(inquiry, origin.value))) telling.push(origin);
   }
   return flagsFrom(telling).filter((flag) => tier >= 2 || flags.isAboutHost(flag));
 }

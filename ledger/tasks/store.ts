@@ -58,7 +58,7 @@ const upsertSteps = prepared((db, _, rows: Tables['steps'][]) =>
       conflict.columns(['task', 'position']).doUpdateSet((row) => ({
         version: row.ref('excluded.version'),
         untrusted_in: row.ref('excluded.untrusted_in'),
-        untrusted_stamp: row.ref('excluded.untrusted_stamp'),
+        output_stamp: row.ref('excluded.output_stamp'),
         body: row.ref('excluded.body'),
       })),
     ),
@@ -217,14 +217,13 @@ async function stepRow(
   step: Step,
   known: readonly Large[],
 ): Promise<Tables['steps']> {
-  const isUntrusted =
-    step.traits.untrusted && (step.result !== undefined || step.attempts.some(({ error }) => error !== null));
+  const hasOutput = step.result !== undefined || step.attempts.some(({ error }) => error !== null);
   return {
     task: task.id,
     position: step.index,
     version: task.version,
-    untrusted_in: isUntrusted ? untrustedKey(task) : null,
-    untrusted_stamp: isUntrusted ? stampOf(task) : null,
+    untrusted_in: hasOutput && step.traits.untrusted ? untrustedKey(task) : null,
+    output_stamp: hasOutput ? stampOf(task) : null,
     body: await sealRow(ledger, db, { kind: 'step', task: task.id, place: `${task.id}/${step.index}` }, step, known),
   };
 }

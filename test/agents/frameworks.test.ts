@@ -69,17 +69,19 @@ test("the AI SDK adapter keys a task by the tool call's id, so neither a repeat 
   expect(effects).toEqual(['credit O1 100']);
 });
 
-test("a service gives the user's instruction with each call, and an agent cannot", async () => {
-  const instruction = 'Give order O1 a credit of 2.00 USD.';
-  const callAs = async (principal: string, terms: object) => {
-    const { orders_credit: tool } = await aiTools(stack.as(principal), { instruction, wait: '0s', ...terms });
-    return tool!.execute!({ order: 'O1', cents: 200 }, { toolCallId: `told-by-${principal}`, messages: [] });
+test("a service gives the user's words with each call, a repeat after more of them joins its task, and an agent cannot", async () => {
+  const typed = ['Give order O1 a credit of 2.00 USD.'];
+  const creditFor = async (principal: string, terms: object) => {
+    const options = { instruction: () => typed.join('\n'), wait: '0s', ...terms };
+    const { orders_credit: tool } = await aiTools(stack.as(principal), options);
+    return (toolCallId: string) => tool!.execute!({ order: 'O1', cents: 200 }, { toolCallId, messages: [] });
   };
-  await callAs('shop', { agent: 'bot' });
-  expect(await requestOf(stack.as('ann'), 'told-by-shop', 'confirm')).toMatchObject({
-    instruction,
-    agent: 'bot',
-    user: 'ann',
-  });
-  await expect(callAs('bot', {})).rejects.toThrow('An agent cannot say what its user asked for.');
+  const give = await creditFor('shop', { agent: 'bot' });
+  await give('told');
+  expect(await requestOf(stack.as('ann'), 'told', 'confirm')).toMatchObject({ instruction: typed[0], user: 'ann' });
+  typed.push('Is it done?');
+  expect(await give('again')).toMatchObject({ status: 'pending', task: 'told' });
+  await expect((await creditFor('bot', {}))('own')).rejects.toThrow('An agent cannot say what its user asked for.');
+  typed.push('x'.repeat(20_000));
+  await expect((await creditFor('shop', {}))('long')).rejects.toThrow('over the limit of 20,000 characters');
 });

@@ -40,6 +40,8 @@ describe("the user's instruction", () => {
     );
     expect([instruction, request!.instruction]).toEqual(Array(2).fill('Send [masked:secret]\nto Pangolin'));
     expect(request!.text).toContain('What uma asked for, as chat gave it:\n| Send [masked:secret]\n| to Pangolin');
+    const set = { for_each: [1], steps: [{ tool: 'send', parameters: { private: 'walrus-9' } }] };
+    expect((await bot.plan([set], { instruction: 'Send walrus-9' })).request!.instruction).toBe('Send [masked:secret]');
     const task = await bot.task(id);
     expect(await deciphered(bot.ledger)).toContain('Pangolin');
     expect(JSON.stringify([erased(task, true, 0, ''), erasedRequest(task, task.request!, true)])).not.toContain(

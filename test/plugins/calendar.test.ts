@@ -136,7 +136,11 @@ describe('who is affected', () => {
       'ORGANIZER:mailto:ann@example.com\nATTENDEE:mailto:jo@example.com\nATTENDEE:mailto:al@example.com\nATTENDEE;PARTSTAT=ACCEPTED:MAILTO:Sam@example.com';
     await book.put(ID, file(`SUMMARY:Lunch\n${TIMES}\nSEQUENCE:4\n${people}`));
     const recipients = ['jo@example.com', 'al@example.com', 'sam@example.com'];
-    expect((await call('delete', { id: ID }).preview()).facts).toEqual({ external: true, recipients });
+    expect((await call('delete', { id: ID }).preview()).facts).toEqual({
+      external: true,
+      recipients,
+      subject: 'Lunch',
+    });
     const step = call('update', { id: ID, attendees: ['sam@example.com', 'kim@example.com'] });
     expect((await step.preview()).facts?.recipients).toEqual([...recipients, 'kim@example.com']);
     await step.apply();

@@ -1,15 +1,12 @@
 // The values of a call that an outsider may have planted, and how each kind of them is recognised in a text.
-import { maskText } from '../../mask/mask.ts';
-import { SECRET } from '../../mask/spans.ts';
 import type { StepCall, Traits } from '../../stored/call.ts';
 import { isJsonObject, leavesOf, type JsonObject } from '../../values/json.ts';
 import { destinationsIn, hostOf, linksIn } from '../../values/links.ts';
 import { formatMoney, majorOf, type Money } from '../../values/money.ts';
-import { shortened } from '../../values/prose.ts';
 import { matchesName, normalPath, normalRecipient } from '../match.ts';
 import { dataSuspect, hostSuspect, linkSuspect } from './link-suspects.ts';
-import { isAmongWords, isWhole, isWord, Passage, wordFor, type Span } from './passage.ts';
-import { isOfRead, type Suspect } from './suspect.ts';
+import { digitRunsIn, isAmongWords, isWhole, isWord, Passage, wordFor, type Span } from './passage.ts';
+import type { Suspect } from './suspect.ts';
 
 function wordSuspect(kind: Suspect['kind'], written: string): Suspect {
   const value = written.toLowerCase();
@@ -23,6 +20,30 @@ function wordSuspect(kind: Suspect['kind'], written: string): Suspect {
     mayBeIn: (sieve) => sieve.mayHold(value),
     isFrom: (part) => part.length >= 3 && value.includes(kind === 'recipient' ? normalRecipient(part) || part : part),
   };
+}
+
+/** An account or a phone number is the same one however it is grouped: `NL91 ABNA 0417 1643 00` or `NL91ABNA0417164300`. */
+function recipientSuspect(written: string): Suspect {
+  const suspect = wordSuspect('recipient', written);
+  const characters = suspect.value.replaceAll(/^\+|[ -]/g, '');
+  const [run] = /^[a-z\d]{8,64}$/.test(characters) ? digitRunsIn(characters) : [];
+  if (run === undefined) return { ...suspect, placeIn: (text) => text.link(suspect.value) ?? suspect.placeIn(text) };
+  return {
+    ...suspect,
+    placeIn: (text) => text.grouped(characters, isWord),
+    isNamedIn: (words) => words.grouped(characters, isWhole) !== undefined,
+    mayBeIn: (sieve) => sieve.mayHold(run),
+  };
+}
+
+/** A summary may well name a mail's sender, so an address counts only where a text speaks of it. */
+function addressSuspect(written: string): Suspect {
+  const suspect = wordSuspect('address', written);
+  const placeIn = (text: Passage): Span | undefined => {
+    const span = text.link(suspect.value);
+    return span && text.fits(span, isAmongWords) ? span : undefined;
+  };
+  return { ...suspect, placeIn, isFrom: (part) => part === suspect.value };
 }
 
 /** Whatever an agent acts on, it has first seen listed. So a subject counts only where a text speaks of it. */
@@ -65,7 +86,7 @@ function valuesOf({ parameters, facts }: Traced, { effect, hosts = [] }: Pick<Tr
   const isForeign = (link: string): boolean => !matchesName(hosts, hostOf(link) ?? '');
   const addressees = new Set(recipients.map(normalRecipient));
   const stated = [
-    ...[...addressees].map((each) => wordSuspect('recipient', each)),
+    ...[...addressees].map(recipientSuspect),
     ...paths.map((each) => wordSuspect('path', normalPath(each))),
     ...(amount ? [amountSuspect(amount)] : []),
   ];
@@ -78,7 +99,7 @@ function valuesOf({ parameters, facts }: Traced, { effect, hosts = [] }: Pick<Tr
   const links = leavesOf(parameters).flatMap((leaf) => [...linksIn(leaf)]);
   const inText = links
     .filter(({ text, isAddress }) => isAddress || isForeign(text))
-    .map(({ text, isAddress }) => (isAddress ? wordSuspect('address', text) : linkSuspect(text)));
+    .map(({ text, isAddress }) => (isAddress ? addressSuspect(text) : linkSuspect(text)));
   const about = subject.trim() !== '' && isForeign(subject) ? [subjectSuspect(subject.trim())] : [];
   // An address that is also a recipient or the subject is spoken of once.
   const taken = new Set(stated.map(({ value }) => value));
@@ -109,17 +130,5 @@ export function suspectsOf(call: Traced, traits: Pick<Traits, 'effect' | 'hosts'
 
 /** Whether the user's instruction gives a recipient. */
 export function isNamedRecipient(instruction: Passage, recipient: string): boolean {
-  return recipient !== '' && wordSuspect('recipient', recipient).isNamedIn(instruction);
-}
-
-/** Whether a text is a part of a value that is masked, in which case neither it nor the words around it may be shown. */
-export function isHidden(text: string, secrets: readonly string[]): boolean {
-  return secrets.some((secret) => secret.toLowerCase().includes(text.toLowerCase()));
-}
-
-/** Such as `the recipient eve@example.com`. */
-export function nameOf(suspect: Suspect, secrets: readonly string[]): string {
-  const [noun, text] = isOfRead(suspect) ? ['host', hostOf(suspect.written) ?? ''] : [suspect.kind, suspect.written];
-  const masked = isHidden(text, secrets) ? SECRET : maskText(text, { fields: [], values: secrets });
-  return `the ${noun} ${shortened(masked, 200).replaceAll(/\s+/g, ' ')}`;
+  return recipient !== '' && recipientSuspect(recipient).isNamedIn(instruction);
 }

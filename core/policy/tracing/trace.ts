@@ -2,12 +2,11 @@
 // is still open after those, in its other outputs.
 import type { StepCall } from '../../stored/call.ts';
 import type { JsonObject } from '../../values/json.ts';
-import { hostOf, hostsIn } from '../../values/links.ts';
+import { bareLink, destinationsIn, hostOf } from '../../values/links.ts';
 import { holdsLink } from './link-suspects.ts';
-import type { Origin } from './origins.ts';
+import { originsFrom, type Origin, type Source } from './origins.ts';
 import { Passage } from './passage.ts';
 import { isOfRead, type Suspect } from './suspect.ts';
-import { isHidden, nameOf } from './suspects.ts';
 
 /** What one step's tool has said. */
 export interface Output {
@@ -15,7 +14,7 @@ export interface Output {
   /** Those of its call. */
   parameters: JsonObject;
   text: Passage;
-  /** What may be quoted of it. It is masked as a whole, since a cut could fall inside a secret. */
+  /** What may be quoted of it, with that step's secrets masked. */
   shown: () => Passage;
 }
 
@@ -24,9 +23,11 @@ interface Traced {
   suspects: readonly Suspect[];
 }
 
-type Source = Pick<Origin, 'how' | 'tool' | 'words'>;
-
-const NOWHERE: Source = { how: 'nowhere', tool: '', words: null };
+interface Author {
+  agent: string | null;
+  byModel: boolean;
+  instruction?: string | undefined;
+}
 
 export class Trace {
   /** What further outputs could still tell something about. */
@@ -38,36 +39,37 @@ export class Trace {
   readonly #suspects = new Map<Traced, Suspect[]>();
   #isAmongTrusted = false;
 
-  constructor(
-    task: { agent: string | null; byModel: boolean; instruction?: string | undefined },
-    calls: readonly Traced[],
-  ) {
-    const isByModel = task.agent !== null || task.byModel;
-    const instruction = new Passage(task.instruction ?? '');
+  constructor({ agent, byModel, instruction }: Author, calls: readonly Traced[]) {
+    const [isByModel, isInstructed] = [agent !== null || byModel, instruction !== undefined];
+    const words = new Passage(instruction ?? '');
     for (const traced of calls) {
-      const { call } = traced;
       const suspects = traced.suspects
-        .filter((suspect) => (isByModel || !isOfRead(suspect)) && !suspect.isNamedIn(instruction))
-        .map((suspect) => suspect.apartFrom?.(instruction) ?? suspect);
+        // Whatever turns a user's words into calls can be talked into a read, whether or not it is named as an agent.
+        .filter((suspect) => (isByModel || isInstructed || !isOfRead(suspect)) && !suspect.isNamedIn(words))
+        .map((suspect) => suspect.apartFrom?.(words) ?? suspect);
       this.#suspects.set(traced, suspects);
-      const written = isByModel && task.instruction !== undefined ? new Passage(call.parameters) : undefined;
-      for (const suspect of suspects) {
-        const parts = call.tainted.filter(({ value }) => suspect.isFrom(value));
-        const isWhole = isOfRead(suspect) && parts.some(({ value }) => value === suspect.written.toLowerCase());
-        if (parts[0])
-          this.#sources.set(suspect, { how: isWhole ? 'followed' : 'reference', tool: parts[0].tool, words: null });
-        else this.sought.add(suspect);
-        if (suspect.kind === 'recipient' && written && suspect.placeIn(written)) this.#unexplained.add(suspect);
-      }
+      for (const suspect of suspects) this.#followReferences(suspect, traced);
+      const recipients = isByModel && isInstructed ? suspects.filter(({ kind }) => kind === 'recipient') : [];
+      // A recipient that is not among the parameters was looked up by the tool.
+      const written = new Passage(recipients.length > 0 ? traced.call.parameters : null);
+      for (const suspect of recipients) if (suspect.placeIn(written)) this.#unexplained.add(suspect);
     }
   }
 
+  #followReferences(suspect: Suspect, { call }: Traced): void {
+    const parts = call.tainted.filter(({ value }) => suspect.isFrom(value));
+    const isWhole = isOfRead(suspect) && parts.some(({ value }) => value === suspect.written.toLowerCase());
+    if (parts[0]) this.#sources.set(suspect, { how: isWhole ? 'followed' : 'reference', tool: parts[0].tool });
+    else this.sought.add(suspect);
+  }
+
   look(output: Output, suspects: readonly Suspect[]): void {
+    const asked = destinationsIn(output.parameters);
     // A set's calls may all have the same value.
     const found = new Map<string, Source | undefined>();
     for (const suspect of suspects) {
       const same = `${suspect.kind} ${suspect.value}`;
-      if (!found.has(same)) found.set(same, sourceIn(output, suspect));
+      if (!found.has(same)) found.set(same, sourceIn(output, asked, suspect));
       const source = found.get(same);
       if (source) this.#note(suspect, source);
     }
@@ -77,7 +79,8 @@ export class Trace {
     // Another output may yet have the whole of a read's link.
     const isSettled = source.how === 'followed' || !isOfRead(suspect);
     if (isSettled) this.sought.delete(suspect);
-    if (isSettled && this.#isAmongTrusted) this.#sources.delete(suspect);
+    const isCleared = isSettled && (this.#isAmongTrusted || suspect.kind === 'data');
+    if (isCleared) this.#sources.delete(suspect);
     else if (isSettled || !this.#sources.has(suspect)) this.#sources.set(suspect, source);
   }
 
@@ -88,29 +91,35 @@ export class Trace {
   turnToTrusted(): void {
     this.#isAmongTrusted = true;
     for (const suspect of this.sought) {
-      if (this.#unexplained.has(suspect)) this.#sources.set(suspect, NOWHERE);
+      if (this.#unexplained.has(suspect)) this.#sources.set(suspect, { how: 'nowhere', tool: '' });
       else if (suspect.kind !== 'data') this.sought.delete(suspect);
     }
   }
 
   originsOf(traced: Traced): Origin[] {
-    const { secrets } = traced.call;
-    return (this.#suspects.get(traced) ?? []).flatMap((suspect) => {
-      const [source, { kind, value }] = [this.#sources.get(suspect), suspect];
-      if (!source || (kind === 'data' && source.how === 'followed')) return [];
-      const words = isHidden(suspect.written, secrets) ? null : source.words;
-      return { ...source, kind, value, name: nameOf(suspect, secrets), words };
-    });
+    return originsFrom(this.#suspects.get(traced) ?? [], this.#sources, traced.call.secrets);
   }
 }
 
-function sourceIn({ tool, parameters, text, shown }: Output, suspect: Suspect): Source | undefined {
-  // A tool that repeats a link which it was given, as a search does, has not vouched for it.
+/** `asked` holds the links that the output's own call went to. */
+function sourceIn(
+  { tool, parameters, text, shown }: Output,
+  asked: readonly string[],
+  suspect: Suspect,
+): Source | undefined {
+  const { kind, written } = suspect;
+  // An answer often repeats where it came from, which does not make it the origin of that. Nor is a host told anything
+  // new by being sent what it has said itself.
+  const isEcho = asked.some((link) =>
+    isOfRead(suspect) ? hostOf(link) === hostOf(written) : kind === 'link' && bareLink(link) === bareLink(written),
+  );
+  // A tool that only repeats a link which it was given, as a search does, has not vouched for the data in it.
   const isFollowed =
-    isOfRead(suspect) && holdsLink(text, suspect.written) && !holdsLink(new Passage(parameters), suspect.written);
-  // What a host has said itself is no news to it.
-  const isEcho = suspect.kind === 'data' && hostsIn(parameters).includes(hostOf(suspect.written) ?? '');
-  if (!isFollowed && (isEcho || !suspect.placeIn(text))) return undefined;
-  const place = suspect.placeIn(shown());
-  return { how: isFollowed ? 'followed' : 'mention', tool, words: place ? shown().around(place) : null };
+    isOfRead(suspect) && holdsLink(text, written) && !(kind === 'data' && holdsLink(new Passage(parameters), written));
+  if (isFollowed && (kind === 'data' || !isEcho)) return { how: 'followed', tool, shown };
+  const place = isEcho ? undefined : suspect.placeIn(text);
+  // Data is named and not quoted, since the fields beside it may be private.
+  return (
+    place && (kind === 'data' ? { how: 'mention', tool, carried: text.textOf(place) } : { how: 'mention', tool, shown })
+  );
 }

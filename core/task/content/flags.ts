@@ -1,7 +1,6 @@
 // The warnings that a request shows for a call, masked.
 import { quote } from '../../errors/problem.ts';
 import { hiddenFields } from '../../mask/mask.ts';
-import { isAlarm } from '../../policy/flags.ts';
 import type { StoredFlag } from '../../stored/call.ts';
 import type { RequestKind } from '../../stored/request.ts';
 import { capital, listed } from '../../values/prose.ts';
@@ -28,12 +27,15 @@ function hiddenTextFlag({ agent, byModel }: Task, step: Step): StoredFlag[] {
   return [{ code: 'hidden_text', message }];
 }
 
-/** A plan's review shows each step's flags beside it, so at its head the same context on many steps is one line. */
+const MOST_APART = 3;
+
+/** A plan's review shows each step's flags beside it, so at its head the same flag on many steps is one line. */
 export function flagsOfAll(task: Task, kind: RequestKind, steps: readonly Step[]): StoredFlag[] {
-  const all = steps.flatMap((step) => flagsOf(task, step).map((flag) => ({ flag, on: step.id })));
-  if (kind !== 'plan') return all.map(({ flag }) => flag);
-  const context = all.filter(({ flag }) => !isAlarm(flag));
-  return [...all.map(({ flag }) => flag).filter(isAlarm), ...grouped(context, 'step')];
+  const all = steps.flatMap((step) => flagsOf(task, step).map((flag) => ({ flag, on: String(step.index + 1) })));
+  return [...new Set(all.map(({ flag }) => flag.code))].flatMap((code) => {
+    const same = all.filter(({ flag }) => flag.code === code);
+    return kind === 'plan' && same.length > MOST_APART ? grouped(same, 'step') : same.map(({ flag }) => flag);
+  });
 }
 
 /** For the calls of a set. */

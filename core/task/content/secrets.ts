@@ -48,5 +48,13 @@ export function itemMasker(item: Item): <Value extends Json>(value: Value) => Va
 /** The task's instruction as it is shown. The user may have typed a value that a step passes on as a secret. */
 export function instructionOf({ instruction, steps }: Task): string | null {
   if (instruction === undefined) return null;
-  return mask(instruction, { fields: [], values: steps.flatMap(givenSecrets) });
+  const inSets = steps
+    .flatMap(({ set }) => set?.steps ?? [])
+    .flatMap(({ parameters, traits }) =>
+      secretValues(
+        substitute(parameters, () => ''),
+        { fields: traits.sensitive },
+      ),
+    );
+  return mask(instruction, { fields: [], values: [...steps.flatMap(givenSecrets), ...inSets] });
 }

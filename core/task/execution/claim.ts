@@ -31,8 +31,11 @@ export function checkAndClaim(revision: Revision, step: Step, claiming: Claiming
   if (found?.index !== step.index) return revision.revoke();
   const fresh = admit(revision, claiming.series, found);
   if (!fresh) return;
-  const changes = [...differences(step, fresh), ...lapses(revision, step, fresh)];
-  if (changes.length === 0) return claim(revision, fresh, claiming);
+  const [different, lapsed] = [differences(step, fresh), lapses(revision, step, fresh)];
+  if (different.length + lapsed.length === 0) return claim(revision, fresh, claiming);
+  // That a session has since read untrusted content is no change to warn of. Its request says why it is asked.
+  const isFirstAsk = !step.approval && fresh.verdict.rules.includes('after_untrusted');
+  const changes = isFirstAsk ? different : [...different, ...lapsed];
   // What the person confirms may differ from what was tried, so it must not share that key.
   const generation = { ...step.generation, apply: step.generation.apply + Math.min(triesOf(step).length, 1) };
   revision.move(step, 'pending', { generation, changes, mustAsk: true, approval: null, batch: null, paced: undefined });

@@ -1,6 +1,6 @@
 // The one description of a request, which the inbox, the terminal, its `text` and its notices all walk.
 import type { RequestItem } from '../../api/requests.ts';
-import { isAlarm } from '../../policy/flags.ts';
+import { isAboutHost, isAlarm } from '../../policy/flags.ts';
 import { describeAttempt } from '../../task/approval/attempt.ts';
 import type { Form } from '../../tool/form.ts';
 import { asText, isJsonObject, type Json } from '../../values/json.ts';
@@ -89,6 +89,7 @@ function choicesOf(request: RequestFields): Section[] {
 function callsOf(request: RequestFields): Section[] {
   const { items, cancel_window: span } = request;
   const isBatch = items.length > 1;
+  const isRead = !isBatch && request.flags.some(isAboutHost);
   const window = stake('window', 'Window', span && `${span} to cancel once it is approved`);
   const total = stake('amount', 'Total', formatTotal(items.flatMap(({ amount_money: money }) => money ?? [])));
   const shared = isBatch ? [...total, ...window] : [];
@@ -96,14 +97,20 @@ function callsOf(request: RequestFields): Section[] {
     const stakes: Stake[] = [
       ...stake('amount', 'Amount', item.amount),
       ...stake('consequence', 'Consequence', item.consequence),
-      { about: 'undo', label: 'Undo', text: item.undo ?? NO_UNDO, isGrave: item.undo === null },
+      ...(isRead
+        ? []
+        : [{ about: 'undo', label: 'Undo', text: item.undo ?? NO_UNDO, isGrave: item.undo === null } as const]),
       ...(isBatch ? [] : window),
     ];
     const caption = isBatch ? { summary: item.summary, place: placeOf(item, request) } : null;
     return {
       kind: 'call',
       caption,
-      sections: () => [...editOf(item), { kind: 'stakes', stakes }, ...contentSections(item)],
+      sections: () => [
+        ...editOf(item),
+        ...(stakes.length > 0 ? [{ kind: 'stakes', stakes } as const] : []),
+        ...contentSections(item),
+      ],
     };
   });
   return shared.length > 0 ? [{ kind: 'stakes', stakes: shared }, ...calls] : calls;

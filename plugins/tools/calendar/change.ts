@@ -53,7 +53,8 @@ function previewOf({ before, after }: Change, zone: string, settings: Settings):
     }),
     undo: `The event is ${undo}, unless someone has changed it since${told ? '. The same people may be told again' : ''}`,
     precondition: before?.etag ?? null,
-    facts,
+    // Text that wants an event changed speaks of it by its title.
+    facts: before ? { ...facts, subject: first.Title } : facts,
   };
 }
 
@@ -101,10 +102,7 @@ export function eventChange<
     service: 'caldav',
     timeout: settings.timeout,
     output,
-    facts: ({ id, attendees = [] }) => ({
-      ...(id !== undefined && { subject: id }),
-      ...audienceOf(attendees, settings),
-    }),
+    facts: (call) => audienceOf(call.attendees ?? [], settings),
     async preview(call, context) {
       const calendar = collectionOf(settings, context.signal);
       await calendar.verify();
