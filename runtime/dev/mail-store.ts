@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { simpleParser, type AddressObject } from 'mailparser';
+import type { AddressObject } from 'mailparser';
 import { readState, writeState } from '../process/state-file.ts';
 
 /** One message, as `GET /messages` gives it. */
@@ -33,6 +33,8 @@ function textOf(field: AddressObject | AddressObject[] = []): string {
 export async function keepMail(folder: string, source: Buffer, recipients: string[]): Promise<void> {
   const now = new Date().toISOString();
   const id = `${now.replaceAll(/\D/g, '')}-${randomUUID().slice(0, 8)}`;
+  // It is slow to load, and most runs catch no mail.
+  const { simpleParser } = await import('mailparser');
   const parsed = await simpleParser(source, { skipTextToHtml: true });
   await writeFile(join(folder, `${id}.eml`), source, { mode: 0o600 });
   writeState(join(folder, `${id}.json`), {

@@ -1,4 +1,4 @@
-import { simpleParser, type AddressObject } from 'mailparser';
+import type { AddressObject } from 'mailparser';
 import type { SendMailOptions } from 'nodemailer';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { markedEncoding, textOf } from '../../../core/document/text.ts';
@@ -24,6 +24,8 @@ function addressesOf(field: AddressObject | AddressObject[] = []): string[] {
 
 /** A person may have edited the file, so it is held to the same rules as a plan's message. */
 export async function readEml(bytes: Buffer): Promise<Message> {
+  // It is slow to load, and only drafts need it.
+  const { simpleParser } = await import('mailparser');
   // Editors on Windows may add a byte order mark, which would hide the first header.
   const marked = markedEncoding(bytes);
   const mail = await simpleParser(marked ? textOf(bytes, marked) : bytes, {
