@@ -1,9 +1,7 @@
 import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
-
-const MAIN = fileURLToPath(new URL('main.ts', import.meta.url));
+import { bundleProgram } from '../support/bundle.ts';
 
 const FAULTS = ['crash', 'freeze', 'thaw', 'reset', 'redelivery', 'wake lost', 'commit unconfirmed', 'tool lacking'];
 const CASES = [
@@ -45,7 +43,8 @@ const CASES = [
 
 /** In a process of its own, because the simulator takes over the clock. A breach prints its shrunk history. */
 async function simulate(...args: string[]): Promise<string> {
-  const ran = promisify(execFile)(process.execPath, ['--import', 'tsx', MAIN, ...args]);
+  const main = await bundleProgram(new URL('main.ts', import.meta.url));
+  const ran = promisify(execFile)(process.execPath, ['--max-semi-space-size=64', main, ...args]);
   return (await ran.catch((error: { stdout: string; stderr: string }) => ({ stdout: error.stdout + error.stderr })))
     .stdout;
 }
