@@ -1,5 +1,5 @@
 // What a set costs at 1,000 calls and at 10,000. The worker is a process of its own, and this one is the server and the
-// approver, who looks at the task twice a second throughout. See docs/benchmarks.md.
+// approver, who looks at the task twice a second throughout. See docs/evidence.md.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';

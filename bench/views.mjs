@@ -1,4 +1,4 @@
-// What large content, long plans and long sessions cost, at a size and at ten times that. See docs/benchmarks.md.
+// What large content, long plans and long sessions cost, at a size and at ten times that. See docs/evidence.md.
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

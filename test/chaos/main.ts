@@ -1,4 +1,4 @@
-// `npm run chaos`. See docs/chaos.md.
+// `npm run chaos`. See docs/test-rigs.md.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
