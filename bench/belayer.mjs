@@ -1,22 +1,31 @@
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
+import { connect } from 'belayer/client';
 import { start } from 'belayer/runtime';
 import { destination, pino } from 'pino';
-import { configFor, REFERENCE, submission } from './config.mjs';
+import { configFor, jobOf, REFERENCE, submission, TOKEN } from './config.mjs';
 import { inLanes, median, newId, place, reach, serve, timed } from './contender.mjs';
 import { multiply } from './multiply.mjs';
 
-const { address, data, taskQueue, worker } = place;
+const { address, data, taskQueue, worker, database, http } = place;
 const log = pino(destination({ dest: join(data, `${process.pid}.log`), mkdir: true, sync: true }));
 const belayer = await start(
   configFor((id) => reach(`effect ${id}`)),
-  { data, worker, temporal: { address, taskQueue }, log },
+  {
+    data,
+    worker,
+    database,
+    key: database && TOKEN.repeat(2),
+    server: http && { port: 0 },
+    temporal: { address, taskQueue },
+    log,
+  },
 );
-const client = belayer.client();
+const client = http ? connect({ url: belayer.url, token: TOKEN }) : belayer.client();
 const temporal = new Client({ connection: await Connection.connect({ address }) });
 
 async function ended(id) {
-  const { status } = await temporal.workflow.getHandle(id).result();
+  const { status } = await (http ? client.waitForEnd(id) : temporal.workflow.getHandle(id).result());
   if (status !== 'completed') throw new Error(`${id} is ${status}.`);
 }
 
@@ -28,6 +37,11 @@ async function toGate(id, tools = REFERENCE) {
 serve({
   async begin(id) {
     const request = await toGate(id);
+    return { approve: () => client.decide(request.id, { action: 'approve' }), ended: () => ended(id) };
+  },
+  async beginJob(id, calls, providerMs) {
+    await client.submit(jobOf(id, calls, providerMs));
+    const request = await client.waitForRequest(id);
     return { approve: () => client.decide(request.id, { action: 'approve' }), ended: () => ended(id) };
   },
   async reads(id, count) {

@@ -24,14 +24,24 @@ const waiting = new Map();
 export const reach = (mark) => waiting.get(mark)?.();
 export const reached = (mark) => new Promise((resolve) => waiting.set(mark, () => (waiting.delete(mark), resolve())));
 
+/** How many calls of a job are under way at once. */
+export const AT_ONCE = 32;
+
+let provided = 0;
+/** The body of a job's call: a provider that takes this long to answer. */
+export async function provide(ms) {
+  if (ms > 0) await sleep(ms);
+  provided += 1;
+}
+
 let ids = 0;
 export const newId = () => `t${process.pid}-${(ids += 1)}`;
 
 /**
  * `begin(id)` resolves at the gate, with a function that approves and one that waits for the workflow's end.
- * The last step calls `reach('effect ' + id)`.
+ * The last step calls `reach('effect ' + id)`. `beginJob(id, calls, providerMs)` does the same for a job of many calls.
  */
-export function serve({ begin, reads, ...own }) {
+export function serve({ begin, beginJob, reads, ...own }) {
   async function reference(pauseMs = 0) {
     const id = newId();
     let task;
@@ -58,6 +68,14 @@ export function serve({ begin, reads, ...own }) {
       // Untimed pauses keep what is left of one stretch's work out of the next.
       while (runs.length < count) runs.push(await sleep(30).then(() => reference(100)));
       return { toGate: median(runs.map((run) => run.toGate)), toEffect: median(runs.map((run) => run.toEffect)) };
+    },
+    async job({ calls, providerMs }) {
+      const task = await beginJob(newId(), calls, providerMs);
+      await sleep(200);
+      const before = provided;
+      const ms = await timed(() => task.approve().then(task.ended));
+      if (provided - before !== calls) throw new Error(`A job of ${calls} calls made ${provided - before}.`);
+      return (1000 * calls) / ms;
     },
     reads: (count) => timed(() => reads(newId(), count)),
   };

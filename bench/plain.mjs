@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { Client, Connection } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
-import { place, reach, reached, serve } from './contender.mjs';
+import { AT_ONCE, place, provide, reach, reached, serve } from './contender.mjs';
 
 const { address } = place;
 const taskQueue = 'plain';
@@ -10,7 +10,7 @@ const worker = await Worker.create({
   connection: await NativeConnection.connect({ address }),
   taskQueue,
   workflowsPath: fileURLToPath(new URL('plain-workflows.mjs', import.meta.url)),
-  activities: { step: async (mark) => reach(mark) },
+  activities: { step: async (mark) => reach(mark), provide },
 });
 void worker.run();
 const { workflow } = new Client({ connection: await Connection.connect({ address }) });
@@ -22,6 +22,10 @@ serve({
       workflow.start('reference', { workflowId: id, taskQueue, args: [id] }),
       reached(`write ${id}`),
     ]);
+    return { approve: () => handle.signal('approve'), ended: () => handle.result() };
+  },
+  async beginJob(id, calls, providerMs) {
+    const handle = await workflow.start('job', { workflowId: id, taskQueue, args: [calls, AT_ONCE, providerMs] });
     return { approve: () => handle.signal('approve'), ended: () => handle.result() };
   },
   reads: (id, count) => workflow.execute('reads', { workflowId: id, taskQueue, args: [id, count] }),

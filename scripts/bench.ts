@@ -1,110 +1,18 @@
-// npm run bench [-- speed | storage | memory | profile | search | gate].
+// npm run bench [-- speed | job | storage | memory | profile | search | gate].
 // Starts the servers, and lets the contenders in bench/ take turns.
-import { execSync, fork } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, Connection } from '@temporalio/client';
-import type { ProcessMark } from '../runtime/process/mark.ts';
-import { readState } from '../runtime/process/state-file.ts';
-import { startAll, type Defer } from '../runtime/process/unwind.ts';
+import { startAll } from '../runtime/process/unwind.ts';
 import { startTemporal } from '../runtime/temporal/embedded.ts';
 import { startPostgres } from '../test/support/postgres.ts';
 import { searchTimes } from './bench-search.ts';
+import { job, speed } from './bench-speed.ts';
+import { median, ROUNDS, row, type Ask, type Launch, type Stage } from './bench-stage.ts';
 import { sharesOf } from './cpu-profile.ts';
-
-type Ask = <T = number>(measure: string, argument?: number) => Promise<T>;
-type Launch = (file: string, more?: object, execArgv?: string[]) => Promise<Ask>;
-
-interface Stage {
-  launch: Launch;
-  defer: Defer;
-  address: string;
-  folder: string;
-}
-
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
-const shown = (value: number): string => value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2);
-const row = (...cells: (string | number)[]): void =>
-  console.log(`| ${cells.map((cell) => (typeof cell === 'number' ? shown(cell) : cell)).join(' | ')} |`);
-
-/** Linux counts a process's time in hundredths of a second. */
-function temporalCpuMs(folder: string): number {
-  const pid = readState<ProcessMark>(join(folder, 'temporal.json'))?.pid;
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
-  return 10 * (Number(fields[11]) + Number(fields[12]));
-}
-
-async function speed({ launch, defer, address, folder }: Stage): Promise<void> {
-  execSync('npm install --no-package-lock --ignore-scripts --no-audit --no-fund', {
-    cwd: 'bench/dbos',
-    stdio: 'ignore',
-  });
-  const postgres = await startPostgres({ durable: true });
-  defer(() => postgres.stop());
-  const contenders = [
-    await launch('belayer'),
-    await launch('plain'),
-    await launch('dbos/main', { postgres: postgres.url }),
-  ];
-  const taken = new Map<string, number[][]>();
-  for (const ask of contenders) await ask('throughput', 200).then(() => ask('reads', 100));
-  for (let round = 0; round < ROUNDS; round += 1) {
-    for (const turn of contenders.keys()) {
-      const index = (turn + round) % contenders.length;
-      const ask = contenders[index] as Ask;
-      const note = (name: string, value: number): void => {
-        const lists = taken.get(name) ?? contenders.map((): number[] => []);
-        taken.set(name, lists).get(name)?.[index]?.push(value);
-      };
-      const cpuMs = async (): Promise<[number, number]> => [
-        (await ask<{ cpuMs: number }>('usage')).cpuMs,
-        temporalCpuMs(folder),
-      ];
-      const before = await cpuMs();
-      note('reference tasks/s, 32 at a time', await ask('throughput', 192));
-      const after = await cpuMs();
-      note('CPU ms a task, in Node', (after[0] - before[0]) / 192);
-      note("CPU ms a task, in Temporal's server", (after[1] - before[1]) / 192);
-      await sleep(2000);
-      const { toGate, toEffect } = await ask<{ toGate: number; toEffect: number }>('latency', 21);
-      note('submit → gate, ms', toGate);
-      note('approve → effect, ms', toEffect);
-      note('a plan of 100 reads, ms', await ask('reads', 100));
-    }
-  }
-  row('Measure', 'Belayer', 'Plain Temporal', 'DBOS', '÷ plain', '÷ DBOS', 'Belayer, range');
-  for (const [name, lists] of taken) {
-    const [own = 0, plain = 0, dbos = 0] = lists.map(median);
-    row(
-      name,
-      own,
-      plain,
-      dbos,
-      own / plain,
-      own / dbos,
-      `${shown(Math.min(...(lists[0] ?? [])))}–${shown(Math.max(...(lists[0] ?? [])))}`,
-    );
-  }
-  const connection = await Connection.connect({ address });
-  defer(() => connection.close());
-  const [own, plain] = contenders as [Ask, Ask];
-  const events = async (ask: Ask): Promise<string> =>
-    String(
-      (await new Client({ connection }).workflow.getHandle((await ask<{ id: string }>('reference')).id).describe())
-        .historyLength,
-    );
-  row('history events', await events(own), await events(plain));
-  const [short, long]: [number[], number[]] = [[], []];
-  for (let round = 0; round < ROUNDS; round += 1) {
-    short.push((await own('reads', 100)) / 100);
-    long.push((await own('reads', 1000)) / 1000);
-  }
-  row('ms a step at 100 steps, at 1,000, and their ratio', median(short), median(long), median(long) / median(short));
-}
 
 async function storage({ launch }: Stage): Promise<void> {
   const ledgers: Ask[] = [];
@@ -143,7 +51,8 @@ async function memory({ launch }: Stage): Promise<void> {
 
 /** Belayer's main thread. */
 async function profile({ launch, folder }: Stage): Promise<void> {
-  const loads = { throughput: [150, 150], reads: Array<number>(20).fill(100), latency: [25, 25] };
+  const jobs = Array<object>(6).fill({ calls: 1000, providerMs: 0 });
+  const loads = { throughput: [150, 150], reads: Array<number>(20).fill(100), latency: [25, 25], job: jobs };
   for (const [name, counts] of Object.entries(loads)) {
     const profiles = join(process.env.BENCH_PROFILE ?? folder, `${name}-profile`);
     const ask = await launch('belayer', { name }, ['--cpu-prof', `--cpu-prof-dir=${profiles}`]);
@@ -175,7 +84,7 @@ async function gate({ launch }: Stage): Promise<void> {
   console.log(await ask<string>('report'));
 }
 
-const PARTS = { speed, storage, memory, profile, search, gate };
+const PARTS = { speed, job, storage, memory, profile, search, gate };
 const chosen = process.argv.slice(2);
 const method = chosen.join() === 'gate' ? '' : `, medians of ${ROUNDS} rounds`;
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}${method}`);

@@ -1,5 +1,5 @@
 import { DBOS } from '@dbos-inc/dbos-sdk';
-import { place, reach, reached, serve } from '../contender.mjs';
+import { AT_ONCE, inLanes, place, provide, reach, reached, serve } from '../contender.mjs';
 
 const step = (mark) => DBOS.runStep(async () => reach(mark), { name: 'step' });
 
@@ -10,6 +10,14 @@ const reference = DBOS.registerWorkflow(
     await step(`effect ${String(id)}`);
   },
   { name: 'reference' },
+);
+
+const job = DBOS.registerWorkflow(
+  async (calls, providerMs) => {
+    await DBOS.recv('approve', 3600);
+    await inLanes(calls, AT_ONCE, () => DBOS.runStep(() => provide(providerMs), { name: 'provide' }));
+  },
+  { name: 'job' },
 );
 
 const reads = DBOS.registerWorkflow(
@@ -28,6 +36,10 @@ serve({
       DBOS.startWorkflow(reference, { workflowID: id })(id),
       reached(`write ${String(id)}`),
     ]);
+    return { approve: () => DBOS.send(id, true, 'approve'), ended: () => handle.getResult() };
+  },
+  async beginJob(id, calls, providerMs) {
+    const handle = await DBOS.startWorkflow(job, { workflowID: id })(calls, providerMs);
     return { approve: () => DBOS.send(id, true, 'approve'), ended: () => handle.getResult() };
   },
   reads,
