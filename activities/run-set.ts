@@ -6,7 +6,9 @@ import type { Reply } from '../core/protocol.ts';
 import type { CallReport, DryRun } from '../core/task/commands.ts';
 import { needsSecondCheck } from '../core/task/execution/claim.ts';
 import { claimableAt, polledIn, stepAt } from '../core/task/focus.ts';
+import { isOpen } from '../core/task/moves.ts';
 import { SET_RUN_MS } from '../core/task/next.ts';
+import { itemAround } from '../core/task/pages.ts';
 import { turnsIn } from '../core/task/sets/frontier.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import { reply, sync, type Context, type Found } from './context.ts';
@@ -20,7 +22,7 @@ import { hearWakes } from './wakes.ts';
 const LONGEST_PAUSE_MS = 2000;
 const SHORTEST_RUN_MS = 500;
 
-/** A step from its second check until its call has been recorded. It holds one of its tool's slots. */
+/** A step from its second check until its call has been recorded. It holds one of its tool's slots until the call ends. */
 interface Turn {
   step: Step;
   leave: () => void;
@@ -28,6 +30,12 @@ interface Turn {
   dryRuns?: DryRun[] | undefined;
   call?: Promise<CallReport>;
   report?: CallReport;
+}
+
+/** Whether its call has ended in such a way that its item will be done. */
+function endsItem(task: Task, { step, report }: Turn): boolean {
+  const hasSucceeded = report?.claim.phase === 'apply' && report.ended.outcome === 'returned' && !step.expect;
+  return hasSucceeded && !itemAround(task, step)?.some(isOpen);
 }
 
 export async function runSet(context: Context, task: Task, set: Step, now: number): Promise<Reply> {
@@ -91,7 +99,9 @@ class SetRun {
   /** Takes up each step whose turn has come. Gives the time until the next one that must wait may be claimed. */
   #beginChecks(): number {
     const { task, now } = this.#found;
-    const due = this.#mayBegin ? turnsIn(task, stepAt(task, this.#set)) : [];
+    // The items that take the place of those that have ended are checked now, so that one commit has both.
+    const ended = [...this.#turns.values()].filter((turn) => endsItem(task, turn)).length;
+    const due = this.#mayBegin ? turnsIn(task, stepAt(task, this.#set), ended) : [];
     const isGone = ({ step, dryRuns }: Turn): boolean =>
       dryRuns !== undefined &&
       (this.#isOvertaken || stepAt(task, step.index) !== step || (this.#mayBegin && !due.includes(step)));
@@ -144,6 +154,9 @@ class SetRun {
     }
     // Whatever else is about to be ready shares the commit.
     await setImmediate();
+    const had = this.#turns.size;
+    if ([...this.#turns.values()].some(({ report }) => report)) this.#beginChecks();
+    if (this.#turns.size > had) await setImmediate();
   }
 
   async #exchange(): Promise<void> {
@@ -181,7 +194,8 @@ class SetRun {
       if (call) {
         Object.assign(turn, { call, dryRuns: undefined });
         void call.then((report) => {
-          turn.report = report;
+          turn.leave();
+          Object.assign(turn, { report, leave: () => {} });
           this.#wake();
         });
       } else if (isIdle) this.#drop(turn);

@@ -16,6 +16,7 @@ import { allCalls } from '../core/task/standing.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import { rolesPutTo } from './access/task-roles.ts';
 import type { Transaction } from './drivers/database.ts';
+import { inBatches } from './drivers/queries.ts';
 import type { Ledger } from './ledger.ts';
 import { powersIn } from './policy/agents.ts';
 import { breakerLock, readBreakers, spikingBreakers } from './policy/breakers.ts';
@@ -47,6 +48,8 @@ function candidatesOf(task: Task, command: Command): Candidate[] {
 /** The steps whose calls the command may claim. */
 function claimableBy(task: Task, command: Command): Step[] {
   if (command.type === 'exchange') return command.turns.flatMap((index) => findStep(task, index) ?? []);
+  if (command.type === 'prepare' && command.report)
+    return command.dryRuns.flatMap(({ index }) => findStep(task, index) ?? []);
   const mayClaim = command.type === 'prepare' || (command.type === 'claim' && command.phase === 'apply');
   const step = mayClaim ? focusOf(task) : undefined;
   return step ? [step] : [];
@@ -102,23 +105,25 @@ export async function prefetch(
   await transaction.lock([...keys]);
   const now = await transaction.now();
 
-  const policyStates = new Map<number, Awaited<ReturnType<typeof policyStateFor>>>();
   // No call of a review has reserved or spent anything, so what the ledger says for one it says for all.
-  const answers = command.type === 'review' ? new Map<string, unknown>() : undefined;
-  for (const { step, proposal, call } of judged) {
-    // SQLite answers at once, and frees what it took for an answer only when the event loop turns.
-    if (policyStates.size % 200 === 199) await setImmediate();
-    const own = { task: task.id, position: step.index };
-    const origins = untrusted?.get(step.index);
-    policyStates.set(
-      step.index,
-      await policyStateFor({ ledger, db, now, task, step, own, proposal, call, lookedUp, origins, answers }),
-    );
-  }
+  const answers = command.type === 'review' ? new Map<string, Promise<unknown>>() : undefined;
+  const judgeAll = async (): Promise<Prefetched['policyStates']> => {
+    const states = new Map<number, Awaited<ReturnType<typeof policyStateFor>>>();
+    for (const batch of inBatches(judged)) {
+      // SQLite answers at once, and frees what it took for an answer only when the event loop turns.
+      if (states.size > 0) await setImmediate();
+      const asked = batch.map(async ({ step, proposal, call }) => {
+        const [own, origins] = [{ task: task.id, position: step.index }, untrusted?.get(step.index)];
+        const inquiry = { ledger, db, now, task, step, own, proposal, call, lookedUp, origins, answers };
+        states.set(step.index, await policyStateFor(inquiry));
+      });
+      await Promise.all(asked);
+    }
+    return states;
+  };
   const counting = new Set(claimable.flatMap((step) => countingBreakers(task, step, breakers)));
   const inner = command.type === 'signal' ? command.content : command;
-  const named =
-    'request' in inner && inner.request !== task.request?.id ? await loadRequest(ledger, db, inner.request) : undefined;
+  const namedId = 'request' in inner && inner.request !== task.request?.id ? inner.request : undefined;
   const foreseen =
     command.type === 'plan'
       ? judged.map(({ step, traits, call }) => ({ ...step, traits, call }))
@@ -126,6 +131,16 @@ export async function prefetch(
         ? currentSteps(task)
         : [];
   const demands = foreseen.flatMap((step) => demandsOfStep(task, step, { policy, profile, agent }));
+  const [policyStates, spent, isFirstInLine, states, spiking, named, putTo] = await Promise.all([
+    judgeAll(),
+    spentUnder(db, demands, now),
+    task.locks?.isHeld === false && taskAhead(ledger, db, task).then((ahead) => ahead === undefined),
+    readBreakers(db, policy.breakers),
+    claimable[0] ? spikingBreakers(db, [...counting], authorisedAt(task, claimable[0], now)) : [],
+    namedId === undefined ? undefined : loadRequest(ledger, db, namedId),
+    'dispatch' in command ? [] : rolesPutTo(db, task.id),
+  ]);
+  const closed = named?.shown.task === task.id ? named : undefined;
   return {
     now,
     entropy: randomUUID(),
@@ -133,12 +148,12 @@ export async function prefetch(
     profile,
     agent,
     policyStates,
-    spent: await spentUnder(db, demands, now),
+    spent,
     seen,
-    isFirstInLine: task.locks?.isHeld === false && (await taskAhead(ledger, db, task)) === undefined,
-    ...(await readBreakers(db, policy.breakers)),
-    spiking: claimable[0] ? await spikingBreakers(db, [...counting], authorisedAt(task, claimable[0], now)) : [],
-    closed: named?.shown.task === task.id ? named : undefined,
-    putTo: 'dispatch' in command ? [] : await rolesPutTo(db, task.id),
+    isFirstInLine,
+    ...states,
+    spiking,
+    closed,
+    putTo,
   };
 }

@@ -15,7 +15,7 @@ import { marksOf, type Seen } from '../core/task/restore/marks.ts';
 import { allCalls } from '../core/task/standing.ts';
 import { transition, NO_TASK } from '../core/task/transition.ts';
 import type { Task } from '../core/task/types.ts';
-import { appendToChain } from './audit/chain.ts';
+import { appendToChain, readChain, type Chain } from './audit/chain.ts';
 import type { Transaction } from './drivers/database.ts';
 import { loadLarge, rowsOf, withLarge } from './large/load.ts';
 import type { Ledger } from './ledger.ts';
@@ -89,8 +89,11 @@ async function runIn(
   actor: Actor,
   options: Beforehand,
 ): Promise<Outcome | undefined> {
-  await transaction.lock([taskLock(id)]);
-  const before = await loadTask(ledger, transaction.db, id);
+  const [, before, chain] = await Promise.all([
+    transaction.lock([taskLock(id)]),
+    loadTask(ledger, transaction.db, id),
+    readChain(transaction.db, id),
+  ]);
   if (!before) return undefined;
   // An undo cancels its step's follow-up, whose own commands may be waiting for a key that is about to be locked.
   await transaction.lock(
@@ -118,7 +121,7 @@ async function runIn(
   if (task !== before) await storeTask(ledger, transaction, { before, task, now, dueAt: due });
   else if (due !== undefined) await setDue(transaction.db, id, due);
   await storeRequests(ledger, transaction.db, { before, task, events, now });
-  await audit(ledger, transaction, task, events, now);
+  await audit(ledger, transaction, chain, task, events, now);
   await storeNotices(ledger, transaction.db, { before, task, events, now });
   await noteBreakers(ledger, transaction, events, now);
   await followUp(ledger, transaction, before, task, now);
@@ -128,19 +131,21 @@ async function runIn(
 /** Whether the workflow will hear the answer. It has stopped listening to a call once the task's number has moved on. */
 function isFromDriver(task: Task, command: Command): boolean {
   if (!('dispatch' in command) || command.type === 'save') return false;
-  if (command.type === 'exchange') return task.dispatch === command.dispatch;
+  if (command.type === 'exchange' || (command.type === 'prepare' && command.report))
+    return task.dispatch === command.dispatch;
   return command.type !== 'record' || task.dispatch === command.dispatch + 1;
 }
 
 async function audit(
   ledger: Ledger,
   transaction: Transaction,
+  chain: Chain,
   task: Task,
   events: readonly TaskEvent[],
   now: number,
 ): Promise<void> {
   const entries = events.map((event) => entryOf(task, event, now));
-  await appendToChain(ledger, transaction.db, task.id, entries, task.requestedBy);
+  await appendToChain(ledger, transaction.db, chain, entries, task.requestedBy);
   transaction.afterCommit(() => {
     const failed = (error: unknown): void => ledger.log.error(traceOf(error), 'An observer failed.');
     for (const observe of ledger.observers) aside(() => observe(entries), failed);
@@ -165,7 +170,14 @@ export async function insertTask(
 ): Promise<Task> {
   const task = createTask(given, randomUUID(), now);
   await storeTask(ledger, transaction, { before: undefined, task, now, dueAt: due });
-  await audit(ledger, transaction, task, [{ name: 'task_submitted', actor }], now);
+  await audit(
+    ledger,
+    transaction,
+    await readChain(transaction.db, task.id),
+    task,
+    [{ name: 'task_submitted', actor }],
+    now,
+  );
   return task;
 }
 

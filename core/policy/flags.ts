@@ -18,6 +18,9 @@ export const isAlarm = ({ code }: Pick<Flag, 'code'>): boolean => !CONTEXT.inclu
 export const isAboutHost = ({ code }: Flag): boolean =>
   ['untrusted_host', 'data_in_link', 'followed_link'].includes(code);
 
+export const isOfEarlierCalls = ({ code }: Flag): boolean =>
+  ['unknown_recipient', 'unusual_amount', 'repeat'].includes(code);
+
 /** A message's first line. Any others quote the place where a value was found. */
 export const headlineOf = (message: string): string => message.split('\n', 1)[0] ?? '';
 

@@ -61,7 +61,7 @@ export function measure(demand: Demand, { usage, held }: PolicyState): Measured 
   // No wait makes room for a call that is too much for an empty window.
   const waits = limit.on_exceed === 'wait' && !foreign && amount <= max;
   const pace = waits && { pace: { limit: limit.id, windowMs: limit.window ?? 0, used, roomAt } };
-  return { ...demand, used, roomAt, isShared, charge: { key, amount, max, exceeded, ...pace } };
+  return { key, amount, max, foreign, limit, used, roomAt, isShared, charge: { key, amount, max, exceeded, ...pace } };
 }
 
 export function reservationFor({ key, amount, max, limit }: Demand, held: readonly Charge[]): Charge | undefined {

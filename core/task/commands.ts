@@ -118,7 +118,8 @@ export type WorkCommand = { dispatch: number } & (
   | ({ type: 'stall' } & Pick<Stall, 'cause' | 'detail'>)
   | { type: 'adopt'; authored: Authored }
   | { type: 'plan'; dryRuns: DryRun[] }
-  | { type: 'prepare'; dryRuns: DryRun[] }
+  /** `report` is of the step before, which is recorded in the same commit. */
+  | { type: 'prepare'; dryRuns: DryRun[]; report?: CallReport }
   /** `dryRuns` holds each edited step as the open request's edit would make it. */
   | { type: 'check_edit'; dryRuns: DryRun[] }
   /** `dryRuns` is the second check, which an undo and a retry of an unknown try do without. */

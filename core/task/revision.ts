@@ -76,7 +76,7 @@ export class Revision {
   }
 
   update({ index }: AtPosition, patch: Partial<Omit<Step, 'state'>>): Step {
-    return this.#put({ ...this.#stepAt(index), ...patch });
+    return this.#put(this.#stepAt(index), patch);
   }
 
   move({ index }: AtPosition, state: State, patch: Partial<Omit<Step, 'state'>> = {}): Step {
@@ -89,7 +89,7 @@ export class Revision {
   force({ index }: AtPosition, state: State, patch: Partial<Omit<Step, 'state'>>): Step {
     this.#revoked = true;
     this.unstall();
-    return this.#put({ ...this.#stepAt(index), ...patch, state });
+    return this.#put(this.#stepAt(index), { ...patch, state });
   }
 
   /** The first step of each item that has changed since this was last called. */
@@ -116,8 +116,8 @@ export class Revision {
     return { task: { ...task, dispatch, stamps, ...milestonesOf(task, stamps), changedAt: this.now }, events, refusal };
   }
 
-  #put(changed: Step): Step {
-    const step = { ...changed, version: this.#version };
+  #put(was: Step, patch?: Partial<Step>): Step {
+    const step = { ...was, ...patch, version: this.#version };
     if (isInItem(step)) {
       this.#task = { ...this.#task, items: withStep(this.#task.items, step), version: this.#version };
       this.#touched.add(itemAround(this.#task, step)?.[0].index ?? step.index);

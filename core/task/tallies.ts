@@ -25,8 +25,13 @@ export function recipientKey(keyed: Keyed, user: string, recipient: string): str
   return `recipient/${keyed([user, normalRecipient(recipient)])}`;
 }
 
+/** A call belongs to one step, and so to one user and tool. Its key is needed at each of the step's moves. */
+const repeatKeys = new WeakMap<StepCall, string>();
+
 export function repeatKey(keyed: Keyed, user: string, traits: Traits, call: StepCall): string {
-  return `repeat/${keyed([user, traits.name, call.hash])}`;
+  const key = repeatKeys.get(call) ?? `repeat/${keyed([user, traits.name, call.hash])}`;
+  repeatKeys.set(call, key);
+  return key;
 }
 
 /** For the same call while it waits for a person or in its window. */

@@ -8,7 +8,7 @@ import { checkEdit } from './approval/check-edit.ts';
 import { prepare } from './approval/gate.ts';
 import { release } from './approval/release.ts';
 import { VerdictSeries } from './approval/verdicts.ts';
-import type { Command, Transition, OutsideCommand, Prefetched, WorkCommand } from './commands.ts';
+import type { CallReport, Command, Transition, OutsideCommand, Prefetched, WorkCommand } from './commands.ts';
 import { displace } from './ending/abandon.ts';
 import { cancel, cancelUnwanted, terminate } from './ending/cancel.ts';
 import { requestUndo } from './ending/undo.ts';
@@ -47,6 +47,10 @@ export function transition(task: Task, command: Command, actor: Actor, prefetche
   const isAhead = compare(revision, command);
   const wasCurrent = 'dispatch' in command && !isAhead && revision.isCurrent(command.dispatch);
   if (command.type === 'exchange') return revision.finish(exchange(revision, command, wasCurrent));
+  if (command.type === 'prepare' && command.report) {
+    recordAndPrepare(revision, command, command.report, wasCurrent);
+    return revision.finish(undefined);
+  }
   // What is overdue happens first, so an approval that comes after the expiry is refused. A worker's report is the
   // exception: however late it comes, it is better than giving its call up as unknown.
   if (command.type !== 'record') advance(revision);
@@ -71,6 +75,20 @@ function exchange(
   claimTurns(revision, command);
   advance(revision);
   return undefined;
+}
+
+/** The same for a plan's own steps. The next one is taken up only if it is the one that the worker foresaw. */
+function recordAndPrepare(
+  revision: Revision,
+  command: WorkCommand & { type: 'prepare' },
+  report: CallReport,
+  isCurrent: boolean,
+): void {
+  record(revision, report);
+  advance(revision);
+  const isForeseen = focusOf(revision.task)?.index === command.dryRuns[0]?.index;
+  if (isCurrent && isForeseen && isDue(revision, command)) perform(revision, command);
+  advance(revision);
 }
 
 /** Carries out a command from a person or a service. A refusal is audited too. */

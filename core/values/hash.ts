@@ -9,10 +9,12 @@ export function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }
 
+const isPlainText = (value: unknown): boolean => typeof value === 'string' && !/\p{Surrogate}/u.test(value);
+
 /** RFC 8785. */
 export function canonicalJson(value: unknown): string {
-  // The same result, sooner, for the text of every audit record.
-  if (typeof value === 'string' && !/\p{Surrogate}/u.test(value)) return JSON.stringify(value);
+  // The same result, sooner, for the text of every audit record and for most keys.
+  if (isPlainText(value) || (Array.isArray(value) && value.every(isPlainText))) return JSON.stringify(value);
   return canonicalize(toJson(value)) ?? 'null';
 }
 

@@ -39,16 +39,24 @@ export function startSealOf({ keyed }: Ledger, chain: string, dropped: number, h
   return keyed(`start\n${chain}\n${dropped}\n${hash}`);
 }
 
-/** The chain's lock must be held. */
+/** A chain and its end, which it lacks until its first record. It holds for as long as the chain's lock does. */
+export interface Chain {
+  id: string;
+  end: Omit<End, 'id'> | undefined;
+}
+
+export async function readChain(db: Db, id: string): Promise<Chain> {
+  return { id, end: (await selectEnd(db, { id }))[0] };
+}
+
 export async function appendToChain(
   ledger: Ledger,
   db: Db,
-  chain: string,
+  { id: chain, end }: Chain,
   entries: readonly Entry[],
   requested_by: string | null,
 ): Promise<void> {
   if (entries.length === 0) return;
-  const [end] = await selectEnd(db, { id: chain });
   let { length, hash } = end ?? { length: 0, hash: '' };
   const rows = entries.map((entry) => {
     const record = JSON.stringify(entry);
@@ -79,7 +87,7 @@ export async function appendToChain(
 /** Its lock comes after all others. */
 export async function appendToPolicyChain(ledger: Ledger, transaction: Transaction, entry: Entry): Promise<void> {
   await transaction.lock([POLICY_CHAIN]);
-  await appendToChain(ledger, transaction.db, POLICY_CHAIN, [entry], null);
+  await appendToChain(ledger, transaction.db, await readChain(transaction.db, POLICY_CHAIN), [entry], null);
   transaction.afterCommit(() =>
     ledger.log.info({ subject: entry.subject ?? undefined, actor: entry.actor }, entry.event),
   );

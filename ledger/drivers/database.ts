@@ -14,7 +14,7 @@ export interface Snapshot {
 export interface Transaction extends Snapshot {
   /**
    * Held to the end. So that no two transactions deadlock, the order is: a task, its follow-ups, all other keys in one
-   * call, and the policy's chain.
+   * call, and the policy's chain. Statements run in the order in which they are asked for, so one need not await a lock.
    */
   lock(keys: readonly string[]): Promise<void>;
   /** The transaction has happened whatever becomes of the action, so a driver runs each one `aside`. */

@@ -4,6 +4,7 @@ import pg from 'pg';
 import { aside } from '../../core/errors/aside.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { unavailable, type Database, type Transaction } from './database.ts';
+import { Pipeline } from './postgres-pipeline.ts';
 import { createRelay } from './postgres-relay.ts';
 import { causeOf, codeOf, connectionOf, refuseStart } from './postgres-url.ts';
 import { kyselyOn } from './queries.ts';
@@ -23,8 +24,6 @@ const MOST_TRIES = 3;
 /** How long a transaction waits for a connection to be free. */
 const QUEUE_MS = 25_000;
 
-type Query = (text: string, values?: readonly unknown[]) => Promise<pg.QueryResult>;
-
 const lockNumber = (key: string): string => createHash('sha256').update(key).digest().readBigInt64BE().toString();
 
 export async function openPostgres(url: string, { create = true }: { create?: boolean } = {}): Promise<Database> {
@@ -32,7 +31,7 @@ export async function openPostgres(url: string, { create = true }: { create?: bo
   // The pool would use one timeout for both. A server that is away should be found out sooner than a queue is given up on.
   class Client extends pg.Client {
     constructor() {
-      super(config);
+      super({ ...config, pipeline: true });
     }
   }
   const pool = new pg.Pool({ ...config, Client, connectionTimeoutMillis: QUEUE_MS });
@@ -42,32 +41,20 @@ export async function openPostgres(url: string, { create = true }: { create?: bo
 
   async function transact<T>(begin: string, work: (transaction: Transaction) => Promise<T>, tries = 1): Promise<T> {
     const client = await pool.connect().catch((error: unknown) => Promise.reject(unavailable(causeOf(error))));
-    let failure: unknown;
-    let isOver = false;
-    const query: Query = async (text, values) => {
-      if (isOver) throw new Error('The transaction has ended.');
-      try {
-        // After a failure PostgreSQL would answer a commit with a silent rollback.
-        if (failure) throw failure;
-        return await client.query(text, values?.map(withoutNul));
-      } catch (error) {
-        throw unavailable(causeOf((failure = error)));
-      }
-    };
+    const pipeline = new Pipeline(client, begin);
     const actions: (() => void)[] = [];
     try {
-      await query(begin);
-      const result = await work(transactionOn(query, actions));
-      await query('commit');
+      const result = await work(transactionOn(pipeline, actions));
+      await pipeline.query('commit');
       for (const action of actions) aside(action);
       return result;
     } catch (error) {
-      if (!failure) await query('rollback').catch(() => {});
-      if (codeOf(failure) !== DEADLOCK || tries === MOST_TRIES) throw error;
+      await pipeline.query('rollback').catch(() => {});
+      if (codeOf(pipeline.failure) !== DEADLOCK || tries === MOST_TRIES) throw error;
     } finally {
-      isOver = true;
+      pipeline.isOver = true;
       // Closing the connection rolls back whatever state it is in.
-      client.release(failure !== undefined);
+      client.release(pipeline.failure !== undefined);
     }
     return transact(begin, work, tries + 1);
   }
@@ -101,20 +88,16 @@ async function prepare(pool: pg.Pool, create: boolean): Promise<void> {
   await pool.query(`select pg_advisory_xact_lock(${lockNumber('migration')}); create schema if not exists belayer`);
 }
 
-/** PostgreSQL's text cannot hold it. Nothing stored has one, so a filter with one matches nothing. */
-function withoutNul(value: unknown): unknown {
-  return typeof value === 'string' && value.includes('\0') ? value.replaceAll('\0', '\uFFFD') : value;
-}
-
-function transactionOn(query: Query, actions: (() => void)[]): Transaction {
+function transactionOn(pipeline: Pipeline, actions: (() => void)[]): Transaction {
   const held = new Set<string>();
   const clock = async (text: string, values?: unknown[]): Promise<number> =>
-    ((await query(text, values)).rows[0] as { now: number }).now;
+    ((await pipeline.query(text, values)).rows[0] as { now: number }).now;
   /** Read with the last lock, and good for one use. */
   let lockedAt: number | undefined;
   return {
-    db: kyselyOn('postgres', async (sql, parameters) => {
-      const { rows, rowCount } = await query(sql, parameters);
+    db: kyselyOn('postgres', async (sql, parameters, isPosted) => {
+      if (isPosted) return pipeline.post(sql, parameters).then(() => ({ rows: [] }));
+      const { rows, rowCount } = await pipeline.query(sql, parameters);
       return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
     }),
     async now() {

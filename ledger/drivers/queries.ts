@@ -7,7 +7,8 @@ import type { Database, Db } from './database.ts';
 
 type Dialect = Database['dialect'];
 type Result = QueryResult<unknown>;
-export type Execute = (sql: string, parameters: readonly unknown[]) => Result | Promise<Result>;
+/** With `isPosted` nobody needs the answer, so a driver may go on without it. A failure then fails the transaction later. */
+export type Execute = (sql: string, parameters: readonly unknown[], isPosted?: boolean) => Result | Promise<Result>;
 
 const DIALECTS = {
   sqlite: [SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler],
@@ -48,7 +49,7 @@ class Slot {
 
 /**
  * Building a query takes longer than running it, so it is built once for each number of rows and set of fields.
- * `build` is given stand-ins: it may pass them to Kysely as values, and never look at them.
+ * A write that returns nothing does not wait for the database. `build` is given stand-ins: it may pass them to Kysely as values, and never look at them.
  */
 export function prepared<Values extends object, Row>(
   build: (db: Db, first: Values, all: Values[]) => Compilable<Row>,
@@ -68,7 +69,8 @@ export function prepared<Values extends object, Row>(
       shapes.set(shape, (query = build(db, slots[0] as Values, slots).compile()));
     }
     const parameters = query.parameters.map((each) => (each instanceof Slot ? given[each.row]?.[each.name] : each));
-    return (await driver.execute(query.sql, parameters)).rows as Row[];
+    const isPosted = query.query.kind !== 'SelectQueryNode' && !('returning' in query.query && query.query.returning);
+    return (await driver.execute(query.sql, parameters, isPosted)).rows as Row[];
   };
 }
 

@@ -7,6 +7,7 @@ import { normalRecipient } from '../../core/policy/match.ts';
 import { riskOf } from '../../core/policy/risk.ts';
 import { flagsFrom, isTraced, type Origin } from '../../core/policy/tracing/origins.ts';
 import { Passage } from '../../core/policy/tracing/passage.ts';
+import { isOfRead } from '../../core/policy/tracing/suspect.ts';
 import { isNamedRecipient } from '../../core/policy/tracing/suspects.ts';
 import type { ProposedCall, PolicyState, Usage } from '../../core/policy/types.ts';
 import type { StepCall } from '../../core/stored/call.ts';
@@ -37,11 +38,11 @@ interface Inquiry {
   /** Undefined if its values were not searched for again, since its set's review has done that. */
   origins: readonly Origin[] | undefined;
   /** Where it is given, a question is asked once for all the calls of the command. */
-  answers: Map<string, unknown> | undefined;
+  answers: Map<string, Promise<unknown>> | undefined;
 }
 
-async function once<Answer>({ answers }: Inquiry, question: string, ask: () => Promise<Answer>): Promise<Answer> {
-  const answer = (answers?.get(question) as Answer | undefined) ?? (await ask());
+function once<Answer>({ answers }: Inquiry, question: string, ask: () => Promise<Answer>): Promise<Answer> {
+  const answer = (answers?.get(question) as Promise<Answer> | undefined) ?? ask();
   answers?.set(question, answer);
   return answer;
 }
@@ -49,58 +50,73 @@ async function once<Answer>({ answers }: Inquiry, question: string, ask: () => P
 async function usageOf({ db, now, own, proposal }: Inquiry, demand: Demand): Promise<Usage> {
   const { key, limit, amount, max } = demand;
   const since = limit.window === undefined ? -1 : now - limit.window;
-  const used = await totalOf(db, key, since, own);
+  const [used, isShared] = await Promise.all([totalOf(db, key, since, own), isSharedUse(db, limit, proposal)]);
   const isFull = used + amount > max && limit.window !== undefined;
-  const isShared = await isSharedUse(db, limit, proposal);
   return { used, isShared, roomAt: isFull ? roomAt(demand, used, await spentSince(db, key, since)) : null };
 }
 
+/** Its questions are asked together, since the locks of shared limits are held meanwhile. */
 export async function policyStateFor(inquiry: Inquiry): Promise<Omit<PolicyState, 'held'>> {
   const { ledger, db, now, task, step, own, proposal, call } = inquiry;
-  const { policy } = ledger.settings;
-  const usage = new Map<string, Usage>();
-  for (const demand of demandsOf(policy, proposal).filter(({ limit }) => limit.per !== 'call')) {
-    // A reservation is honoured whatever was used since, and adding that up for each of a set's calls would be slow.
-    const isReserved = isInItem(step) && step.state !== 'pending' && reservationFor(demand, step.verdict.charges);
-    usage.set(
-      demand.key,
-      isReserved
-        ? { used: 0, roomAt: null, isShared: true }
-        : await once(inquiry, demand.key, () => usageOf(inquiry, demand)),
-    );
-  }
-  const { tier } = riskOf(policy, proposal);
-  const isAfterUntrusted =
+  const { tier } = riskOf(ledger.settings.policy, proposal);
+  // An approved call needs no grant, and goes out whatever earlier calls would now say of it.
+  const isApproved = step.approval !== null && step.state !== 'pending';
+  const mayBeCovered =
+    tier === 3 || (tier < 3 && inquiry.origins?.some(isOfRead)) || step.verdict.flags.some(flags.isAboutHost);
+  const [usage, isAfterUntrusted, traced, earlier, grants] = await Promise.all([
+    usageUnderLimits(inquiry),
     proposal.agent?.asksAfterUntrusted === true &&
-    proposal.tool.effect !== 'read' &&
-    (await once(inquiry, 'untrusted', () => hasReadUntrusted(db, task)));
-  if (!call) return { now, usage, grants: [], flags: [], isAfterUntrusted };
-
-  const traced = await tracedFlags(inquiry, tier);
-  const mayBeCovered = tier === 3 || (tier < 3 && traced.some(flags.isAboutHost));
-  const grants = mayBeCovered ? await grantsFor(inquiry) : [];
+      proposal.tool.effect !== 'read' &&
+      once(inquiry, 'untrusted', () => hasReadUntrusted(db, task)),
+    call ? tracedFlags(inquiry, tier) : [],
+    !call ? [] : isApproved ? flagsAsApproved(inquiry) : flagsOfEarlierCalls(inquiry, call, tier),
+    call && mayBeCovered && !isApproved ? grantsFor(inquiry) : [],
+  ]);
   for (const key of grants.filter(({ maxUses }) => maxUses !== null).map(grantKey)) {
     usage.set(key, { used: await once(inquiry, key, () => totalOf(db, key, -1, own)), roomAt: null });
   }
-  const found = [
-    ...(tier >= 2 ? [...(await unknownRecipients(inquiry, call)), ...(await unusualAmount(inquiry, call))] : []),
-    ...traced,
-    ...(tier >= 3 ? await repeat(inquiry, call) : []),
-  ];
-  return { now, usage, grants, flags: found, isAfterUntrusted };
+  return { now, usage, grants, flags: [...earlier, ...traced], isAfterUntrusted };
+}
+
+async function usageUnderLimits(inquiry: Inquiry): Promise<Map<string, Usage>> {
+  const { ledger, step, proposal } = inquiry;
+  const demands = demandsOf(ledger.settings.policy, proposal).filter(({ limit }) => limit.per !== 'call');
+  const usageUnder = async (demand: Demand): Promise<[string, Usage]> => {
+    // A reservation is honoured whatever was used since, and adding that up for each of a set's calls would be slow.
+    const isReserved = isInItem(step) && step.state !== 'pending' && reservationFor(demand, step.verdict.charges);
+    const usage = isReserved
+      ? { used: 0, roomAt: null, isShared: true }
+      : await once(inquiry, demand.key, () => usageOf(inquiry, demand));
+    return [demand.key, usage];
+  };
+  return new Map(await Promise.all(demands.map(usageUnder)));
+}
+
+async function flagsOfEarlierCalls(inquiry: Inquiry, call: StepCall, tier: Tier): Promise<Flag[]> {
+  if (tier === 1) return [];
+  const repeated = tier >= 3 ? repeat(inquiry, call) : [];
+  return (await Promise.all([unknownRecipients(inquiry, call), unusualAmount(inquiry, call), repeated])).flat();
+}
+
+/** Without those that the call brings itself, which the verdict adds. */
+function flagsAsApproved({ step, proposal }: Inquiry): Flag[] {
+  const isOwn = ({ message }: Flag): boolean => proposal.flags.some((flag) => flag.message === message);
+  return step.verdict.flags.filter((flag) => flags.isOfEarlierCalls(flag) && !isOwn(flag));
 }
 
 /** The use of each of these limits, for a plan's forecast. What others have reserved could be spent at any moment. */
 export async function spentUnder(db: Db, demands: readonly Demand[], now: number): Promise<Map<string, Spent[]>> {
-  const spent = new Map<string, Spent[]>();
-  for (const [key, { window }] of new Map(demands.map((demand) => [demand.key, demand.limit]))) {
-    if (window === undefined) spent.set(key, [{ amount: await totalOf(db, key, -1), at: Infinity }]);
-    else {
-      const reserved = { amount: await totalOf(db, key, RESERVED - 1), at: now };
-      spent.set(key, [...(await spentSince(db, key, now - window)), reserved]);
-    }
-  }
-  return spent;
+  const wanted = new Map<string, Demand>();
+  for (const demand of demands)
+    wanted.set(demand.key, { ...demand, amount: demand.amount + (wanted.get(demand.key)?.amount ?? 0) });
+  const spentOf = async ({ key, limit: { window }, amount, max }: Demand): Promise<[string, Spent[]]> => {
+    const total = await totalOf(db, key, window === undefined ? -1 : now - window);
+    // When each call leaves the window matters only if the plan does not fit beside them all.
+    if (window === undefined || total + amount <= max) return [key, [{ amount: total, at: Infinity }]];
+    const [spent, reserved] = await Promise.all([spentSince(db, key, now - window), totalOf(db, key, RESERVED - 1)]);
+    return [key, [...spent, { amount: reserved, at: now }]];
+  };
+  return new Map(await Promise.all([...wanted.values()].map(spentOf)));
 }
 
 /** Settles what the verdict cannot: what is left of each maker's roles, and whether masked parameters are the same. */
@@ -165,10 +181,12 @@ async function unusualAmount(inquiry: Inquiry, call: StepCall): Promise<Flag[]> 
 }
 
 async function repeat({ ledger, db, step, own, now, proposal }: Inquiry, call: StepCall): Promise<Flag[]> {
-  const [last] = await latest(db, repeatKey(ledger.keyed, proposal.user, proposal.tool, call), 1, own);
+  const lastOf = (key: string): ReturnType<typeof latest> => latest(db, key, 1, own);
+  const [[last], [twin]] = await Promise.all([
+    lastOf(repeatKey(ledger.keyed, proposal.user, proposal.tool, call)),
+    // Of two calls that wait, only the later is flagged, so that the earlier one is not asked about again at its claim.
+    step.state === 'pending' ? lastOf(twinKey(ledger.keyed, proposal.user, proposal.tool, call)) : [],
+  ]);
   if (last && now - last.at <= ledger.settings.policy.repeat_window) return flags.repeatFlag(last.at, now);
-  // Of two calls that wait, only the later is flagged, so that the earlier one is not asked about again at its claim.
-  if (step.state !== 'pending') return [];
-  const [twin] = await latest(db, twinKey(ledger.keyed, proposal.user, proposal.tool, call), 1, own);
   return twin ? flags.twinFlag('another step or task') : [];
 }

@@ -44,6 +44,12 @@ const selectLatest = prepared((db, { key, count, task, position }: Own & { key: 
     .limit(count),
 );
 
+function areSame(had: readonly Tally[], has: readonly Tally[]): boolean {
+  const isKept = ({ key, amount, at }: Tally, index: number): boolean =>
+    key === has[index]?.key && amount === has[index].amount && at === has[index].at;
+  return had.length === has.length && had.every(isKept);
+}
+
 /** For a batch of the steps that have changed since `before`. */
 export async function storeTallies(
   ledger: Ledger,
@@ -56,7 +62,7 @@ export async function storeTallies(
     each ? talliesOf(task, each, ledger.settings.policy, ledger.keyed) : [];
   const changed = steps.flatMap((step) => {
     const [had, has] = [of(before && findStep(before, step.index)), of(step)];
-    return JSON.stringify(had) === JSON.stringify(has) ? [] : [{ own: { task: task.id, position: step.index }, has }];
+    return areSame(had, has) ? [] : [{ own: { task: task.id, position: step.index }, has }];
   });
   if (changed.length > 0) await deleteTallies(db, ...changed.map(({ own }) => own));
   const rows = changed.flatMap(({ own, has }) => has.map((tally) => ({ ...tally, ...own })));

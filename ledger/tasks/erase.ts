@@ -5,7 +5,7 @@ import { entry } from '../../core/audit/records.ts';
 import { eraseAt, erased, erasedRequest } from '../../core/task/ending/erase.ts';
 import { everyStep } from '../../core/task/pages.ts';
 import { getMeta } from '../administration/meta.ts';
-import { appendToChain } from '../audit/chain.ts';
+import { appendToChain, readChain } from '../audit/chain.ts';
 import type { Db, Transaction } from '../drivers/database.ts';
 import { deleteChunks } from '../large/chunks.ts';
 import { rowsOf, withLarge } from '../large/load.ts';
@@ -104,5 +104,5 @@ async function erase(ledger: Ledger, transaction: Transaction, id: string): Prom
   }
   const about = { task_id: id, user_id: before.user, session_id: before.session };
   const event = eraseAt(before) === null ? 'history_erased' : 'task_erased';
-  await appendToChain(ledger, db, id, [entry(event, SYSTEM, now, about)], before.requestedBy);
+  await appendToChain(ledger, db, await readChain(db, id), [entry(event, SYSTEM, now, about)], before.requestedBy);
 }

@@ -29,7 +29,7 @@ async function ask(id: string | undefined, session: string, steps: Plan['steps']
   return request;
 }
 
-// The morning's queue: 56 shipments, and last of all a mail to a stranger, which is flagged.
+// The morning's queue: 56 shipments, and last of all a mail to a stranger, which its plan flags.
 beforeAll(async () => {
   const refund = await ask(undefined, 'last-week', [step('get', 'O-4711'), step('refund', 'O-4711', { cents: 900 })]);
   await world.as('bob').decide(refund.id, { action: 'approve' });
@@ -38,7 +38,7 @@ beforeAll(async () => {
     Array.from({ length: 56 }, (_, i) => ask(`ship-${i}`, 'morning', [step('ship', `O-${47_100 + i}`)])),
   );
   const parameters = { to: 'stranger@example.net', subject: 'Your invoice', body: 'Hello' };
-  await ask('flagged', 'morning', [{ tool: 'email.send', parameters }]);
+  await ask('flagged', 'morning', [{ tool: 'email.send', parameters, flags: ['The address was never confirmed.'] }]);
 }, 240_000);
 
 test('a flagged request comes first from behind 56 older ones, and the count is of all', async () => {

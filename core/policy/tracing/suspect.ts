@@ -21,4 +21,4 @@ export interface Suspect {
   isFrom(value: string): boolean;
 }
 
-export const isOfRead = ({ kind }: Suspect): boolean => kind === 'host' || kind === 'data';
+export const isOfRead = ({ kind }: Pick<Suspect, 'kind'>): boolean => kind === 'host' || kind === 'data';

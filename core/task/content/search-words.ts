@@ -104,6 +104,8 @@ export interface TermChanges {
 export function termChanges(before: Task | undefined, task: Task, changed: readonly Step[]): TermChanges {
   const groups = new Map<Item | undefined, Step[]>([[undefined, []]]);
   for (const step of changed) {
+    const was = before && findStep(before, step.index);
+    if (saysTheSame(was, step) && newSecrets(was, step).length === 0) continue;
     const item = itemAround(task, step);
     groups.set(item, [...(groups.get(item) ?? []), step]);
   }

@@ -2,7 +2,7 @@
 import { ITEM } from '../../plan/references.ts';
 import type { Json, JsonObject } from '../../values/json.ts';
 import { stepAt, stepNamed } from '../focus.ts';
-import { itemAround, itemsOf, nameOf, pagesOf, placeOf, type Page } from '../pages.ts';
+import { itemAround, itemsOf, nameOf, pagesOf, placeOf, remembered, type Page } from '../pages.ts';
 import { keyOf, stands, tagged, whyFailed, type Tag } from '../standing.ts';
 import type { Item, Step, Task } from '../types.ts';
 import { secretsOf } from './secrets.ts';
@@ -14,11 +14,11 @@ export function sourceOf(task: Task, step: Step, name: string): Step | undefined
 }
 
 /** An entry is read like the result of a step that is done. */
-function entryAsStep(first: Step): Step {
+const entryAsStep = remembered((first: Step): Step => {
   const { value = null, taintedBy = null } = first.entry ?? {};
   const traits = { ...first.traits, untrusted: taintedBy !== null };
   return { ...first, tool: taintedBy ?? ITEM, traits, state: 'done', call: null, literal: {}, result: value };
-}
+});
 
 const withResults = new WeakMap<readonly Page[], Step>();
 

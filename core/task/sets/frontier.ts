@@ -7,17 +7,18 @@ import type { Step, Task } from '../types.ts';
 
 /**
  * The steps whose turn it is, for their calls or their undos. One may still have to wait out a back-off or a limit.
- * Items are begun in order, and undone latest first.
+ * Items are begun in order, and undone latest first. With `ended`, it looks ahead to when that many of the items that are
+ * under way have been recorded as done.
  */
-export function turnsIn(task: Task, set: Step): Step[] {
+export function turnsIn(task: Task, set: Step, ended: number = 0): Step[] {
   const isUnsettled = task.steps.some((step) => hasCall(task, step, 'unsure') || hasCall(task, step, 'disputed'));
   if (isUnsettled || task.request || waitsForLocks(task) || task.haltedBy === RESTORE_BREAKER.id) return [];
   const most = set.set?.concurrency ?? 1;
   const undos = tagged(task, set, 'undoing', most, 'end').flatMap((item) => nextUndo(item) ?? []);
   const calls = mayCall(task, set)
-    ? tagged(task, set, 'calling', widthOf(task, set)).flatMap((item) => nextCall(item) ?? [])
+    ? tagged(task, set, 'calling', widthOf(task, set, ended) + ended).flatMap((item) => nextCall(item) ?? [])
     : [];
-  const room = Math.max(0, most - countTagged(task, set, 'busy'));
+  const room = Math.max(0, most + ended - countTagged(task, set, 'busy'));
   return [...undos, ...calls].filter((step) => !isBusy(step)).slice(0, room);
 }
 
@@ -30,8 +31,8 @@ function mayCall(task: Task, set: Step): boolean {
  * The first item goes alone, so that a mistake in all of them costs one. Each that passes makes room for one more,
  * which doubles the number with every round. The steps of a `parallel` differ, so one says nothing of another.
  */
-function widthOf(task: Task, set: Step): number {
+function widthOf(task: Task, set: Step, ended: number): number {
   const most = set.set?.concurrency ?? 1;
-  const passed = countTagged(task, set, 'passed') - (set.reviewed?.passedBefore ?? 0);
+  const passed = countTagged(task, set, 'passed') + ended - (set.reviewed?.passedBefore ?? 0);
   return set.tool === 'parallel' ? most : Math.min(most, 1 + Math.max(0, passed));
 }
