@@ -6,11 +6,12 @@ export interface Guard {
   file: string;
   /** Text that occurs once in the file, and what replaces it. */
   cut: [string, string];
-  /** The test that should catch it, beside the simulator: its file, and words from its name. */
+  /** The test that should catch it: its file, and words from its name. */
   test?: [string, string];
 }
 
-export const GUARDS: Record<string, Guard> = {
+/** The simulator must catch each of these, and so must its test if it names one. */
+const SIMULATED: Record<string, Guard> = {
   claim: {
     without: 'a claimed call whose worker was lost is handed out again',
     file: 'core/task/execution/outcome.ts',
@@ -203,3 +204,221 @@ export const GUARDS: Record<string, Guard> = {
     cut: ['revision.now < step.runsAt', '(name !== null && $&)'],
   },
 };
+
+/** The simulator has no lost commits, parents, activity tools, erasure or untrusted text. Only a test can catch these. */
+const UNSIMULATED: Record<string, Required<Guard>> = {
+  'restore-noticed': {
+    without: 'a state that Temporal saw and the ledger has lost goes unnoticed',
+    file: 'core/task/restore/compare.ts',
+    cut: ['if (lost.length > 0) {', 'if (false) {'],
+    test: ['test/production/restore.test.ts', 'is noticed from a live run'],
+  },
+  'restore-breaker': {
+    without: "a restore that one task shows holds no other task's calls",
+    file: 'core/task/restore/compare.ts',
+    cut: ['if (isNews) revision.emit(', 'if (false) revision.emit('],
+    test: ['test/production/restore.test.ts', 'is noticed from closed runs'],
+  },
+  'restore-declared': {
+    without: 'a declared restore puts nothing in doubt',
+    file: 'core/task/restore/compare.ts',
+    cut: ['if (isUncompared && (', 'if (false && ('],
+    test: ['test/production/restore.test.ts', 'can be declared'],
+  },
+  'restore-call': {
+    without: 'a call that a restore may have lost is made again',
+    file: 'core/task/focus.ts',
+    cut: ["phase === 'apply' ? mayHaveRun :", "phase === 'apply' ? false :"],
+    test: ['test/losses/sets.test.ts', 'to the middle of a set'],
+  },
+  'restore-undo': {
+    without: 'an undo that a restore may have lost is made again',
+    file: 'core/task/focus.ts',
+    cut: ['placeOf(step) >= doubt.undosFrom || isOwnRollback', 'false'],
+    test: ['test/losses/sets.test.ts', 'to the middle of a rollback'],
+  },
+  'restore-cancel': {
+    without: 'a task whose cancel the ledger has lost goes on',
+    file: 'core/task/restore/compare.ts',
+    cut: ['!lost.some(({ isStopped }) => isStopped)', 'true'],
+    test: ['test/losses/wakes.test.ts', 'makes no call that was cancelled'],
+  },
+  'restore-retry': {
+    without: 'a retry that the ledger has lost is reported as failed',
+    file: 'core/task/restore/doubt.ts',
+    cut: ['last && mayHaveBeenRetried(task, last)', 'false'],
+    test: ['test/losses/retries.test.ts', 'may have been retried'],
+  },
+  'mark-signed': {
+    without: "a stranger's signal can pass for a restore",
+    file: 'core/task/restore/marks.ts',
+    cut: ['writeMark(keyed, id, mark) === whole', 'true'],
+    test: ['test/production/restore.test.ts', 'cannot be feigned'],
+  },
+  'parent-gone': {
+    without: "a call goes out although the task's parent workflow has gone",
+    file: 'activities/due.ts',
+    cut: ["standing === 'unwanted' && sync(context)", 'false'],
+    test: ['test/team/parent.test.ts', 'an approved call waits'],
+  },
+  'parent-unheard': {
+    without: 'a call goes out although Temporal has not said whether its parent wants it',
+    file: 'activities/due.ts',
+    cut: ["if (standing === 'unheard')", 'if (false)'],
+    test: ['test/team/parent.test.ts', 'an approved call waits'],
+  },
+  'parent-cancelling': {
+    without: 'a call goes out while its parent has yet to act on a cancel',
+    file: 'activities/due.ts',
+    cut: ["if (standing === 'cancelling')", 'if (false)'],
+    test: ['test/team/run-task.test.ts', 'has yet to see holds an approved call'],
+  },
+  'parent-set': {
+    without: 'a set goes on after its parent has gone',
+    file: 'activities/wakes.ts',
+    cut: ["standing !== 'cancelling' && standing !== 'unwanted'", 'true'],
+    test: ['test/team/run-task.test.ts', 'stops a set in mid-run'],
+  },
+  'parent-owner': {
+    without: 'another workflow can join a task, and read its results',
+    file: 'core/task/intake/assign.ts',
+    cut: ['parent?.workflow, ', ''],
+    test: ['test/team/run-task.test.ts', 'is the only one that can read the results'],
+  },
+  'activity-once': {
+    without: "Temporal retries a team's activity by itself",
+    file: 'plugins/tools/temporal/execution.ts',
+    cut: ['maximumAttempts: 1', 'maximumAttempts: 2'],
+    test: ['test/team/activity-tool.test.ts', 'is unknown after any other failure'],
+  },
+  'activity-unknown': {
+    without: 'an activity that threw or timed out counts as failed',
+    file: 'plugins/tools/temporal/execution.ts',
+    cut: ["{ outcome: 'unknown', message: `The activity", "{ outcome: 'failed', message: `The activity"],
+    test: ['test/team/activity-tool.test.ts', 'is unknown at its time limit'],
+  },
+  'activity-gone': {
+    without: 'an activity whose record is gone counts as failed',
+    file: 'plugins/tools/temporal/execution.ts',
+    cut: ["{ outcome: 'unknown', message }", "{ outcome: 'failed', message }"],
+    test: ['test/team/activity-tool.test.ts', 'once its record is gone'],
+  },
+  'erase-large': {
+    without: "a large value outlasts its task's erasure",
+    file: 'ledger/tasks/erase.ts',
+    cut: ['await deleteChunks(db, id);', ''],
+    test: ['test/ledger/large.test.ts', 'a large value'],
+  },
+  'erase-requests': {
+    without: 'a request keeps its parameters through erasure',
+    file: 'ledger/tasks/erase.ts',
+    cut: ['erasedRequest(before, request, keepsHistory)', 'request'],
+    test: ['test/ledger/history.test.ts', 'details go with the undo period'],
+  },
+  'erase-masks': {
+    without: 'the history keeps a secret that only a result showed',
+    file: 'core/task/ending/erase.ts',
+    cut: ['maskText(text, secrets)', 'text'],
+    test: ['test/ledger/history.test.ts', 'a line does not keep a value'],
+  },
+  'erase-history': {
+    without: 'the history is kept past its period',
+    file: 'ledger/tasks/erase.ts',
+    cut: ['hasHistory && now < before.endedAt + (await historyPeriod(ledger, db))', 'hasHistory'],
+    test: ['test/ledger/history.test.ts', 'details go with the undo period'],
+  },
+  'erase-words': {
+    without: 'an erased task is still found by its words',
+    file: 'ledger/tasks/erase.ts',
+    cut: ['await deleteWords(db, id)', 'void 0'],
+    test: ['test/ledger/history.test.ts', 'details go with the undo period'],
+  },
+  'instruction-agent': {
+    without: 'an agent can say what its user asked for',
+    file: 'core/task/intake/assign.ts',
+    cut: ['if (isModel) {', 'if (false) {'],
+    test: ['test/flags/instruction.test.ts', 'is refused from'],
+  },
+  'instruction-temporal': {
+    without: 'a Temporal that is not trusted can say what a user asked for',
+    file: 'core/task/intake/assign.ts',
+    cut: ['!actor.verified && !trustsTemporal', 'false'],
+    test: ['test/flags/instruction.test.ts', 'is refused from'],
+  },
+  'instruction-goal': {
+    without: "a service's goal vouches for what it names",
+    file: 'core/task/intake/assign.ts',
+    cut: ['isPerson && source', 'source'],
+    test: ['test/flags/instruction.test.ts', 'is the goal only of a person'],
+  },
+  'read-host': {
+    without: 'a read goes unasked to a host that an outsider chose',
+    file: 'core/policy/verdict.ts',
+    cut: ['if (flags.some(isAboutHost))', 'if (false)'],
+    test: ['test/flags/reads.test.ts', 'after a planted page'],
+  },
+  'read-data': {
+    without: 'a read whose link carries an earlier result asks nobody',
+    file: 'core/policy/tracing/trace.ts',
+    cut: ["else if (suspect.kind !== 'data') this.sought", 'else this.sought'],
+    test: ['test/flags/reads.test.ts', 'carries a part of an earlier result'],
+  },
+  'grant-host': {
+    without: 'a grant covers a flagged read without naming its host',
+    file: 'core/policy/grants.ts',
+    cut: ['namesHosts(scope.data, call)', 'true'],
+    test: ['test/flags/reads.test.ts', 'only by naming the host'],
+  },
+  'rule-host': {
+    without: 'a rule covers a flagged read without naming its host',
+    file: 'core/policy/verdict.ts',
+    cut: ['namesHosts(match, call)', 'true'],
+    test: ['test/flags/reads.test.ts', 'only by naming the host'],
+  },
+  'untrusted-value': {
+    without: "a write with an outsider's value needs no person",
+    file: 'core/policy/verdict.ts',
+    cut: ['ownTier === 2 && flags.some', 'false && flags.some'],
+    test: ['test/flags/values.test.ts', 'as a thing to delete'],
+  },
+  'flag-uncovered': {
+    without: 'a rule or a grant stands in for a person on a flagged call',
+    file: 'core/policy/verdict.ts',
+    cut: ['flags.every(isAboutHost) && ', ''],
+    test: ['test/flags/values.test.ts', 'needs a person, whatever a rule says'],
+  },
+  'after-untrusted': {
+    without: '`after_untrusted: ask` lets a write go unasked',
+    file: 'core/policy/verdict.ts',
+    cut: ['if (state.isAfterUntrusted) {', 'if (false) {'],
+    test: ['test/flags/reads.test.ts', 'confirm every change of that session'],
+  },
+  'after-untrusted-cover': {
+    without: 'a rule or a grant gets round `after_untrusted: ask`',
+    file: 'core/policy/verdict.ts',
+    cut: [' && !state.isAfterUntrusted', ''],
+    test: ['test/flags/reads.test.ts', 'confirm every change of that session'],
+  },
+  'quote-masked': {
+    without: 'a flag quotes the secrets of the output that it cites',
+    file: 'ledger/policy/session-outputs.ts',
+    cut: ['maySee ? hide(output) : null', 'maySee ? output : null'],
+    test: ['test/flags/values.test.ts', 'is quoted with no secret'],
+  },
+  'quote-own-secrets': {
+    without: "a flag quotes a part of the call's own secret",
+    file: 'core/policy/tracing/origins.ts',
+    cut: ['text.around(place, hide, longest)', 'text.around(place, (words) => words, longest)'],
+    test: ['test/flags/values.test.ts', 'secrets masked before the cut'],
+  },
+  'quote-stranger': {
+    without: "a flag quotes one service's results to another",
+    file: 'ledger/policy/session-outputs.ts',
+    cut: ['task.requestedBy === task.user || task.requestedBy === owner?.requested_by', 'true'],
+    test: ['test/flags/values.test.ts', 'is quoted with no secret'],
+  },
+};
+
+export const GUARDS: Record<string, Guard> = { ...SIMULATED, ...UNSIMULATED };
+
+export const isSimulated = (name: string): boolean => Object.hasOwn(SIMULATED, name);

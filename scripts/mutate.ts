@@ -5,7 +5,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { GUARDS, type Guard } from './guards.ts';
+import { GUARDS, isSimulated, type Guard } from './guards.ts';
 
 const MOST_HISTORIES = 5000;
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -52,29 +52,36 @@ function vitest([file, words]: [string, string], ending: 'passed' | 'failed'): s
     .flatMap(({ title, status }) => (status === ending ? title : []));
 }
 
-/** A failure counts only if the same history or test passes with the guard in place. */
-function trial({ file, cut: [text, replacement], test }: Guard): (string | undefined)[] {
+/** Gives what `check` found while the guard was gone. */
+function without<T>({ file, cut: [text, replacement] }: Guard, check: () => T): T {
   const path = join(copy, file);
   const source = readFileSync(path, 'utf8');
   if (source.split(text).length !== 2) throw new Error(`${file} does not hold ${text} once. Update scripts/guards.ts.`);
   writeFileSync(path, source.replace(text, replacement));
-  const [, seed, breach] =
-    /^Seed (\d+),.*?Error: (.*)$/m.exec(simulate('--histories', String(MOST_HISTORIES)).output) ?? [];
-  const [failed] = test ? vitest(test, 'failed') : [];
+  const found = check();
   writeFileSync(path, source);
-  const isNew = seed !== undefined && simulate('--seed', seed, '--histories', '1').passed;
-  return [
-    isNew ? `the simulator, at seed ${seed}: ${breach}` : undefined,
-    ...(test ? [failed && vitest(test, 'passed').includes(failed) ? `${test[0]}: ${failed}` : undefined] : []),
-  ];
+  return found;
+}
+
+// A failure counts only if the same history or test passes with the guard in place.
+function breachWithout(guard: Guard): string | undefined {
+  const { output } = without(guard, () => simulate('--histories', String(MOST_HISTORIES)));
+  const [, seed, breach] = /^Seed (\d+),.*?Error: (.*)$/m.exec(output) ?? [];
+  return seed && simulate('--seed', seed, '--histories', '1').passed ? `seed ${seed}: ${breach}` : undefined;
+}
+
+function failureWithout(guard: Guard, test: [string, string]): string | undefined {
+  const [failed] = without(guard, () => vitest(test, 'failed'));
+  return failed && vitest(test, 'passed').includes(failed) ? failed : undefined;
+}
+
+function tell(catcher: string, how: string | undefined): void {
+  console.log(how ? `  caught by ${catcher}, ${how}` : `  NOT caught by ${catcher}`);
+  if (!how) process.exitCode = 1;
 }
 
 for (const [name, guard] of Object.entries(GUARDS).filter(([each]) => names.includes(each))) {
   console.log(`${name}: ${guard.without}`);
-  for (const [index, catcher] of trial(guard).entries()) {
-    console.log(
-      catcher ? `  caught by ${catcher}` : `  NOT caught by ${index === 0 ? 'the simulator' : guard.test?.[0]}`,
-    );
-    if (!catcher) process.exitCode = 1;
-  }
+  if (isSimulated(name)) tell('the simulator', breachWithout(guard));
+  if (guard.test) tell(guard.test[0], failureWithout(guard, guard.test));
 }
