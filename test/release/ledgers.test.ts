@@ -1,8 +1,10 @@
 import { join } from 'node:path';
+import { Client as TemporalClient, Connection } from '@temporalio/client';
 import { afterAll, beforeAll, describe, test, vi, type TestContext } from 'vitest';
 import { hasEnded } from '../../client/index.ts';
 import { taskStatusSchema } from '../../core/api/views.ts';
 import type { Database, Transaction } from '../../ledger/drivers/database.ts';
+import { readTask } from '../../ledger/tasks/store.ts';
 import type * as places from '../../runtime/storage/location.ts';
 import { sql } from '../support/postgres.ts';
 import { createWorld, step } from '../support/world.ts';
@@ -43,6 +45,13 @@ beforeAll(async () => {
 });
 afterAll(() => rig.stop());
 
+/** A later run of a team's workflow. It needs no worker, since Belayer only asks whether it is running. */
+async function startParent(namespace: string, workflowId: string) {
+  const connection = await Connection.connect({ address: rig.address });
+  await new TemporalClient({ connection, namespace }).workflow.start('byName', { workflowId, taskQueue: 'team' });
+  await connection.close();
+}
+
 async function restore(format: string, dialect: Dialect, age: keyof typeof AGES, { onTestFinished }: TestContext) {
   const name = `${format}-${dialect}-${age}`;
   const moment: Moment = JSON.parse(fixture(`${format}/${dialect}.jsonl`));
@@ -53,27 +62,35 @@ async function restore(format: string, dialect: Dialect, age: keyof typeof AGES,
   offsets.set(rig.folderOf(name), moment.at + AGES[age] - Date.now());
 
   const world = createWorld();
-  const config = configFor({ ...world.provider, has: async (key) => moment.keys.includes(key) });
+  // The provider has since finished the jobs that it had accepted.
+  const has = async (key: string) => key.startsWith('job ') || moment.keys.includes(key);
+  const config = configFor({ ...world.provider, has });
+  const scenes = Object.entries(SCENES).filter(([id]) => id in moment.statuses);
+  for (const [, { parent }] of scenes) if (parent?.goesOn) await startParent(name, parent.workflow);
   async function start(worker = true) {
-    const belayer = await rig.start(name, database, config, worker);
+    const belayer = await rig.start(name, database, config, { worker });
     onTestFinished(() => belayer.stop());
-    return { ann: belayer.client('ann'), uma: belayer.client('uma') };
+    return { ann: belayer.client('ann'), uma: belayer.client('uma'), ledger: belayer.internals.ledger };
   }
-  return { moment, world, start, scenes: Object.entries(SCENES).filter(([id]) => id in moment.statuses) };
+  return { moment, world, start, scenes };
 }
 
 describe.concurrent.for(CASES)('a ledger of $format in $dialect', ({ format, dialect }) => {
-  test('an hour on, has a task in every status, and each goes on to its end with no effect repeated', async (context) => {
+  test('an hour on, has a task in every status and scene, and each goes on to its end with no effect repeated', async (context) => {
     const { expect } = context;
     const { moment, world, start, scenes } = await restore(format, dialect, 'hour', context);
-    const reader = (await start(false)).ann;
-    const { items } = await reader.tasks();
+    const { ann: reader, ledger } = await start(false);
+    const { items } = await reader.tasks({ limit: 100 });
     const brief = ({ id, status }: { id: string; status: string }) => [id, status];
-    expect((await reader.tasks({ view: 'summary' })).items.map(brief)).toEqual(items.map(brief));
+    expect((await reader.tasks({ view: 'summary', limit: 100 })).items.map(brief)).toEqual(items.map(brief));
     for (const { request } of items) expect(request && (await reader.request(request.id))).toEqual(request);
     expect(Object.fromEntries(items.map(({ id, status }) => [id, status]))).toEqual(moment.statuses);
     const held = new Set(Object.values(moment.statuses));
     expect(taskStatusSchema.options.filter((status) => isLatest(format) && !held.has(status))).toEqual([]);
+    for (const [id, { holds }] of isLatest(format) ? Object.entries(SCENES) : scenes) {
+      const { task } = await readTask(ledger, id);
+      expect({ id, isHeld: task && (holds?.(task) ?? true) }).toEqual({ id, isHeld: true });
+    }
 
     const { ann, uma } = await start();
     await ann.resetBreaker('bookings');
@@ -83,6 +100,8 @@ describe.concurrent.for(CASES)('a ledger of $format in $dialect', ({ format, dia
         expect({ id, status, effects: world.effects(`${id}.`) }).toEqual({ id, status: ends, effects: toCome });
       }),
     );
+    const placeOf = (id: string) => world.effects().indexOf(world.effects(`${id}.`)[0]!);
+    for (const [id, { after }] of scenes) if (after) expect(placeOf(id)).toBeGreaterThan(placeOf(after));
 
     // Fingerprints, undo and grants outlast a release too.
     expect(await uma.submit(submissionOf('completed', SCENES.completed!))).toMatchObject({ status: 'completed' });
@@ -98,15 +117,16 @@ describe.concurrent.for(CASES)('a ledger of $format in $dialect', ({ format, dia
     const { expect } = context;
     const { world, start, scenes } = await restore(format, dialect, 'decades', context);
     const { ann } = await start();
-    for (const [id, { pinned }] of scenes) {
-      const lapse = id === 'event' ? 'failed' : 'expired';
-      if (pinned === 'waiting') expect((await ann.waitForEnd(id)).report?.reason).toBe(lapse);
+    for (const [id, { pinned, lapses = 'expired' }] of scenes) {
+      const reasons = lapses === 'either' ? ['completed', 'failed'] : [lapses];
+      if (pinned === 'waiting') expect(reasons, id).toContain((await ann.waitForEnd(id)).report?.reason);
       if (!hasEnded({ status: pinned })) continue;
       await expect.poll(() => ann.task(id)).toMatchObject({ status: pinned, erased_at: expect.any(String) });
     }
     await expect.poll(async () => (await ann.audit({ task: 'completed' })).items.length).toBeLessThan(2);
     // An approval has lapsed, and an unknown outcome has not.
-    expect((await ann.waitForRequest('staged'))?.kind).toBe('confirm');
+    for (const [id] of scenes.filter(([, { pinned }]) => pinned === 'staged'))
+      expect((await ann.waitForRequest(id))?.kind).toBe('confirm');
     expect((await carry(ann, 'unknown')).status).toBe('completed');
     expect(world.effects().filter((effect) => effect.startsWith('send'))).toEqual([]);
     expect(await ann.verifyAudit()).toMatchObject({ intact: true, breaks: [] });

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import type { Config } from '../../index.ts';
-import { start } from '../../runtime/start.ts';
+import { startWithInternals, type StartOptions } from '../../runtime/start.ts';
 import { startTemporal } from '../../runtime/temporal/embedded.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { KEY } from '../support/principals.ts';
@@ -25,15 +25,19 @@ export async function startRig(names: string[], temporalArgs: string[] = []) {
     address: temporal.address,
     postgresUrl: postgres.url,
     folderOf: (name: string) => join(data, name),
-    start: (name: string, database: string | false, config: Config, worker = true) =>
-      start(config, {
-        data: join(data, name),
-        database,
-        key: KEY,
-        worker,
-        temporal: { address: temporal.address, namespace: name },
-        log: pino({ level: 'silent' }),
-      }),
+    start: (name: string, database: string | false, config: Config, options: StartOptions = {}) =>
+      startWithInternals(
+        config,
+        {
+          data: join(data, name),
+          database,
+          key: KEY,
+          temporal: { address: temporal.address, namespace: name },
+          log: pino({ level: 'silent' }),
+          ...options,
+        },
+        (opened) => opened,
+      ),
     async stop() {
       await Promise.all([temporal.stop(), postgres.stop()]);
       rmSync(data, { recursive: true, force: true });
