@@ -72,7 +72,7 @@ export async function benchFor(tools: Tool[], given: Plan | { goal: string; plan
     mark: () => own!,
     view: async () => showTask(ledger, { task: await task(), now: Date.now() }),
     /** Does work until there is none, and gives the directive that it stops at. */
-    async drive(more: Partial<Context> = {}) {
+    async drive(this: void, more: Partial<Context> = {}) {
       let directive = await ask(more);
       while ('dispatch' in directive) directive = await activity(WORK[directive.kind], directive.dispatch, more);
       return directive;
