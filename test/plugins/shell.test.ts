@@ -13,7 +13,13 @@ import { program } from '../support/programs.ts';
 const bwrap = await program('bwrap');
 
 function setUp(command: Partial<ShellCommand>, options: Partial<ShellOptions> = {}) {
-  const root = folderWith({ 'a.txt': 'one\n', '-n': 'dash\n', '.env': 'hidden', '.git/config': 'hidden' });
+  const root = folderWith({
+    'a.txt': 'one\n',
+    '-n': 'dash\n',
+    '.env': 'hidden',
+    '.git/config': 'hidden',
+    'node_modules/a/.env': 'hidden',
+  });
   const commands = { it: { description: 'Run it', effect: 'read' as const, run: ['true'], ...command } };
   const tool = toolNamed(shell({ root, sandbox: bwrap, commands, ...options }), 'shell.it');
   const tier = () => (tool.tier as (parameters: object) => number)({});
@@ -55,7 +61,10 @@ test('a read sees the root, and writes only to a temporary folder', async () => 
 test("a read sees no denied file, no other folder and none of the worker's environment", async () => {
   vi.stubEnv('WORKER_SETTING', 'hidden');
   const [other, tools] = [folderWith({ f: 'hidden' }), folderWith({ f: 'readable' })];
-  const command = { ...script(`cat .env .git/config ${other}/f ${tools}/f; env`), env: { MODE: 'ci' } };
+  const command = {
+    ...script(`cat .env .git/config node_modules/a/.env ${other}/f ${tools}/f; env`),
+    env: { MODE: 'ci' },
+  };
   const { stdout } = (await setUp(command, { readable: [tools] }).run()) as { stdout: string };
   expect(stdout).toMatch(/^readable.*MODE=ci/s);
   expect(stdout).not.toContain('hidden');

@@ -29,7 +29,7 @@ async function covers(root: Root, top: string, folder = ''): Promise<string[]> {
   if (!entries) return ['--tmpfs', join(top, folder)];
   for (const entry of entries) {
     const path = posix.join(folder, entry.name);
-    if (entry.isSymbolicLink() || entry.name === 'node_modules') continue;
+    if (entry.isSymbolicLink()) continue;
     if (entry.isDirectory())
       found.push(...(root.denies(path) ? ['--tmpfs', join(top, path)] : await covers(root, top, path)));
     else if (root.denies(path) || !entry.isFile()) found.push('--ro-bind', '/dev/null', join(top, path));
