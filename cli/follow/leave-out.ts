@@ -7,6 +7,7 @@ import { hasEnded, type TaskView } from '../../core/api/views.ts';
 import { refuse } from '../../core/errors/refusal.ts';
 import { count, listed } from '../../core/values/prose.ts';
 import { visibleLine } from '../../core/values/visible.ts';
+import { isAsShown } from '../../core/view/same-item.ts';
 import { para, type Line } from '../render/layout.ts';
 import { bold } from '../render/paint.ts';
 import { nextChange } from './changes.ts';
@@ -42,20 +43,12 @@ export async function reviewedAgain(
   return isOver(answer) ? answer : ((await nextChange(client, answer, signal, isOver)) ?? answer);
 }
 
-/** A tier is not part of it: that goes by the total, and so may fall. */
-function contentOf({ key, status, item, calls }: ItemView): string {
-  return JSON.stringify([key, status, item, calls.map(({ tier: _tier, ...call }) => call)]);
-}
-
 /** Whether `after` asks for the very calls that `before` did, less those of `keys`, and warns of nothing new. */
 export function isTheRest(before: Reviewed, keys: readonly string[], after: Reviewed): boolean {
   const { kind, set, tier } = after.request;
   if (kind !== 'confirm' || set?.step !== before.request.set?.step || tier > before.request.tier) return false;
   const gone = new Set(keys);
   const kept = before.items.filter(({ key }) => !gone.has(key));
-  const isSame = (was: ItemView, now: ItemView | undefined): boolean =>
-    now !== undefined &&
-    contentOf(now) === contentOf(was) &&
-    now.flags.every(({ code }) => was.flags.some((flag) => flag.code === code));
+  const isSame = (was: ItemView, now: ItemView | undefined): boolean => now !== undefined && isAsShown(was, now);
   return kept.length === after.items.length && kept.every((was, i) => isSame(was, after.items[i]));
 }

@@ -2,6 +2,7 @@
 import type { RequestView } from '../../core/api/requests.ts';
 import type { ItemCall, ItemView } from '../../core/api/sets.ts';
 import { formatMoney, formatTotal, totalsOf } from '../../core/values/money.ts';
+import { hasNewFlag, isAsShown } from '../../core/view/same-item.ts';
 
 export interface Remainder {
   /** Every item that is not left out, whether or not it can run. */
@@ -34,15 +35,6 @@ export function remainderOf(request: RequestView, all: readonly ItemView[], left
   };
 }
 
-/** A call's tier goes by the set's total, and so may fall. The request's own tier is compared instead. */
-function contentOf({ key, position, status, message, calls }: ItemView): string {
-  return JSON.stringify([key, position, status, message, calls.map(({ tier: _tier, ...call }) => call)]);
-}
-
-function hasNewFlag(before: Pick<ItemView, 'flags'>, after: Pick<ItemView, 'flags'>): boolean {
-  return after.flags.some(({ code }) => !before.flags.some((flag) => flag.code === code));
-}
-
 /** How the new request differs from what the person was shown, other than by the items left out. */
 export function differenceOf(
   shown: RequestView,
@@ -54,7 +46,7 @@ export function differenceOf(
   if (items.length !== rest.items.length) return 'It has other items than you were shown.';
   const changed = items.find((item, i) => {
     const before = rest.items[i];
-    return !before || contentOf(before) !== contentOf(item) || hasNewFlag(before, item);
+    return !before || !isAsShown(before, item);
   });
   if (changed) return `The item ${changed.key} is no longer as you were shown it.`;
   if (next.set.count !== rest.count || next.set.amount !== rest.amount) return 'Its total is not what you were shown.';

@@ -36,6 +36,17 @@ test.each([
   expect(isTheRest(review([item('a'), item('b')]), ['a'], after)).toBe(expected);
 });
 
+test('a call that falls from tier 4 may lose its consequence, and may not get another', () => {
+  const before = review([item('a'), item('b', {}, { tier: 4, consequence: 'It cannot be undone.' })]);
+  const becomes = (call: object) => isTheRest(before, ['a'], review([item('b', {}, call)]));
+  const calls = [
+    { tier: 3, consequence: null },
+    { tier: 3, consequence: 'A fee is due.' },
+    { tier: 4, consequence: null },
+  ];
+  expect(calls.map(becomes)).toEqual([true, false, false]);
+});
+
 test('a key may hold a comma', () => {
   expect(keysIn(['Doe, Jo', 'a, b'], [item('Doe, Jo'), item('a'), item('b')])).toEqual(['Doe, Jo', 'a', 'b']);
 });

@@ -84,5 +84,5 @@ export function setSections({ id, kind, cancel_window: span }: About, set: SetRe
 
 function paceOf({ count: items, concurrency, max_failures: most }: SetReview): string {
   const width = items === 1 || concurrency === 1 ? 'One at a time' : `Up to ${concurrency} at a time`;
-  return `${width}. It stops ${most === 0 ? 'at the first failure' : `once more than ${most} have failed`}`;
+  return `${width}. It stops ${most === 0 ? 'at the first failure' : `once more than ${most} ${most === 1 ? 'has' : 'have'} failed`}`;
 }
