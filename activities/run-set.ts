@@ -77,11 +77,11 @@ class SetRun {
     } finally {
       // Only if a command has failed is any left. Each of those is recorded for as long as the worker lives.
       await Promise.allSettled(
-        [...this.#turns.values()].map(async ({ call, leave }) => {
+        [...this.#turns.values()].map(async (turn) => {
           try {
-            if (call) await record(context, await call);
+            if (turn.call) await record(context, await turn.call);
           } finally {
-            leave();
+            turn.leave();
           }
         }),
       );
@@ -100,14 +100,17 @@ class SetRun {
   #beginChecks(): number {
     const { task, now } = this.#found;
     // The items that take the place of those that have ended are checked now, so that one commit has both.
-    const ended = [...this.#turns.values()].filter((turn) => endsItem(task, turn)).length;
-    const due = this.#mayBegin ? turnsIn(task, stepAt(task, this.#set), ended) : [];
+    // A preview is too slow for that, and would be made for an item that a cancel has stopped.
+    const set = stepAt(task, this.#set);
+    const hasPreviews = set.set?.steps.some(({ traits }) => traits.previews);
+    const ended = hasPreviews ? 0 : [...this.#turns.values()].filter((turn) => endsItem(task, turn)).length;
+    const due = this.#mayBegin ? turnsIn(task, set, ended) : [];
     const isGone = ({ step, dryRuns }: Turn): boolean =>
       dryRuns !== undefined &&
       (this.#isOvertaken || stepAt(task, step.index) !== step || (this.#mayBegin && !due.includes(step)));
     for (const turn of [...this.#turns.values()].filter(isGone)) this.#drop(turn);
     // The provider is asked about accepted calls by another activity, which this one must not keep waiting.
-    const askAt = Math.min(...polledIn(task, stepAt(task, this.#set)).map(({ settleAt }) => settleAt ?? Infinity));
+    const askAt = Math.min(...polledIn(task, set).map(({ settleAt }) => settleAt ?? Infinity));
     this.#lastBeginAt = Math.min(this.#lastBeginAt, this.#foundAt + Math.max(askAt - now, SHORTEST_RUN_MS));
     const waitMs = (step: Step): number => claimableAt(step) - now - (performance.now() - this.#foundAt);
     const fresh = due.filter(({ index }) => !this.#turns.has(index));

@@ -1,5 +1,5 @@
 // Takes a plan's steps to their gates, one after another, and makes the calls that need neither a person nor a window.
-// One call's record and the next step's claim share a commit where that delays neither.
+// One call's record and the next step's claim share a commit where the next step is ready at once.
 import { suspectsOf } from '../core/policy/tracing/suspects.ts';
 import type { User } from '../core/policy/user.ts';
 import { followersOf } from '../core/task/approval/batch.ts';
@@ -14,6 +14,7 @@ import { dryRun } from './dry-run.ts';
 import { claimAndBegin, record } from './effect.ts';
 import { inSlot, Stalled, toolFor } from './needs.ts';
 import { withinTime } from './tool-call.ts';
+import { isLate } from './wakes.ts';
 
 /** No further step is begun after this, so that the workflow gets to hear its signals. */
 const RUN_MS = 1000;
@@ -39,9 +40,8 @@ export async function runSteps(context: Context, task: Task, profile: User): Pro
   let { outcome, report } = await prepareStep(context, task, first, profile);
   for (;;) {
     const under = (): Context => ({ ...context, dispatch: outcome.task.dispatch });
-    const ahead = report && onceRecorded(outcome.task, report);
-    const early = ahead && nextIn(ahead, outcome);
-    let made = report && early && (await recordAndPrepare(under(), ahead, early, profile, report));
+    const found = report && (await lookAhead(under(), outcome, report, nextIn));
+    let made = report && found && (await recordAndPrepare(under(), outcome.task, profile, report, found));
     if (!made) {
       if (report) outcome = await record(context, report);
       const step = nextIn(outcome.task, outcome);
@@ -76,32 +76,42 @@ async function make(
   return { outcome, report: await call };
 }
 
-/** The task as the next step's references will find it, if the call has simply succeeded. */
-function onceRecorded(task: Task, { claim, ended }: CallReport): Task | undefined {
-  const step = stepAt(task, claim.index);
-  if (ended.outcome !== 'returned' || step.expect || task.doubt) return undefined;
-  return { ...task, steps: task.steps.with(step.index, { ...step, state: 'done', result: ended.result }) };
+/**
+ * The dry run of the next step, as it will be once the call is recorded. There is none unless the call has simply succeeded,
+ * and the step can be judged at once and without that result in the ledger, where the flags would look for its values.
+ * Whatever goes wrong here is met again after the record, so it is passed over.
+ */
+async function lookAhead(
+  context: Context,
+  outcome: Outcome,
+  { claim, ended }: CallReport,
+  nextIn: (task: Task, outcome: Outcome) => Step | undefined,
+): Promise<DryRun | undefined> {
+  const { task } = outcome;
+  const made = stepAt(task, claim.index);
+  // A claim may first have to ask Temporal or the config's `users` function, for which a record must not wait.
+  const mayWait = isLate(context) || !context.ledger.settings.users;
+  if (ended.outcome !== 'returned' || made.expect || task.doubt || mayWait) return undefined;
+  return withinTime(LONGEST_DELAY_MS, async () => {
+    const ahead = { ...task, steps: task.steps.with(made.index, { ...made, state: 'done', result: ended.result }) };
+    const step = nextIn(ahead, outcome);
+    if (!step || step.traits.previews || step.group || obstacleTo(ahead, step)) return undefined;
+    const found = await dryRun(context, ahead, step);
+    return found.outcome === 'described' && suspectsOf(found.call, found.traits).length === 0 ? found : undefined;
+  }).catch(() => undefined);
 }
 
-/**
- * Gives nothing, and has sent nothing, unless the step can be judged at once and without the earlier result in the ledger.
- * That is where the flags look for a call's values, and for whether its session has read untrusted content.
- */
+/** Gives nothing, and has sent nothing, if the worker has no room for the step. */
 async function recordAndPrepare(
   context: Context,
   task: Task,
-  step: Step,
   profile: User,
   report: CallReport,
+  found: DryRun,
 ): Promise<Made | undefined> {
-  const isAfterUntrusted = stepAt(task, report.claim.index).traits.untrusted && step.traits.effect !== 'read';
-  if (step.traits.previews || step.group || isAfterUntrusted || obstacleTo(task, step)) return undefined;
-  const found = await withinTime(LONGEST_DELAY_MS, () => dryRun(context, task, step)).catch(() => undefined);
-  if (found?.outcome !== 'described' || suspectsOf(found.call, found.traits).length > 0) return undefined;
   try {
-    return await inSlot(context, task, toolFor(context, step), () =>
-      make(context, profile, { dryRuns: [found], report }),
-    );
+    const tool = toolFor(context, stepAt(task, found.index));
+    return await inSlot(context, task, tool, () => make(context, profile, { dryRuns: [found], report }));
   } catch (error) {
     if (error instanceof Stalled) return undefined;
     // A claim is never tried again, but a record is.

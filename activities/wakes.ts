@@ -9,12 +9,17 @@ export function handedOut({ marks }: Context, { task, now }: Found): Context['ha
   return marks.own && { task, at: marks.own.at, heardAt: performance.now() - (now - marks.own.at) };
 }
 
+export function isLate({ handed }: Context): boolean {
+  return handed !== undefined && performance.now() - handed.heardAt >= LATE_MS;
+}
+
 /**
  * Adds the later wakes to what the next command shows the ledger. If Temporal cannot be asked for them, the work goes on.
  * It also looks at the task's parent workflow again, and gives false unless that is known to want the task still.
  */
-export async function hearWakes({ handed, marks, id, runId, marksIn, heedParent, log }: Context): Promise<boolean> {
-  if (!handed || performance.now() - handed.heardAt < LATE_MS) return true;
+export async function hearWakes(context: Context): Promise<boolean> {
+  const { handed, marks, id, runId, marksIn, heedParent, log } = context;
+  if (!handed || !isLate(context)) return true;
   handed.heardAt = performance.now();
   try {
     const later = (await marksIn(id, runId)).filter(({ at }) => at >= handed.at);

@@ -58,7 +58,14 @@ function claimableBy(task: Task, command: Command): Step[] {
 /** The steps whose calls the command may end, which a breaker could count as failures. */
 function endedBy(task: Task, command: Command): Step[] {
   if (command.type === 'lost') return allCalls(task, 'busy');
-  const reports = command.type === 'exchange' ? command.reports : command.type === 'record' ? [command] : [];
+  const reports =
+    command.type === 'exchange'
+      ? command.reports
+      : command.type === 'record'
+        ? [command]
+        : command.type === 'prepare' && command.report
+          ? [command.report]
+          : [];
   return reports.flatMap(({ claim }) => findStep(task, claim.index) ?? []);
 }
 
@@ -84,7 +91,8 @@ export async function prefetch(
   }));
 
   const claimable = claimableBy(task, command);
-  const counted = [...claimable, ...endedBy(task, command)];
+  const ended = endedBy(task, command);
+  const counted = [...claimable, ...ended];
   const breakers = policy.breakers.filter((breaker) => counted.some(({ traits }) => selects(breaker, traits)));
   // A plan reserves nothing, so it may read without locks.
   const reserving = claimable.length > 0 || command.type === 'review' ? judged : [];
@@ -107,6 +115,7 @@ export async function prefetch(
 
   // No call of a review has reserved or spent anything, so what the ledger says for one it says for all.
   const answers = command.type === 'review' ? new Map<string, Promise<unknown>>() : undefined;
+  const hasJustRead = ended.some(({ traits }) => traits.untrusted);
   const judgeAll = async (): Promise<Prefetched['policyStates']> => {
     const states = new Map<number, Awaited<ReturnType<typeof policyStateFor>>>();
     for (const batch of inBatches(judged)) {
@@ -114,7 +123,7 @@ export async function prefetch(
       if (states.size > 0) await setImmediate();
       const asked = batch.map(async ({ step, proposal, call }) => {
         const [own, origins] = [{ task: task.id, position: step.index }, untrusted?.get(step.index)];
-        const inquiry = { ledger, db, now, task, step, own, proposal, call, lookedUp, origins, answers };
+        const inquiry = { ledger, db, now, task, step, own, proposal, call, lookedUp, origins, hasJustRead, answers };
         states.set(step.index, await policyStateFor(inquiry));
       });
       await Promise.all(asked);

@@ -61,7 +61,7 @@ export async function run(
     const outcome = await runIn(ledger, transaction, id, command, actor, { ...options, lookedUp, untrusted });
     if (!outcome) await noteIfLost(ledger, transaction, id, options.seen);
     else if (!outcome.refusal) await options.alongside?.(transaction, outcome);
-    if (outcome) await redateIfSlow(ledger.changes, transaction, outcome, performance.now() - began);
+    if (outcome) await redateIfSlow(ledger, transaction, outcome, performance.now() - began);
     return outcome;
   });
   if (!found) throw new BelayerError(NO_TASK);

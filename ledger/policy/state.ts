@@ -37,6 +37,8 @@ interface Inquiry {
   lookedUp: LookedUp;
   /** Undefined if its values were not searched for again, since its set's review has done that. */
   origins: readonly Origin[] | undefined;
+  /** The same command records an untrusted output, which the ledger therefore lacks. */
+  hasJustRead: boolean;
   /** Where it is given, a question is asked once for all the calls of the command. */
   answers: Map<string, Promise<unknown>> | undefined;
 }
@@ -67,7 +69,7 @@ export async function policyStateFor(inquiry: Inquiry): Promise<Omit<PolicyState
     usageUnderLimits(inquiry),
     proposal.agent?.asksAfterUntrusted === true &&
       proposal.tool.effect !== 'read' &&
-      once(inquiry, 'untrusted', () => hasReadUntrusted(db, task)),
+      (inquiry.hasJustRead || once(inquiry, 'untrusted', () => hasReadUntrusted(db, task))),
     call ? tracedFlags(inquiry, tier) : [],
     !call ? [] : isApproved ? flagsAsApproved(inquiry) : flagsOfEarlierCalls(inquiry, call, tier),
     call && mayBeCovered && !isApproved ? grantsFor(inquiry) : [],

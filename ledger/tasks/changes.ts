@@ -1,8 +1,10 @@
 // Tells this process which tasks have changed: its own changes at once, and other processes' by relay and by looking.
+import { sql } from 'kysely';
 import { aside } from '../../core/errors/aside.ts';
 import { statusOf } from '../../core/task/focus.ts';
 import type { Task } from '../../core/task/types.ts';
 import type { Database, Transaction } from '../drivers/database.ts';
+import { prepared } from '../drivers/queries.ts';
 
 export interface Change {
   id: string;
@@ -40,14 +42,26 @@ export function changeOf(task: Task, now: number): Change {
   };
 }
 
+const TOOK_MS = sql<number>`(extract(epoch from clock_timestamp() - transaction_timestamp()) * 1000)::bigint`;
+const redateInPostgres = prepared((db, { id }: { id: string }) =>
+  db
+    .updateTable('tasks')
+    .set({ updated_at: sql`updated_at + ${TOOK_MS}` })
+    .where('id', '=', id)
+    .where(TOOK_MS, '>=', sql.lit(SLOW_WRITE_MS)),
+);
+
 /** At the end of a slow transaction, gives its change a later time. No look would go back far enough to find it. */
 export async function redateIfSlow(
-  changes: Changes,
+  { changes, database }: { changes: Changes; database: Database },
   transaction: Transaction,
   { task, now }: { task: Task; now: number },
   tookMs: number,
 ): Promise<void> {
-  if (tookMs < SLOW_WRITE_MS || task.changedAt !== now) return;
+  if (task.changedAt !== now) return;
+  // Its writes may still be on their way, so only PostgreSQL can tell how long they take.
+  if (database.dialect === 'postgres') await redateInPostgres(transaction.db, { id: task.id });
+  if (database.dialect === 'postgres' || tookMs < SLOW_WRITE_MS) return;
   const change = changeOf(task, now + Math.round(tookMs));
   await transaction.db.updateTable('tasks').set({ updated_at: change.updated_at }).where('id', '=', task.id).execute();
   transaction.afterCommit(() => changes.publish(change));

@@ -188,6 +188,13 @@ describe('after_untrusted: ask', () => {
     expect([request?.recommended, request?.flags, bot.made]).toEqual(['review', [], ['inbox', 'inbox']]);
   });
 
+  it('counts a read that is recorded in the very commit that would claim the change', async () => {
+    const bot = await start({ agents: { bot: { autonomy: 'write', after_untrusted: 'ask' } } });
+    const change = { tool: 'change', parameters: { n: { $ref: 'item' } } };
+    const { request } = await bot.plan([{ for_each: [1, 2], steps: [change, { tool: 'inbox' }] }]);
+    expect([request?.kind, bot.made]).toEqual(['confirm', ['change', 'inbox']]);
+  });
+
   it('takes effect at once, and is lifted only once an operator accepts that', () => {
     const [strict, usual] = [manifestSchema.parse({ after_untrusted: 'ask' }), manifestSchema.parse({})];
     expect([powersOf('a', strict, usual), powersOf('a', usual, strict)].map((each) => each.asksAfterUntrusted)).toEqual(

@@ -1,7 +1,9 @@
 import pg from 'pg';
-import { expect, it, vi } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { prepared } from '../../ledger/drivers/queries.ts';
+import { run } from '../../ledger/run.ts';
 import type { Tables } from '../../ledger/tables.ts';
+import { ANN } from '../policy/pure.ts';
 import { manyTasks } from '../support/many-tasks.ts';
 import { NO_WINDOWS } from '../support/principals.ts';
 import { createWorld, step } from '../support/world.ts';
@@ -48,4 +50,24 @@ it("holds a shared limit's lock for two round trips to PostgreSQL when it claims
   const counted = trips.findIndex(has('sum(amount)'));
   expect(has('pg_advisory_xact_lock')(trips[counted - 1]!)).toBe(true);
   expect([has('insert into "audit"'), has('commit')].map((test) => test(trips[counted + 1]!))).toEqual([true, true]);
+});
+
+it('dates a change anew if its writes were slow to land, so that other processes still find it', async () => {
+  const place = await ledgers.place('postgres');
+  const tasks = await manyTasks(place, { tools: createWorld().tools });
+  await tasks.begin('one', { steps: [step('send', 'a')] });
+  const other = new pg.Client(String(place.database));
+  await other.connect();
+  onTestFinished(() => other.end());
+  await other.query('begin; lock table belayer.audit');
+  const [{ now }] = await Promise.all([
+    run(tasks.ledger, 'one', { type: 'cancel' }, ANN),
+    vi
+      .waitUntil(async () => (await other.query('select 1 from pg_locks where not granted')).rowCount, {
+        timeout: 30_000,
+      })
+      .then(() => other.query('select pg_sleep(1.1); commit')),
+  ]);
+  const { rows } = await other.query<{ updated_at: string }>('select updated_at from belayer.tasks');
+  expect(Number(rows[0]!.updated_at)).toBeGreaterThan(now + 1000);
 });

@@ -62,6 +62,16 @@ describe("a plan's steps", () => {
     expect((await view()).plan.steps.map(({ status }) => status)).toEqual(['done', 'cancelled']);
   });
 
+  it("have a call recorded although the next step's condition is on a large result that is not loaded", async () => {
+    const big = step('read', 'big', { parameters: { note: 'x'.repeat(40_000) } });
+    const last = step('write', 'b', { when: { ref: 'big.name', equals: 'big' } });
+    const { drive, answer, ledgerWith, world, view } = await start([big, step('book', 'c'), step('write', 'a'), last]);
+    await drive();
+    await answer('approve');
+    await drive({ ledger: await ledgerWith(world.tools) });
+    expect([(await view()).status, world.effects().slice(2)]).toEqual(['completed', ['write a', 'write b']]);
+  });
+
   it('have a call recorded although the commit that it was to share fails', async () => {
     const { drive, ledger, world, view, id } = await start([step('write', 'a'), step('write', 'b')]);
     let hasFailed = false;
