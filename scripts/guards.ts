@@ -276,8 +276,14 @@ const UNSIMULATED: Record<string, Required<Guard>> = {
   'parent-set': {
     without: 'a set goes on after its parent has gone',
     file: 'activities/wakes.ts',
-    cut: ["standing !== 'cancelling' && standing !== 'unwanted'", 'true'],
+    cut: ['heedParent(handed.task)', "Promise.resolve('awaited')"],
     test: ['test/team/run-task.test.ts', 'stops a set in mid-run'],
+  },
+  'parent-set-cancelling': {
+    without: 'a set goes on while its parent has yet to act on a cancel',
+    file: 'activities/wakes.ts',
+    cut: ["standing !== 'cancelling' && ", ''],
+    test: ['test/team/run-task.test.ts', 'holds a set that is already running'],
   },
   'parent-owner': {
     without: 'another workflow can join a task, and read its results',
@@ -307,7 +313,7 @@ const UNSIMULATED: Record<string, Required<Guard>> = {
     without: "a large value outlasts its task's erasure",
     file: 'ledger/tasks/erase.ts',
     cut: ['await deleteChunks(db, id);', ''],
-    test: ['test/ledger/large.test.ts', 'a large value'],
+    test: ['test/ledger/large-erased.test.ts', 'is erased with its task'],
   },
   'erase-requests': {
     without: 'a request keeps its parameters through erasure',
