@@ -25,7 +25,7 @@ async function call(what: string, { idempotencyKey: key }: Main.ToolContext): Pr
 }
 
 const toolOf = (name: string, effect: 'write' | 'irreversible', reconciles = false) =>
-  defineTool({
+  defineTool<{ name: string }, void>({
     name,
     description: 'A test tool',
     effect,
