@@ -21,10 +21,10 @@ const limit = (max: fc.Arbitrary<number>, waits: fc.Arbitrary<boolean>) =>
   fc.record({ max, per: fc.constantFrom('global', 'user', 'task'), hourly: fc.boolean(), waits });
 
 /** Sets make more calls, so their histories have wider limits, and limits that make calls wait. */
-function policyFor(hasSets: boolean) {
+function policyFor(hasSets: boolean, isLight: boolean) {
   const waits = hasSets ? fc.boolean() : fc.constant(false);
   return fc.record({
-    windows: fc.boolean(),
+    windows: isLight ? fc.constant(false) : fc.boolean(),
     expiryMinutes: fc.constantFrom(1440, 30),
     calls: sometimes(limit(hasSets ? fc.constantFrom(12, 2, 4, 7) : fc.constantFrom(1, 2, 3, 4), waits)),
     cents: sometimes(limit(fc.constantFrom(3000, 10_000), waits)),
@@ -64,8 +64,11 @@ const setFor = (hasWaits: boolean) =>
     maxFailures: fc.constantFrom<(number | string)[]>(0, 1, 2, '50%', '100%'),
   });
 
-function taskFor(hasSets: boolean, hasWaits: boolean) {
-  const tools = 'read write write put book book send traced pay pay ask lend lend lease'.split(' ');
+const ALL_TOOLS = 'read write write put book book send traced pay pay ask lend lend lease'.split(' ');
+const MOSTLY_LIGHT_TOOLS = 'read read write write put put lease traced'.split(' ');
+
+function taskFor(hasSets: boolean, hasWaits: boolean, isLight: boolean) {
+  const tools = isLight ? MOSTLY_LIGHT_TOOLS : ALL_TOOLS;
   const step = fc.record({
     tool: fc.constantFrom(...tools, ...(hasWaits ? [...WAITS, 'event', 'read', 'read', 'write', 'put', 'send'] : [])),
     name: fc.constantFrom('x', 'x', 'y'),
@@ -77,7 +80,7 @@ function taskFor(hasSets: boolean, hasWaits: boolean) {
     set: hasSets ? fc.option(setFor(hasWaits), { nil: null, freq: hasWaits ? 2 : 4 }) : fc.constant(null),
     ...waitingParts(hasWaits),
   });
-  const steps = fc.array(step, { minLength: 1, maxLength: hasSets ? 3 : 4 });
+  const steps = fc.array(step, { minLength: isLight ? 4 : 1, maxLength: hasSets ? 3 : 4 });
   return fc.record({
     by: fc.constantFrom('uma', 'uma', 'bob', 'shop', 'bot', 'aide'),
     reviewed: oneIn(6),
@@ -140,12 +143,14 @@ export const hasWaitsAt = (seed: number) => seed % 7 < 3;
 /** Three seeds in five have sets. Odd and even would not do: a seed's lowest bit also decides one of its first draws. */
 export function historiesFor(seed: number) {
   const [hasSets, hasWaits] = [seed % 5 < 3, hasWaitsAt(seed)];
+  // Steps share commits only where several in a row need nobody, which is rare in the other plans.
+  const isLight = !hasSets && !hasWaits && seed % 3 === 0;
   const weights = { ...(hasSets ? SET_WEIGHTS : WEIGHTS), ...(hasWaits && WAIT_WEIGHTS) };
   return fc.record({
     hasWaits: fc.constant(hasWaits),
-    policy: policyFor(hasSets),
+    policy: policyFor(hasSets, isLight),
     rules: fc.tuple(rulesFor(hasWaits), rulesFor(hasWaits)),
-    tasks: fc.array(taskFor(hasSets, hasWaits), {
+    tasks: fc.array(taskFor(hasSets, hasWaits, isLight), {
       minLength: hasWaits && !hasSets ? 2 : 1,
       maxLength: hasSets ? 2 : 3,
     }),

@@ -25,6 +25,7 @@ const CASES = [
   'flagged for a twin that was made',
   'asked again for another policy',
   'asked again for another price',
+  'claim in the commit of a record',
   'apply beside another',
   'undo in a set',
   'items left out',

@@ -26,6 +26,8 @@ export function judgeCall(facts: Facts, call: Call, audit: AuditRecord[]): void 
       !isSettled(facts, other, call.claim),
   );
   facts.demand(!open, 'G5', `${nameOf(call)} went out while ${open && nameOf(open)} was unknown`);
+  if (facts.calls.some((other) => heardAt(other)?.tick === call.claim.tick))
+    facts.met('claim in the commit of a record');
   if (call.phase === 'undo') return judgeKept(facts, call);
 
   const { stopped, follows } = facts.task(call.task);
@@ -115,7 +117,8 @@ function judgeRepeat(facts: Facts, call: Call, earlier: Call[]): void {
 /** Whether anyone could know by then what came of the call. */
 export function isSettled(facts: Facts, call: Call, by: When): boolean {
   if (call.tool === 'read') return true;
-  const heard = (each: Call) => (heardAt(each)?.tick ?? Infinity) < by.tick;
+  // One commit can hold a call's record and the next call's claim.
+  const heard = (each: Call) => (heardAt(each)?.tick ?? Infinity) <= by.tick;
   const quietAt = call.claim.at + SPANS.timeout + settleMsOf(call.tool);
   const words = facts
     .wordsOn(call)

@@ -1,5 +1,6 @@
 // What a history's rules mean, worked out apart from the product: a call's tier, and who must approve it.
-import { ownersOf, PEOPLE, userOf, type Rules, type TaskSpec } from '../history.ts';
+import { ownersOf, PEOPLE, plansOf, userOf, type Rules, type TaskSpec } from '../history.ts';
+import { toolsIn } from '../sets.ts';
 import { callsIn, type Facts, type Proposed, type RequestFacts, type Vote } from './facts.ts';
 
 export interface Demand {
@@ -121,5 +122,13 @@ export const isNamed = (by: string, { role, owners }: Demand) =>
 export function isInvolved(facts: Facts, task: string, by: string): boolean {
   const put = [...facts.requests.values()].filter(({ view }) => view.task === task);
   const demands = put.flatMap((request) => demandsOfRequest(facts, request));
-  return isConcerned(by, facts.task(task).spec) || demands.some((demand) => isNamed(by, demand));
+  const { spec } = facts.task(task);
+  return isConcerned(by, spec) || demands.some((demand) => isNamed(by, demand)) || isOwnerToBeAsked(facts, spec, by);
+}
+
+/** An auditor sees every task. So one who owns what a planned call touches can step in before that call is put to them. */
+function isOwnerToBeAsked(facts: Facts, spec: TaskSpec, by: string): boolean {
+  const planned = plansOf(spec).flatMap(({ steps }) => steps.flatMap(toolsIn));
+  const needsOwners = facts.policies.some(({ rules }) => rules.inOrder) && planned.some(({ tool }) => tool === 'send');
+  return holds(by, 'auditor') && ownersOf('y').includes(by) && needsOwners;
 }
