@@ -124,7 +124,9 @@ export function conclude(revision: Revision, step: Step, mayRetry: boolean = tru
     revision.move(step, states.unsure, { message: unknown.error, instead, settleAt });
   } else {
     const instead = 'Nothing came of the call. Mend the cause, or go on without it.';
-    revision.move(step, states.failed, { message: counted.at(-1)?.error ?? null, instead, settleAt: null });
+    // A late result that a person has denied must not pass for that of a retry.
+    const denied = phase === 'apply' && { result: undefined };
+    revision.move(step, states.failed, { message: counted.at(-1)?.error ?? null, instead, settleAt: null, ...denied });
   }
 }
 

@@ -51,13 +51,15 @@ export function record(revision: Revision, recording: CallReport): void {
   if (ended.outcome === 'accepted') return recordAccepted(revision, step, attempt, ended.handle, response);
   // The provider has said that it has the call, which an error or a timeout of its worker does not put in doubt.
   if (attempt.accepted && (ended.outcome === 'threw' || ended.outcome === 'timed_out')) return;
-  if (ended.outcome === 'returned' && attempt.phase === 'apply' && step.result === undefined) {
+  const isAwaited = response === 'accept' && isWaitedFor(step, attempt, ended);
+  // A result that later steps may have used is kept. One that only came late gives way to that of the awaited attempt.
+  if (ended.outcome === 'returned' && attempt.phase === 'apply' && (isAwaited || step.result === undefined)) {
     revision.update(step, { result: ended.result, message: ended.note ?? null });
   }
   const reported = reportedIn(ended, step);
   if (response === 'dispute' && !isStillTrue(step, attempt)) return dispute(revision, step, attempt, reported);
   const amended = amend(revision, step, attempt, reported, ended.outcome === 'returned' ? undefined : ended.outcome);
-  if (response === 'accept' && isWaitedFor(step, attempt, ended)) conclude(revision, amended);
+  if (isAwaited) conclude(revision, amended);
 }
 
 function recordAccepted(revision: Revision, step: Step, attempt: Attempt, handle: Json, response: Response): void {
