@@ -22,7 +22,7 @@ export class Capacity {
     this.slots = slots;
   }
 
-  /** Gives the function that frees the slot. If there is no room it gives nothing, and calls `wake` once there is. */
+  /** Gives the function that frees the slot, once. If there is no room it gives nothing, and calls `wake` once there is. */
   enter(name: string, limit: number | undefined, task: string, wake: () => void): (() => void) | undefined {
     const line = this.#lines.get(name) ?? {
       limit: limit ?? Math.ceil(this.slots / 4),
@@ -37,7 +37,11 @@ export class Capacity {
     line.waiting.delete(task);
     line.inside.set(task, had + 1);
     if (had === 0) this.#taken += 1;
-    return () => this.#leave(line, task);
+    let isInside = true;
+    return () => {
+      if (isInside) this.#leave(line, task);
+      isInside = false;
+    };
   }
 
   /** A tool never holds more slots than are still free, so there is room for another however many hang. */

@@ -17,21 +17,29 @@ import { toolFor } from './needs.ts';
 import { inSpan } from './span.ts';
 import { storedInput } from './stored-input.ts';
 import { TimedOut, toolContext, withinTime } from './tool-call.ts';
-import { hearWakes } from './wakes.ts';
+import { hearWakes, isLate } from './wakes.ts';
 
 export async function claimAndAct(context: Context, claim: WorkCommand, profile?: User): Promise<Outcome> {
+  await hearWakes(context);
   const { outcome, calls } = await claimAndBegin(context, claim, profile);
   const [call] = calls.values();
   return call ? record(context, await call) : outcome;
 }
 
-/** Sends a command that may claim calls, and begins each that it did claim. They are given by their steps' indexes. */
+/** A claim may first have to ask Temporal or the config's `users` function, for which a record must not wait. */
+export function mayClaimWait(context: Context): boolean {
+  return isLate(context) || !context.ledger.settings.users;
+}
+
+/**
+ * Sends a command that may claim calls, and begins each that it did claim. They are given by their steps' indexes.
+ * Unless the command only records, `hearWakes` comes first.
+ */
 export async function claimAndBegin(
   context: Context,
   claim: WorkCommand,
   profile?: User,
 ): Promise<{ outcome: Outcome; calls: Map<number, Promise<CallReport>> }> {
-  await hearWakes(context);
   let claimedAt = 0;
   // Timed inside the transaction: a wait for the lock comes before the deadline is set, and a freeze after it does not.
   const outcome = await command(context, claim, { profile, alongside: async () => void (claimedAt = Date.now()) });

@@ -13,7 +13,7 @@ import { turnsIn } from '../core/task/sets/frontier.ts';
 import type { Step, Task } from '../core/task/types.ts';
 import { reply, sync, type Context, type Found } from './context.ts';
 import { dryRun } from './dry-run.ts';
-import { claimAndBegin, record } from './effect.ts';
+import { claimAndBegin, mayClaimWait, record } from './effect.ts';
 import { Stalled, takeSlot, toolFor, userOf } from './needs.ts';
 import { ableTool } from './stored-input.ts';
 import { hearWakes } from './wakes.ts';
@@ -163,17 +163,16 @@ class SetRun {
   }
 
   async #exchange(): Promise<void> {
-    // The next activity waits for a parent workflow that is in doubt.
-    if (!(await hearWakes(this.#context))) this.#isOvertaken = true;
     const all = [...this.#turns.values()];
     const ended = all.filter(({ report }) => report);
     const reports = ended.flatMap(({ report }) => report ?? []);
     // A failure may trip a breaker, which the ledger works out only after the command that brings it.
-    const ready =
-      !this.#isOvertaken && reports.every((report) => report.ended.outcome === 'returned')
-        ? all.filter(({ dryRuns }) => dryRuns)
-        : [];
+    const goesAlone = (report: CallReport): boolean =>
+      report.ended.outcome !== 'returned' || mayClaimWait(this.#context);
+    const ready = this.#isOvertaken || reports.some(goesAlone) ? [] : all.filter(({ dryRuns }) => dryRuns);
     if (ended.length + ready.length === 0) return;
+    // The next activity waits for a parent workflow that is in doubt.
+    if (ready.length > 0 && !(await hearWakes(this.#context))) return void (this.#isOvertaken = true);
     const turns = ready.map(({ step }) => step.index);
     const dryRuns = ready.flatMap((turn) => turn.dryRuns ?? []);
     const given = {
@@ -198,7 +197,7 @@ class SetRun {
         Object.assign(turn, { call, dryRuns: undefined });
         void call.then((report) => {
           turn.leave();
-          Object.assign(turn, { report, leave: () => {} });
+          turn.report = report;
           this.#wake();
         });
       } else if (isIdle) this.#drop(turn);

@@ -11,10 +11,10 @@ import type { Step, Task } from '../core/task/types.ts';
 import type { Outcome } from '../ledger/run.ts';
 import { command, type Context } from './context.ts';
 import { dryRun } from './dry-run.ts';
-import { claimAndBegin, record } from './effect.ts';
+import { claimAndBegin, mayClaimWait, record } from './effect.ts';
 import { inSlot, Stalled, toolFor } from './needs.ts';
 import { withinTime } from './tool-call.ts';
-import { isLate } from './wakes.ts';
+import { hearWakes } from './wakes.ts';
 
 /** No further step is begun after this, so that the workflow gets to hear its signals. */
 const RUN_MS = 1000;
@@ -70,6 +70,7 @@ async function make(
   brought: { dryRuns: DryRun[]; report?: CallReport },
 ): Promise<Made> {
   const given = { type: 'prepare', dispatch: context.dispatch, ...brought } as const;
+  await hearWakes(context);
   const { outcome, calls } = await claimAndBegin(context, given, profile);
   if (brought.report && outcome.mustWake) context.wake(outcome.task);
   const [call] = calls.values();
@@ -89,9 +90,7 @@ async function lookAhead(
 ): Promise<DryRun | undefined> {
   const { task } = outcome;
   const made = stepAt(task, claim.index);
-  // A claim may first have to ask Temporal or the config's `users` function, for which a record must not wait.
-  const mayWait = isLate(context) || !context.ledger.settings.users;
-  if (ended.outcome !== 'returned' || made.expect || task.doubt || mayWait) return undefined;
+  if (ended.outcome !== 'returned' || made.expect || task.doubt || mayClaimWait(context)) return undefined;
   return withinTime(LONGEST_DELAY_MS, async () => {
     const ahead = { ...task, steps: task.steps.with(made.index, { ...made, state: 'done', result: ended.result }) };
     const step = nextIn(ahead, outcome);

@@ -1,5 +1,5 @@
 // One call's record and the next one's claim share a commit. These show that it changes nothing but their number.
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
 import { defineTool, type Plan, type Tool } from '../../index.ts';
 import { listAudit } from '../../ledger/audit/chain.ts';
@@ -102,4 +102,24 @@ it("a set's next item is claimed in the commit that records the one before", asy
     'call_ended 3, task_ended',
   ]);
   expect(world.effects()).toEqual(['write a', 'write b', 'write c']);
+});
+
+it("a set's record does not wait for Temporal, as its next claim does", async () => {
+  const each = { id: 'write', tool: 'write', parameters: { name: { $ref: 'item.name' } } };
+  const { drive, commits, world } = await start([over('a b', [each])]);
+  world.script('write a', 'commit-hang');
+  const marksIn = async () => (commits.push('Temporal is asked'), []);
+  const driven = drive({ marksIn });
+  const letGo = await world.hanging('write a');
+  const clock = performance.now.bind(performance);
+  const later = vi.spyOn(performance, 'now').mockImplementation(() => clock() + 2500);
+  onTestFinished(() => later.mockRestore());
+  letGo();
+  await driven;
+  expect(commits.slice(-5, -1)).toEqual([
+    'call_claimed all.1.write',
+    'call_ended all.1.write',
+    'Temporal is asked',
+    'call_claimed all.2.write',
+  ]);
 });

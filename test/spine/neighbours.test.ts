@@ -84,6 +84,15 @@ describe('a tool that hangs', () => {
     expect([fill('a', 1000), fill('b'), fill('c'), fill('d'), fill('e')]).toEqual([100, 50, 25, 13, 6]);
   });
 
+  it('gains no room from a slot that is freed twice', () => {
+    const capacity = new Capacity(2);
+    const enter = (name: string) => capacity.enter(name, 2, name, () => {});
+    const leave = enter('a')!;
+    leave();
+    leave();
+    expect(['b', 'c', 'd'].map(enter).map(Boolean)).toEqual([true, true, false]);
+  });
+
   it('has slots that must be a number', async () => {
     expect(await codeOf(startStack({}, { slots: 0 }))).toBe('cannot_start');
   });
