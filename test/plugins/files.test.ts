@@ -17,6 +17,7 @@ import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { folderWith } from '../support/folder.ts';
+import { program } from '../support/programs.ts';
 
 function setUp(
   content: Record<string, string | Buffer> = { 'a.txt': 'one\n', 'sub/b.txt': 'one\ntwo\n' },
@@ -87,6 +88,21 @@ const SAVED_AS: Record<string, (text: string) => Buffer> = {
   'Latin-1 and CR': (text) => Buffer.from(text.replaceAll('\n', '\r'), 'latin1'),
   'mixed line ends': (text) => Buffer.from(text.replace(/(size: \d)\n/, '$1\r\n')),
 };
+
+test('an edit and its undo give nobody more or less access than the ACLs did', async () => {
+  const { call, at, root } = setUp();
+  const setfacl = await program('setfacl');
+  execFileSync(setfacl, ['--set', 'user::r,user:4242:rw,group::-,other::-', at('a.txt')]);
+  execFileSync(setfacl, ['--default', '--modify', 'user:4343:rw', at('sub')]);
+  const acls = () => execFileSync(join(setfacl, '../getfacl'), ['a.txt', 'sub/b.txt'], { cwd: root }).toString();
+  const before = acls();
+  const edit = call('replace', { path: ['a.txt', 'sub/b.txt'], old_text: 'one', new_text: 'new' });
+  await edit.preview();
+  await edit.apply();
+  expect([readFileSync(at('a.txt'), 'utf8'), acls()]).toEqual(['new\n', before]);
+  await edit.undo();
+  expect([readFileSync(at('a.txt'), 'utf8'), acls()]).toEqual(['one\n', before]);
+});
 
 test.each(Object.entries(SAVED_AS))(
   'a file in %s keeps its form and mode through an edit and its undo',

@@ -35,6 +35,7 @@ export const SOURCES = {
   pg_dump: { conda: 'postgresql' },
   pgbouncer: { debian: 'pgbouncer' },
   postgres: { conda: 'postgresql' },
+  setfacl: { debian: 'acl' },
   // Without pytz, which it does not depend on, Radicale refuses an event that names a time zone.
   radicale: { debian: 'radicale python3-tz' },
 } satisfies Record<string, Source>;

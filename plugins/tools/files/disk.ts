@@ -1,7 +1,9 @@
+import { execFile } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { mkdir, open, rename, rm, rmdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { NotApplied } from '../../../core/tool/not-applied.ts';
 import type { FileInRoot } from '../root.ts';
 import type { Named } from './encoding.ts';
@@ -56,6 +58,16 @@ export async function removeIfEmpty(top: string, folders: string[]): Promise<voi
   for (const folder of folders.toSorted((a, b) => b.length - a.length)) await rmdir(join(top, folder)).catch(() => {});
 }
 
+/**
+ * Without its ACL, a file's group would gain all that the ACL gave anyone. Node can read neither ACLs nor extended
+ * attributes, so GNU's cp copies them, where there is one.
+ */
+async function copyAttributes(file: string, spare: string): Promise<void> {
+  if (process.platform !== 'linux') return;
+  const options = ['--attributes-only', '--preserve=all', '--no-preserve=timestamps'];
+  await promisify(execFile)('cp', [...options, '--', file, spare]).catch(nullIfMissing);
+}
+
 async function writeBeside(file: string, spare: string, bytes: Buffer): Promise<void> {
   const old = await stat(file).catch(nullIfMissing);
   await mkdir(dirname(file), { recursive: true });
@@ -63,6 +75,7 @@ async function writeBeside(file: string, spare: string, bytes: Buffer): Promise<
   try {
     await handle.writeFile(bytes);
     if (old) {
+      await copyAttributes(file, spare);
       // Only root may give a file away. The mode comes second, since a change of owner clears set-id bits.
       await handle.chown(old.uid, old.gid).catch(() => {});
       await handle.chmod(old.mode & 0o7777);
