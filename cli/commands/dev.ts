@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { startDev } from '../../runtime/dev/start.ts';
 import { createLog } from '../../runtime/monitoring/log.ts';
 import type { Globals } from '../options/command.ts';
@@ -27,7 +28,7 @@ export function dev(options: Options): Promise<void> {
       ],
       next: commands([
         worker
-          ? ['To run a plan, in another terminal', hint('run', 'plan.yaml')]
+          ? ['To run a plan, in another terminal', hint('run', existsSync('plan.yaml') ? 'plan.yaml' : 'PLAN_FILE')]
           : ['Nothing runs until a worker joins', hint('worker')],
       ]),
     };
