@@ -5,7 +5,8 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { GUARDS, isSimulated, type Guard } from './guards.ts';
+import type { Guard } from './guards/guard.ts';
+import { GUARDS, isSimulated } from './guards/index.ts';
 
 const MOST_HISTORIES = 5000;
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -56,7 +57,7 @@ function vitest([file, words]: [string, string], ending: 'passed' | 'failed'): s
 function without<T>({ file, cut: [text, replacement] }: Guard, check: () => T): T {
   const path = join(copy, file);
   const source = readFileSync(path, 'utf8');
-  if (source.split(text).length !== 2) throw new Error(`${file} does not hold ${text} once. Update scripts/guards.ts.`);
+  if (source.split(text).length !== 2) throw new Error(`${file} does not hold ${text} once. Update scripts/guards/.`);
   writeFileSync(path, source.replace(text, replacement));
   const found = check();
   writeFileSync(path, source);
