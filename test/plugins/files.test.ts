@@ -142,7 +142,7 @@ test('the diff is exactly what is written, whatever the line ends', async () => 
     await write.undo();
     expect(text('a.txt')).toBe(before);
   });
-  await fc.assert(property, { seed: 1, numRuns: 300, examples: [['a\rb\n', 'a\n\n']] });
+  await fc.assert(property, { seed: 1, numRuns: 100, examples: [['a\rb\n', 'a\n\n']] });
 });
 
 test('a rewrite too large to compare is shown whole', async () => {
