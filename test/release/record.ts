@@ -66,7 +66,7 @@ async function loseCalls(store: ReturnType<typeof storeOf>, config: Config): Pro
 
 async function recordLedger(rig: Rig, dialect: Dialect, workflow: WorkflowClient): Promise<Files> {
   const world = createWorld();
-  for (const id of ['back', 'failed', 'set-back']) world.script(`write ${id}.refused`, 'refuse');
+  for (const id of ['back', 'failed', 'set-back', 'accepted-undo']) world.script(`write ${id}.refused`, 'refuse');
   for (const call of ['send unknown', 'traced settled', 'send set-unknown', 'read check'])
     world.script(`${call}.lost`, 'commit-throw');
   const hanging = Object.values(SCENES).flatMap(({ hangsAt }) => hangsAt ?? []);
@@ -146,7 +146,7 @@ async function recordLedger(rig: Rig, dialect: Dialect, workflow: WorkflowClient
 
     await worker.stop();
     worker = await startWorker(config);
-    await world.provider.call('finish', 'job accepted.a');
+    for (const job of ['job accepted.a', 'job accepted-undo.b']) await world.provider.call('finish', job);
     await callBack('accepted', SCENES.accepted!.callsBack!);
     return { ...files, ...(await recordHistories(server, workflow)) };
   } finally {

@@ -151,6 +151,13 @@ const SCENES: Record<string, Partial<Scene> & Pick<Scene, 'plan' | 'toCome' | 'h
     toCome: ['write accepted.b'],
     lapses: 'completed',
   },
+  'accepted-undo': {
+    plan: of(step('write', 'accepted-undo.a'), step('rent', 'accepted-undo.b'), step('write', 'accepted-undo.refused')),
+    pinned: 'rolling_back',
+    holds: some(({ state, attempts }) => state === 'undoing' && attempts.at(-1)?.accepted),
+    toCome: ['undo accepted-undo.a'],
+    ends: 'failed',
+  },
   stages: {
     plan: of(step('close', 'stages.a')),
     meanwhile: async (ann, bob) => bob.decide((await ann.waitForRequest('stages'))!.id, { action: 'approve' }),

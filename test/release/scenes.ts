@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Client, Decision, RequestView, TaskStatus } from '../../client/index.ts';
 import type { Task } from '../../core/task/types.ts';
-import { defineRecipe, defineTool, type Config, type Plan } from '../../index.ts';
+import { accepted, defineRecipe, defineTool, type Config, type Plan } from '../../index.ts';
 import { NO_WINDOWS, PRINCIPALS } from '../support/principals.ts';
 import { slowTools, step, worldTools, type Provider } from '../support/world.ts';
 import { SINCE_FORMAT_1 } from './scenes-2.ts';
@@ -26,7 +26,19 @@ export function configFor(provider: Provider, held: () => Promise<unknown> = asy
       },
       apply: ({ name }, { idempotencyKey }) => provider.call(`${verb} ${name}`, idempotencyKey),
     });
-  const own = [toolOf('page', 'irreversible'), toolOf('close', 'irreversible'), toolOf('new', 'draft')];
+  const rent = defineTool({
+    name: 'rent',
+    description: 'A test tool whose undo finishes later',
+    effect: 'write',
+    input: z.object({ name: z.string() }),
+    pollEvery: '1s',
+    finishWithin: '2h',
+    apply: ({ name }, { idempotencyKey }) => provider.call(`rent ${name}`, idempotencyKey),
+    undo: ({ name }, _, { idempotencyKey }) => provider.call(`undo ${name}`, idempotencyKey).then(() => accepted(name)),
+    reconcile: async ({ name }) =>
+      (await provider.has(`job ${name}`)) ? { outcome: 'applied' } : { outcome: 'pending' },
+  });
+  const own = [toolOf('page', 'irreversible'), toolOf('close', 'irreversible'), toolOf('new', 'draft'), rent];
   return {
     tools: [...worldTools(provider), ...slowTools(provider), ...own],
     recipes: [note],
