@@ -186,12 +186,12 @@ export function countsOf(task: HasSteps, set: Step): Counts {
   return { total: counts.reduce((sum, [, each]) => sum + each, 0), ...Object.fromEntries(counts) } as Counts;
 }
 
-/** A share is of the items that were not left out. */
-export function failuresAllowed(task: HasSteps, set: Step): number {
+/** A share is of the items that were not left out, and less those that are `leaving`. */
+export function failuresAllowed(task: HasSteps, set: Step, leaving: number = 0): number {
   const most = set.set?.maxFailures ?? 0;
   if (typeof most === 'number') return most;
   const { total, left_out } = countsOf(task, set);
-  return Math.floor((Number.parseFloat(most) * (total - left_out)) / 100);
+  return Math.floor((Number.parseFloat(most) * (total - left_out - leaving)) / 100);
 }
 
 export function hasTooManyFailures(task: HasSteps, set: Step): boolean {

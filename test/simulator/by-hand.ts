@@ -89,6 +89,10 @@ function handleOn(ledger: Ledger, id: string, clock: { aheadMs: number }) {
     say: async (action: Action, more: Omit<Decision, 'action'> = {}, by: Actor = uma) => {
       await order({ type: 'decide', request: (await view()).request!.id, decision: { action, ...more } }, by);
     },
+    refusalOf: async (action: Action, more: Omit<Decision, 'action'>) => {
+      const request = (await view()).request!.id;
+      return (await run(ledger, id, { type: 'decide', request, decision: { action, ...more } }, uma)).refusal;
+    },
     cancel: async (options: Omit<CancelCommand, 'type'>) =>
       answerToCancel(await run(ledger, id, { type: 'cancel', ...options }, uma), options.step),
     /** Until the late result of that attempt has been recorded. */

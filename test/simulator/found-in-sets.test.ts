@@ -1,5 +1,6 @@
 // Faults of sets that the simulator found, each as a plain test.
 import { expect, it, vi } from 'vitest';
+import { NotApplied } from '../../index.ts';
 import { createWorld, step, worldTools } from '../support/world.ts';
 import { begun } from './by-hand.ts';
 
@@ -72,4 +73,35 @@ it('a retry makes a call that turns out to have failed, and not the later one th
 
   expect(world.effects('x')).toEqual(['write x', 'book x']);
   expect((await view()).plan.steps[0]?.counts).toMatchObject({ done: 1 });
+});
+
+/** Of four items, `x` fails at its first call. The others are then held for a second review. */
+async function heldAfterFailure(overrides = {}) {
+  const world = createWorld();
+  world.script('write x', 'refuse');
+  const send = { id: 'send', tool: 'send', parameters: { name: { $ref: 'write.name' }, note: 'late' } };
+  const steps = [setOf(['x', 'y', 'z', 'w'], [each('write'), send], { max_failures: '25%' })];
+  const task = await begun(worldTools(world.provider, overrides), { steps }, { cancel_window: '0s' });
+  await task.goOn();
+  return { ...task, world };
+}
+
+it('an item is not left out if that would make the failures so far too many', async () => {
+  const { view, refusalOf, say, goOn, world } = await heldAfterFailure();
+  expect((await refusalOf('edit', { leave_out: ['2'] }))?.message).toContain('a larger share than max_failures allows');
+  await say('approve');
+  await goOn();
+
+  expect(world.effects().filter((effect) => effect.startsWith('send'))).toEqual(['send y', 'send z', 'send w']);
+  expect((await view()).report).toMatchObject({ reason: 'completed', partial: true });
+});
+
+it('a set fails, and is not put to a person, if no item that they could leave out would save it', async () => {
+  const preview = ({ name, note }: { name: string; note?: string }) => {
+    if (name === 'y' && note === 'late') throw new NotApplied('No such person.');
+    return { summary: name };
+  };
+  const { view } = await heldAfterFailure({ preview });
+  expect((await view()).request).toBeNull();
+  expect((await view()).plan.steps[0]?.status).toBe('failed');
 });

@@ -2,12 +2,22 @@
 import type { RequestKind } from '../../stored/request.ts';
 import { isSetback, isStuck, isUnsure, phaseOf } from '../moves.ts';
 import { itemsOf } from '../pages.ts';
-import { isLeftOut, tagged, wasCalled } from '../standing.ts';
+import { failuresAllowed, isLeftOut, tagged, wasCalled } from '../standing.ts';
 import type { Item, Step, Task } from '../types.ts';
 
 /** It was denied or could not be previewed, and so never went out. */
 export function cannotRun(item: Item): boolean {
   return !isLeftOut(item) && item.some((step) => isSetback(step) && !wasCalled(step));
+}
+
+/**
+ * Whether too many items have failed even without these, and without all that cannot run. An item whose call has failed
+ * is in no later review, so nobody can leave it out.
+ */
+export function failsRegardless(task: Task, set: Step, leftOut: readonly Item[] = []): boolean {
+  const failing = tagged(task, set, 'failing');
+  const leaving = new Set([...leftOut, ...failing.filter(cannotRun)]);
+  return failing.filter((item) => !leaving.has(item)).length > failuresAllowed(task, set, leaving.size);
 }
 
 export function itemsAsked(task: Task, kind: RequestKind, set: Step): Item[] {

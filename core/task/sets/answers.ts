@@ -6,7 +6,7 @@ import { withdrawRequest } from '../approval/requests.ts';
 import { saidOfItems } from '../approval/said.ts';
 import { stopCalls } from '../ending/end.ts';
 import { stepAt, triesOf } from '../focus.ts';
-import { itemsAsked } from '../items/subjects.ts';
+import { failsRegardless, itemsAsked } from '../items/subjects.ts';
 import { isOpen, isSetback } from '../moves.ts';
 import { itemsOf } from '../pages.ts';
 import type { Revision } from '../revision.ts';
@@ -52,6 +52,12 @@ export function leaveOut(revision: Revision, set: Step, keys: readonly string[] 
     );
   const items = itemsNamed(revision.task, 'confirm', set, keys);
   if (!Array.isArray(items)) return items;
+  if (failsRegardless(revision.task, set, items))
+    return refusal(
+      'invalid_decision',
+      'Without those items, the ones that have failed would be a larger share than max_failures allows.',
+      'Leave out fewer, or reject the request and submit the rest as a new task.',
+    );
   withdrawRequest(revision, 'edit', saidOfItems(revision.task, 'Left out', items));
   dropItems(revision, items);
   for (const step of callsOf(revision.task, set, 'unreviewed')) revision.update(step, { mustAsk: true });

@@ -13,6 +13,7 @@ import { groupedFlags } from '../content/flags.ts';
 import { maskerOf } from '../content/secrets.ts';
 import { stopCalls } from '../ending/end.ts';
 import { isInDoubt, stepAt } from '../focus.ts';
+import { failsRegardless } from '../items/subjects.ts';
 import { paceOf, peerFlagger, verdictOfAll, wholeOf } from '../items/whole.ts';
 import { isOpen } from '../moves.ts';
 import { itemAround, itemsOf } from '../pages.ts';
@@ -35,7 +36,7 @@ export function review(revision: Revision, set: Step, dryRuns: readonly DryRun[]
   if (refused.length > 0) return denySet(revision, set, refused);
   const verdict = verdictOfSet(revision.task, steps);
   const isAsked = verdict.outcome === 'confirm';
-  if (!isAsked && hasTooManyFailures(revision.task, set)) return failSet(revision, set);
+  if ((isAsked ? failsRegardless : hasTooManyFailures)(revision.task, set)) return failSet(revision, set);
   if (steps.length === 0) return;
 
   for (const step of steps) {
