@@ -30,7 +30,7 @@ async function retriedAfterTimeout(onRetry: (answerLate: () => Promise<void>) =>
   const result = async () => (await bench.task()).steps[0]!.result;
   async function answerLate() {
     letGo();
-    await expect.poll(result, { interval: 5 }).toEqual({ id: 1 });
+    await expect.poll(async () => (await bench.task()).steps[0]!.attempts[0]!.source, { interval: 5 }).toBe('tool');
   }
   async function say(action: Parameters<typeof bench.answer>[0]) {
     await expect.poll(async () => (await bench.drive(), (await bench.task()).request)).not.toBeNull();
@@ -49,6 +49,15 @@ it('a late result that was denied is not taken for that of the retry', async () 
   await say('retry');
   await say('applied');
   expect([await result(), used]).toEqual([undefined, []]);
+});
+
+it('nor for that of a retry which a person has called done with no result', async () => {
+  const { answerLate, say, result } = await retriedAfterTimeout(() => Promise.reject(new Error('No answer.')));
+  await say('retry');
+  await say('applied');
+  await answerLate();
+  await say('not_applied');
+  expect(await result()).toBeUndefined();
 });
 
 it("one that comes during the retry gives way to the retry's own", async () => {

@@ -138,3 +138,23 @@ it('a cancel of a step that came to nothing does not deny that a later one has r
     message: 'The step a will not run. The later step b has run, or may have. No further step will begin.',
   });
 });
+
+it("a step whose call turns out not to have happened is not called undone for its undo's late result", async () => {
+  const world = createWorld();
+  world.script('write a', 'refuse-hang');
+  world.script('undo a', 'commit-hang');
+  const { view, order, goOn, say, heard } = await tried(worldTools(world.provider, { timeout: '1s' }), 'write');
+  await goOn();
+  await say('applied');
+  await order({ type: 'undo' });
+  await goOn();
+  await goOn();
+  await say('not_applied');
+  (await world.hanging('write a'))();
+  await heard(0);
+  await say('not_applied');
+  (await world.hanging('undo a'))();
+  await heard(1);
+  await say('applied');
+  expect((await view()).plan.steps[0]?.status).toBe('failed');
+});

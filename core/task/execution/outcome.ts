@@ -107,6 +107,9 @@ export function conclude(revision: Revision, step: Step, mayRetry: boolean = tru
   if (isDone && phase === 'apply' && isTakenBack(step)) {
     // The step was reopened by a dispute after it had been undone, and that undo still counts.
     revision.force(step, 'undone', { message: null, instead: null, settleAt: null });
+  } else if (phase === 'undo' && isUnsure(step) && wasNeverMade(step)) {
+    // A late result of the undo reopened the step, after its call had turned out not to have happened.
+    revision.force(step, 'failed', { message: triesOf(step, 'apply').at(-1)?.error ?? null, settleAt: null });
   } else if (isDone) {
     // A follow-up's id is random. If it could be guessed, someone could submit a task under it first, and the
     // transaction that records this step would then fail for good.
@@ -137,6 +140,11 @@ export function conclude(revision: Revision, step: Step, mayRetry: boolean = tru
  */
 export function countedWith({ attempts }: Step, phase: Phase, generation: number): Attempt[] {
   return attempts.filter((each) => each.phase === phase && (phase === 'apply' || each.generation === generation));
+}
+
+function wasNeverMade(step: Step): boolean {
+  const calls = countedWith(step, 'apply', step.generation.apply);
+  return calls.length > 0 && calls.every(({ outcome }) => outcome === 'failed');
 }
 
 function isTakenBack(step: Step): boolean {

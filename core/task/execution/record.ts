@@ -52,14 +52,19 @@ export function record(revision: Revision, recording: CallReport): void {
   // The provider has said that it has the call, which an error or a timeout of its worker does not put in doubt.
   if (attempt.accepted && (ended.outcome === 'threw' || ended.outcome === 'timed_out')) return;
   const isAwaited = response === 'accept' && isWaitedFor(step, attempt, ended);
-  // A result that later steps may have used is kept. One that only came late gives way to that of the awaited attempt.
-  if (ended.outcome === 'returned' && attempt.phase === 'apply' && (isAwaited || step.result === undefined)) {
+  if (ended.outcome === 'returned' && attempt.phase === 'apply' && (isAwaited || takesLateResult(step, response))) {
     revision.update(step, { result: ended.result, message: ended.note ?? null });
   }
   const reported = reportedIn(ended, step);
   if (response === 'dispute' && !isStillTrue(step, attempt)) return dispute(revision, step, attempt, reported);
   const amended = amend(revision, step, attempt, reported, ended.outcome === 'returned' ? undefined : ended.outcome);
   if (isAwaited) conclude(revision, amended);
+}
+
+/** A result that later steps may have used is kept. One that a person may yet deny must not pass for another attempt's. */
+function takesLateResult(step: Step, response: Response): boolean {
+  const isDone = countedWith(step, 'apply', step.generation.apply).some(({ outcome }) => outcome === 'done');
+  return step.result === undefined && !(response === 'dispute' && isDone);
 }
 
 function recordAccepted(revision: Revision, step: Step, attempt: Attempt, handle: Json, response: Response): void {
