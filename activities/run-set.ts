@@ -16,7 +16,7 @@ import { dryRun } from './dry-run.ts';
 import { claimAndBegin, mayClaimWait, record } from './effect.ts';
 import { Stalled, takeSlot, toolFor, userOf } from './needs.ts';
 import { ableTool } from './stored-input.ts';
-import { hearWakes } from './wakes.ts';
+import { hearWakes, isLate } from './wakes.ts';
 
 /** A shorter wait for a back-off or a limit is not worth a timer in the workflow's history. */
 const LONGEST_PAUSE_MS = 2000;
@@ -58,6 +58,8 @@ class SetRun {
    */
   #dispatch: number;
   #isOvertaken = false;
+  /** Temporal is being asked for later wakes. Meanwhile calls are recorded, and none is claimed. */
+  #isHearing = false;
   /** Why a step could not be begun. The calls under way are still seen to their end. */
   #fault: { error: unknown } | undefined;
   #wake = (): void => {};
@@ -147,7 +149,7 @@ class SetRun {
   }
 
   async #untilNews(pauseMs: number): Promise<void> {
-    if (![...this.#turns.values()].some(({ dryRuns, report }) => dryRuns ?? report)) {
+    if (![...this.#turns.values()].some(({ dryRuns, report }) => report ?? (dryRuns && !this.#isHearing))) {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
@@ -162,6 +164,18 @@ class SetRun {
     if (this.#turns.size > had) await setImmediate();
   }
 
+  #hearIfLate(): void {
+    if (this.#isHearing || this.#isOvertaken || !isLate(this.#context)) return;
+    this.#isHearing = true;
+    void hearWakes(this.#context)
+      // The next activity waits for a parent workflow that is in doubt.
+      .then((isWanted) => (this.#isOvertaken ||= !isWanted))
+      .finally(() => {
+        this.#isHearing = false;
+        this.#wake();
+      });
+  }
+
   async #exchange(): Promise<void> {
     const all = [...this.#turns.values()];
     const ended = all.filter(({ report }) => report);
@@ -169,10 +183,10 @@ class SetRun {
     // A failure may trip a breaker, which the ledger works out only after the command that brings it.
     const goesAlone = (report: CallReport): boolean =>
       report.ended.outcome !== 'returned' || mayClaimWait(this.#context);
-    const ready = this.#isOvertaken || reports.some(goesAlone) ? [] : all.filter(({ dryRuns }) => dryRuns);
+    const checked = reports.some(goesAlone) ? [] : all.filter(({ dryRuns }) => dryRuns);
+    if (checked.length > 0) this.#hearIfLate();
+    const ready = this.#isOvertaken || this.#isHearing ? [] : checked;
     if (ended.length + ready.length === 0) return;
-    // The next activity waits for a parent workflow that is in doubt.
-    if (ready.length > 0 && !(await hearWakes(this.#context))) return void (this.#isOvertaken = true);
     const turns = ready.map(({ step }) => step.index);
     const dryRuns = ready.flatMap((turn) => turn.dryRuns ?? []);
     const given = {

@@ -20,15 +20,16 @@ export function isLate({ handed }: Context): boolean {
 export async function hearWakes(context: Context): Promise<boolean> {
   const { handed, marks, id, runId, marksIn, heedParent, log } = context;
   if (!handed || !isLate(context)) return true;
-  handed.heardAt = performance.now();
   try {
     const later = (await marksIn(id, runId)).filter(({ at }) => at >= handed.at);
     marks.told = [...marks.told, ...later];
   } catch {
     log.warn({ task: id }, 'Temporal was not reached, so the ledger alone decides on this call.');
   }
-  return heedParent(handed.task).then(
+  const isWanted = await heedParent(handed.task).then(
     (standing) => standing !== 'cancelling' && standing !== 'unwanted',
     () => false,
   );
+  handed.heardAt = performance.now();
+  return isWanted;
 }

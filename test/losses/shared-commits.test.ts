@@ -104,22 +104,30 @@ it("a set's next item is claimed in the commit that records the one before", asy
   expect(world.effects()).toEqual(['write a', 'write b', 'write c']);
 });
 
-it("a set's record does not wait for Temporal, as its next claim does", async () => {
+it("a set's records do not wait for Temporal, as its next claim does", async () => {
   const each = { id: 'write', tool: 'write', parameters: { name: { $ref: 'item.name' } } };
-  const { drive, commits, world } = await start([over('a b', [each])]);
-  world.script('write a', 'commit-hang');
-  const marksIn = async () => (commits.push('Temporal is asked'), []);
+  const { drive, commits, world } = await start([over('a b c d', [each], { concurrency: 2 })]);
+  for (const name of ['b', 'c']) world.script(`write ${name}`, 'commit-hang');
+  // Temporal answers only once the call that was still under way has been recorded.
+  async function marksIn() {
+    commits.push('asked');
+    (await world.hanging('write c'))();
+    await vi.waitUntil(() => commits.includes('call_ended all.3.write'), 10_000);
+    commits.push('answered');
+    return [];
+  }
   const driven = drive({ marksIn });
-  const letGo = await world.hanging('write a');
+  const [letGo] = await Promise.all([world.hanging('write b'), world.hanging('write c')]);
   const clock = performance.now.bind(performance);
   const later = vi.spyOn(performance, 'now').mockImplementation(() => clock() + 2500);
   onTestFinished(() => later.mockRestore());
   letGo();
   await driven;
-  expect(commits.slice(-5, -1)).toEqual([
-    'call_claimed all.1.write',
-    'call_ended all.1.write',
-    'Temporal is asked',
-    'call_claimed all.2.write',
+  expect(commits.slice(-6, -1).map((commit) => commit.replaceAll(/all\.|\.write/g, ''))).toEqual([
+    'call_ended 2',
+    'asked',
+    'call_ended 3',
+    'answered',
+    'call_claimed 4',
   ]);
 });
