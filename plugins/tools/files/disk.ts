@@ -58,14 +58,24 @@ export async function removeIfEmpty(top: string, folders: string[]): Promise<voi
   for (const folder of folders.toSorted((a, b) => b.length - a.length)) await rmdir(join(top, folder)).catch(() => {});
 }
 
+const cp = (...args: string[]): Promise<unknown> => promisify(execFile)('cp', ['--attributes-only', ...args]);
+let hasGnuCp: Promise<boolean> | undefined;
+
 /**
  * Without its ACL, a file's group would gain all that the ACL gave anyone. Node can read neither ACLs nor extended
  * attributes, so GNU's cp copies them, where there is one.
  */
 async function copyAttributes(file: string, spare: string): Promise<void> {
-  if (process.platform !== 'linux') return;
-  const options = ['--attributes-only', '--preserve=all', '--no-preserve=timestamps'];
-  await promisify(execFile)('cp', [...options, '--', file, spare]).catch(nullIfMissing);
+  // A cp that knows no such option exits with a code. Any other error may pass, so it fails this edit and is not kept.
+  hasGnuCp ??= cp('--version').then(
+    () => true,
+    (error: NodeJS.ErrnoException) => {
+      if (typeof error.code === 'number' || error.code === 'ENOENT') return false;
+      hasGnuCp = undefined;
+      throw error;
+    },
+  );
+  if (await hasGnuCp) await cp('--preserve=all', '--no-preserve=timestamps', '--', file, spare);
 }
 
 async function writeBeside(file: string, spare: string, bytes: Buffer): Promise<void> {
