@@ -30,11 +30,13 @@ export function judgeAskingAgain(facts: Facts): void {
   }
 }
 
-function causeOf(facts: Facts, approval: Settled, again: RequestFacts, call: Proposed): string | undefined {
+function causeOf(facts: Facts, approval: Settled, again: RequestFacts, asked: Proposed): string | undefined {
+  // In a set, a call's claim judges it by the total that was approved, though less may be left to ask about.
+  const call = callsIn(approval).find((each) => each.step === asked.step && isSameCall(each, asked));
+  if (!call) return 'another call';
   const { spec } = facts.task(call.task);
   const itemIn = ({ view }: RequestFacts) => view.items.find(({ step }) => step === call.step)!;
   if (wasRetried(facts, call, approval.settled, again.opened)) return "a person's retry";
-  if (!callsIn(approval).some((each) => each.step === call.step && isSameCall(each, call))) return 'another call';
   if (PRICED.includes(call.tool) && itemIn(approval).summary !== itemIn(again).summary) return 'another price';
   const policies = facts.rulesBetween(approval.opened, again.opened);
   const tiers = policies.map((rules) => tierOf(facts, call, rules));
