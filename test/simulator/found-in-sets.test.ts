@@ -97,8 +97,10 @@ it('an item is not left out if that would make the failures so far too many', as
 });
 
 it('a set fails, and is not put to a person, if no item that they could leave out would save it', async () => {
+  // The call to `y` can be previewed at its turn, where it is held back, and no longer at the review.
+  let looks = 0;
   const preview = ({ name, note }: { name: string; note?: string }) => {
-    if (name === 'y' && note === 'late') throw new NotApplied('No such person.');
+    if (name === 'y' && note === 'late' && (looks += 1) > 1) throw new NotApplied('No such person.');
     return { summary: name };
   };
   const { view } = await heldAfterFailure({ preview });
