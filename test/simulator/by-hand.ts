@@ -77,6 +77,12 @@ function handleOn(ledger: Ledger, id: string, clock: { aheadMs: number }) {
       await sync(await context());
       return run(ledger, id, { type: 'claim', phase: 'apply', dispatch: (await task()).dispatch, dryRuns: [] }, SYSTEM);
     },
+    /** Ten minutes later, a worker finds that it lacks the tool. */
+    stall: async () => {
+      clock.aheadMs += 600_000;
+      const { dispatch } = await task();
+      await run(ledger, id, { type: 'stall', dispatch, cause: 'lacking', detail: 'No such tool.' }, SYSTEM);
+    },
     /** A minute later, does whatever is due. */
     goOn: async () => {
       clock.aheadMs += 60_000;

@@ -6,6 +6,7 @@ import { accepted, NotApplied, type Reconciled, type Tool, type ToolContext } fr
 import { toolOf } from '../policy/pure.ts';
 import { play } from '../support/rig.ts';
 import { step } from '../support/world.ts';
+import { tried } from './by-hand.ts';
 
 /** The first call hangs until `answerLate`, and `again` stands for each later one. */
 async function timedOut(again: () => unknown, more: Partial<Tool> = {}) {
@@ -71,4 +72,12 @@ it('an idempotent call is not failed for being absent when its first try was acc
   provider.says = { outcome: 'applied' };
   await pass('1m');
   expect((await view()).status).toBe('completed');
+});
+
+it('an accepted call about which no worker can ask is put to an operator as unknown', async () => {
+  const move = toolOf('write', { name: 'move', apply: () => accepted(), reconcile: () => ({ outcome: 'pending' }) });
+  const { view, stall } = await tried([move], 'move');
+  await stall();
+  await stall();
+  expect((await view()).request?.kind).toBe('unknown_outcome');
 });

@@ -2,7 +2,7 @@
 // its worker. None of that is the step's failure, so the task waits, and in the end a person is asked.
 import { refuseEdit } from '../approval/check-edit.ts';
 import { openRequest } from '../approval/requests.ts';
-import { focusOf, triesOf } from '../focus.ts';
+import { focusOf, stepAt, triesOf } from '../focus.ts';
 import { readyAt } from '../next.ts';
 import type { Revision } from '../revision.ts';
 import { callsOf } from '../standing.ts';
@@ -42,14 +42,15 @@ export function stall(revision: Revision, cause: Stall['cause'], detail: string)
 
 /** Hands the work to a person, by the request that fits it. */
 function park(revision: Revision, stalled: Stall): void {
-  const step = focusOf(revision.task);
+  const focus = focusOf(revision.task);
   revision.unstall();
   revision.revoke();
   if (revision.task.request?.edit) return refuseEdit(revision, stalled.detail);
-  for (const call of step ? callsOf(revision.task, step, 'busy') : []) {
+  for (const call of focus ? callsOf(revision.task, focus, 'busy') : []) {
     const attempt = call.attempts.at(-1);
     if (attempt) lose(revision, call, attempt, `It was accepted, and its provider cannot be asked. ${stalled.detail}`);
   }
+  const step = focus && stepAt(revision.task, focus.index);
   const unsure = step ? callsOf(revision.task, step, 'unsure') : [];
   const undos = step ? callsOf(revision.task, step, 'queued') : [];
   if (unsure.length > 0) for (const call of unsure) revision.update(call, { settleAt: null });

@@ -146,6 +146,8 @@ export class Facts {
   readonly words: Word[] = [];
   /** When the breaker `fuse` was tripped or reset. */
   readonly fuse: (When & { isTripped: boolean })[] = [];
+  /** The tools that workers have been without. */
+  readonly lacking: { tool: string; until: number }[] = [];
   readonly breaches: string[] = [];
 
   constructor({ policy, rules, tasks }: History) {
