@@ -158,3 +158,35 @@ it("a step whose call turns out not to have happened is not called undone for it
   await say('applied');
   expect((await view()).plan.steps[0]?.status).toBe('failed');
 });
+
+it('an undo that was judged absent and turns out to have been made is not put to a person as failed', async () => {
+  const world = createWorld();
+  world.script('undo a', 'commit-hang');
+  const { view, order, cancel, goOn, say, heard } = await tried(worldTools(world.provider, { timeout: '1s' }), 'write');
+  await order({ type: 'undo' });
+  await goOn();
+  await goOn();
+  await say('not_applied');
+  await say('retry');
+  await cancel({});
+  (await world.hanging('undo a'))();
+  await heard(1);
+  await say('applied');
+  expect([(await view()).report?.undone, world.effects()]).toEqual([['a'], ['write a', 'undo a']]);
+});
+
+it('a step stays undone when a person denies the late result of an earlier call', async () => {
+  const world = createWorld();
+  world.script('write a', 'commit-hang');
+  const { view, order, goOn, say, heard } = await tried(worldTools(world.provider, { timeout: '1s' }), 'write');
+  await goOn();
+  await say('not_applied');
+  await say('retry');
+  await goOn();
+  await order({ type: 'undo' });
+  await goOn();
+  (await world.hanging('write a'))();
+  await heard(0);
+  await say('not_applied');
+  expect((await view()).report?.undone).toEqual(['a']);
+});

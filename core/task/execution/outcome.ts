@@ -99,7 +99,7 @@ export function conclude(revision: Revision, step: Step, mayRetry: boolean = tru
   const tries = triesOf(step);
   const counted = countedWith(step, phase, step.generation[phase]);
   const unknown = counted.findLast(({ outcome }) => outcome === 'unknown');
-  const isDone = counted.some(({ outcome }) => outcome === 'done');
+  const isDone = phase === 'undo' ? isTakenBack(step) : counted.some(({ outcome }) => outcome === 'done');
   if (isUnsure(step)) {
     if (unknown && !isDone) return;
     if (revision.task.request?.steps.includes(placeOf(step))) closeRequest(revision, 'stale');
@@ -129,14 +129,15 @@ export function conclude(revision: Revision, step: Step, mayRetry: boolean = tru
     const instead = 'Nothing came of the call. Mend the cause, or go on without it.';
     // A late result that a person has denied must not pass for that of a retry.
     const denied = phase === 'apply' && { result: undefined };
-    revision.move(step, states.failed, { message: counted.at(-1)?.error ?? null, instead, settleAt: null, ...denied });
+    const message = counted.length > 0 ? (counted.at(-1)?.error ?? null) : 'No undo has taken back all that it did.';
+    revision.move(step, states.failed, { message, instead, settleAt: null, ...denied });
   }
 }
 
 /**
  * The attempts that decide a step's outcome. For its call these are all that were ever made, since an effect stands even
- * if a person has retried under a new key since. For its undo they are those under the present key: an earlier undo
- * either failed, or took back an earlier effect.
+ * if a person has retried under a new key since. For its undo they are those under the present key, and
+ * `isTakenBack` allows for an earlier undo that has turned out to have been made.
  */
 export function countedWith({ attempts }: Step, phase: Phase, generation: number): Attempt[] {
   return attempts.filter((each) => each.phase === phase && (phase === 'apply' || each.generation === generation));
@@ -147,8 +148,13 @@ function wasNeverMade(step: Step): boolean {
   return calls.length > 0 && calls.every(({ outcome }) => outcome === 'failed');
 }
 
+/** Its present undo was made, or earlier ones were, and as many as its calls that took effect. */
 function isTakenBack(step: Step): boolean {
-  return triesOf(step, 'undo').some(({ outcome }) => outcome === 'done');
+  const made = step.attempts.filter(({ outcome }) => outcome === 'done');
+  const keysOf = (phase: Phase): Set<number> =>
+    new Set(made.filter((each) => each.phase === phase).map(({ generation }) => generation));
+  const undos = keysOf('undo');
+  return undos.has(step.generation.undo) || (undos.size > 0 && undos.size >= keysOf('apply').size);
 }
 
 /** Whether to try again with nobody asked. Never at tier 3 or 4, where only a person starts another attempt. */
