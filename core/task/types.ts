@@ -34,6 +34,8 @@ export interface Attempt {
   uncountedBy?: string[];
   /** The provider has the call, and finishes it later. The tool said so when it returned, or its `reconcile` did. */
   accepted?: { at: number; by: 'tool' | 'reconcile' };
+  /** The provider said that it had the call, and that the call ended with no effect. That is more than not finding it. */
+  failedAtProvider?: true;
   /** Its late result contradicted how it had been judged, so a person has the last word on it. */
   isDisputed?: true;
   /** Nobody is known to have claimed it. It stands for a claim that a restore may have lost. */

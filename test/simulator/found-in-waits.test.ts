@@ -1,4 +1,5 @@
 // What a worker reports late, after its call has timed out, is not lost among the provider's answers.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, vi } from 'vitest';
 import { SYSTEM } from '../../core/actor.ts';
 import { readCallbackToken } from '../../core/task/waits/callback-address.ts';
@@ -72,6 +73,15 @@ it('an idempotent call is not failed for being absent when its first try was acc
   provider.says = { outcome: 'applied' };
   await pass('1m');
   expect((await view()).status).toBe('completed');
+});
+
+it('a late acceptance is not disputed if the provider has since said that the call failed', async () => {
+  const { pass, provider, request } = await timedOut(() => null);
+  provider.says = { outcome: 'failed', message: 'It broke down.' };
+  await pass('2m');
+  provider.answer!(accepted());
+  await sleep(100);
+  expect((await request()).kind).toBe('failure');
 });
 
 it('an accepted call about which no worker can ask is put to an operator as unknown', async () => {

@@ -83,7 +83,14 @@ export function settleAs(
   for (const attempt of open) {
     const error =
       outcome === 'done' ? null : (cause ?? `${attempt.error ?? ''} ${who} says that nothing happened.`.trim());
-    settled = amend(revision, settled, attempt, { outcome, source, retryable: false, error }, kind);
+    const said = { outcome, source, retryable: false, error };
+    settled = amend(
+      revision,
+      settled,
+      attempt,
+      kind === 'provider_failed' ? { ...said, failedAtProvider: true } : said,
+      kind,
+    );
   }
   conclude(revision, settled);
 }

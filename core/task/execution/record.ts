@@ -68,7 +68,10 @@ function takesLateResult(step: Step, response: Response): boolean {
 }
 
 function recordAccepted(revision: Revision, step: Step, attempt: Attempt, handle: Json, response: Response): void {
-  if (response === 'dispute') return dispute(revision, step, attempt, { outcome: 'done', notApplied: false });
+  if (response === 'dispute') {
+    if (!wasKnownToProvider(step, attempt)) dispute(revision, step, attempt, { outcome: 'done', notApplied: false });
+    return;
+  }
   const isBetweenTries = step.state === PHASES[attempt.phase].ready;
   if (!triesOf(step).includes(attempt) || !(isBusy(step) || isUnsure(step) || isBetweenTries)) return;
   if (attempt === step.attempts.at(-1)) return accept(revision, revision.update(step, { handle }), attempt, 'tool');
@@ -80,6 +83,14 @@ function recordAccepted(revision: Revision, step: Step, attempt: Attempt, handle
     ...(isUnsure(step) && { settleAt: revision.now }),
   });
   if (isBetweenTries) conclude(revision, noted, false);
+}
+
+/** Then a late acceptance is no news. With several tries under one key, the provider may have spoken of another. */
+function wasKnownToProvider({ attempts }: Step, attempt: Attempt): boolean {
+  const tries = attempts.filter(
+    ({ phase, generation }) => phase === attempt.phase && generation === attempt.generation,
+  );
+  return tries.length === 1 && Boolean(attempt.accepted ?? attempt.failedAtProvider);
 }
 
 /**
