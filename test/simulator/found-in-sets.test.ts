@@ -107,3 +107,17 @@ it('a set fails, and is not put to a person, if no item that they could leave ou
   expect((await view()).request).toBeNull();
   expect((await view()).plan.steps[0]?.status).toBe('failed');
 });
+
+it("a cancel of a set's undo is too late if that of one item is under way", async () => {
+  const world = createWorld();
+  world.script('undo y', 'commit-hang');
+  const { order, goOn, cancel } = await begun(world.tools, { steps: [setOf(['x', 'y'], [each('write')])] });
+  await goOn();
+  await order({ type: 'undo' });
+  const undoing = goOn();
+  const letGo = await world.hanging('undo y');
+  expect((await cancel({ step: 'all' })).outcome).toBe('too_late');
+  letGo();
+  await undoing;
+  expect(world.effects()).toEqual(['write x', 'write y', 'undo y']);
+});

@@ -11,7 +11,7 @@ import { currentSteps, isInDoubt, rollsBackOnStop, stepAt, stepNamed, triesOf } 
 import { isBusy, isUnsure, phaseOf } from '../moves.ts';
 import { everyStep, itemsOf, pagesOf, placeOf } from '../pages.ts';
 import type { Revision } from '../revision.ts';
-import { countTagged, hasCall, hasTagged, tagged } from '../standing.ts';
+import { countTagged, hasCall, hasFailed, hasTagged, tagged } from '../standing.ts';
 import type { Ending, Step, Task } from '../types.ts';
 import { end, stopRollback } from './end.ts';
 
@@ -130,8 +130,18 @@ function isMade(step: Step): boolean {
   return step.state === 'done' || phaseOf(step) === 'undo';
 }
 
+/** Whether some undo of it has gone out, other than one that a failed item has had for its own failure. */
+function mayBeUndone(task: Task, step: Step): boolean {
+  const wentOut = ({ attempts }: Step): boolean =>
+    attempts.some(({ phase, notApplied }) => phase === 'undo' && !notApplied);
+  if (!pagesOf(task, step)) return wentOut(step);
+  return itemsOf(task, step).some((item) =>
+    item.some((each) => wentOut(each) && !(each.state === 'undone' && hasFailed(item))),
+  );
+}
+
 function aboutStep(task: Task, step: Step, stopped: readonly string[]): Answer {
-  if (stopped.includes(step.id)) return { outcome: 'cancelled', message: '' };
+  if (stopped.includes(step.id)) return { outcome: mayBeUndone(task, step) ? 'too_late' : 'cancelled', message: '' };
   const mayHaveRun = (each: Step): boolean => isMade(each) || mayHaveEffect(task, each);
   if (!mayHaveRun(step)) {
     // An optional step can come to nothing while the plan goes on.
