@@ -31,9 +31,10 @@ export function judgeAskingAgain(facts: Facts): void {
 }
 
 function causeOf(facts: Facts, approval: Settled, again: RequestFacts, asked: Proposed): string | undefined {
-  // In a set, a call's claim judges it by the total that was approved, though less may be left to ask about.
-  const call = callsIn(approval).find((each) => each.step === asked.step && isSameCall(each, asked));
-  if (!call) return 'another call';
+  const approved = callsIn(approval).find((each) => each.step === asked.step && isSameCall(each, asked));
+  if (!approved) return 'another call';
+  // In a set, a call's claim judges it by all that was let through, of which each request may show only a part.
+  const call = { ...asked, total: Math.max(approved.total ?? 0, asked.total ?? 0) };
   const { spec } = facts.task(call.task);
   const itemIn = ({ view }: RequestFacts) => view.items.find(({ step }) => step === call.step)!;
   if (wasRetried(facts, call, approval.settled, again.opened)) return "a person's retry";
