@@ -33,7 +33,9 @@ export async function runSteps(context: Context, task: Task, profile: User): Pro
   const run = new Set(runFrom(task, first).map(({ index }) => index));
   const nextIn = (later: Task, { now, mustWake }: Outcome): Step | undefined => {
     const hasTime = !context.stopping.aborted && performance.now() - context.startedAt < RUN_MS;
-    const step = hasTime && !mustWake && next(later, now).kind === 'prepare' ? focusOf(later) : undefined;
+    // With a request open, `prepare` is the check of an edit, which is other work.
+    const isDue = !mustWake && !later.request && next(later, now).kind === 'prepare';
+    const step = hasTime && isDue ? focusOf(later) : undefined;
     return step && run.has(step.index) ? step : undefined;
   };
 

@@ -1,6 +1,9 @@
 // One call's record and the next one's claim share a commit. These show that it changes nothing but their number.
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
+import { plan } from '../../activities/plan.ts';
+import { prepare } from '../../activities/prepare.ts';
+import { vet } from '../../core/task/answers/vet.ts';
 import { defineTool, type Plan, type Tool } from '../../index.ts';
 import { listAudit } from '../../ledger/audit/chain.ts';
 import { unavailable } from '../../ledger/drivers/database.ts';
@@ -48,6 +51,32 @@ describe("a plan's steps", () => {
     await drive();
     expect(commits).toEqual(expect.arrayContaining(['call_ended a', 'call_ended b']));
     expect((await view()).request?.flags).toMatchObject([{ code: 'untrusted_source' }]);
+  });
+
+  it('are left alone by a repeated activity that finds an edit waiting to be checked', async () => {
+    let [previews, letGo] = [0, () => {}];
+    const slow = defineTool({
+      name: 'slow',
+      description: 'A test tool',
+      effect: 'irreversible',
+      input: z.object({ name: z.string() }),
+      async preview() {
+        // The first is the plan's.
+        if ((previews += 1) === 2) await new Promise<void>((resolve) => (letGo = resolve));
+        return { summary: 'Slow' };
+      },
+      apply: () => null,
+    });
+    const { activity, drive, task, tell, ledger } = await start([step('slow', 'a')], [slow]);
+    await activity(plan, (await task()).dispatch, {});
+    const repeated = activity(prepare, (await task()).dispatch, {});
+    await vi.waitUntil(() => previews === 2);
+    await drive();
+    const decision = { action: 'edit', parameters: { name: 'b' } } as const;
+    const edit = { type: 'decide', request: (await task()).request!.id, decision } as const;
+    await tell(await vet(ledger.settings.catalogue, await task(), edit));
+    letGo();
+    expect([(await repeated).kind, previews]).toEqual(['prepare', 3]);
   });
 
   it('claim nothing more once a cancel has come during the call', async () => {
