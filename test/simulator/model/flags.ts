@@ -2,7 +2,7 @@
 import { MINUTE, plansOf, userOf } from '../history.ts';
 import type { When } from '../machine.ts';
 import { toolsOfCalls } from '../sets.ts';
-import { callsIn, isSameCall, type Facts, type Proposed, type RequestFacts } from './facts.ts';
+import { callsIn, isSameCall, type Call, type Facts, type Proposed, type RequestFacts } from './facts.ts';
 import { LIGHT, PRICED } from './policy.ts';
 
 const REPEAT_MS = 10 * MINUTE;
@@ -37,12 +37,14 @@ function hasWaitingTwin(facts: Facts, request: RequestFacts, call: Proposed, pos
   const earlier = [...facts.requests.values()].filter(
     ({ view, opened }) => view.kind === 'confirm' && opened.tick < tick,
   );
+  // A call that was asked about again did not wait all that time under its first approval.
+  const isLatestFor = (made: Call, other: RequestFacts) =>
+    facts.requestsOn(made.task, made.step, 'confirm').findLast(({ opened }) => opened.tick < made.claim.tick) === other;
   return earlier.some(
     (other) =>
       ((other.closed?.tick ?? Infinity) > tick && callsIn(other).some(isTwinOf)) ||
       facts.calls.some(
-        (made) =>
-          made.used === other.view.id && made.claim.tick > tick && isTwinOf(made) && made.task === other.view.task,
+        (made) => made.used === other.view.id && made.claim.tick > tick && isTwinOf(made) && isLatestFor(made, other),
       ),
   );
 }
