@@ -7,10 +7,19 @@ import { openRequest, withdrawRequest } from './approval/requests.ts';
 import { obstacleTo } from './content/references.ts';
 import { end, refuseRequest, setBack, stopStep } from './ending/end.ts';
 import { queueRollback, reopen } from './ending/undo.ts';
-import { lose, reopenDisputed } from './execution/outcome.ts';
-import { currentSteps, deadlineOf, focusOf, isAccepted, RECORDING_MS, settlesBy, stepAt } from './focus.ts';
+import { conclude, lose, reopenDisputed } from './execution/outcome.ts';
+import {
+  currentSteps,
+  deadlineOf,
+  focusOf,
+  isAccepted,
+  isBetweenUnknownTries,
+  RECORDING_MS,
+  settlesBy,
+  stepAt,
+} from './focus.ts';
 import { isOpen, isSetback, phaseOf } from './moves.ts';
-import { pagesOf, placeOf } from './pages.ts';
+import { everyStep, pagesOf, placeOf } from './pages.ts';
 import { isHeld, moveOnDoubt, nextInDoubt } from './restore/doubt.ts';
 import type { Revision } from './revision.ts';
 import { moveSet, tidyItems } from './sets/advance.ts';
@@ -54,6 +63,9 @@ function moveOnce(revision: Revision): void {
   const disputed =
     unsure.length > 0 ? unsure.find((step) => step.disputed === phaseOf(step)) : allCalls(task, 'disputed')[0];
   if (disputed) {
+    // What follows from the dispute would otherwise go ahead of a call that may have been made and waits for its next try.
+    const overtaken = everyStep(task).find((step) => step.disputed === null && isBetweenUnknownTries(step));
+    if (overtaken) return conclude(revision, overtaken, false);
     withdrawRequest(revision);
     if (task.stage === 'ended') reopen(revision);
     revision.set({ undoUntil: null });

@@ -45,6 +45,12 @@ export function triesOf(step: Step, phase: Phase = phaseOf(step)): Attempt[] {
   return step.attempts.filter((attempt) => attempt.phase === phase && attempt.generation === step.generation[phase]);
 }
 
+/** It is safe to repeat and is about to be, though an earlier try may have been made. */
+export function isBetweenUnknownTries(step: Step): boolean {
+  const isReady = step.state === 'cleared' || step.state === 'undo_due';
+  return isReady && triesOf(step).some(({ outcome }) => outcome === 'unknown');
+}
+
 /** One command can claim several calls of a set, so those are found only with their step's `index`. */
 export function claimedBy(task: Task, dispatch: number, index?: number): { step: Step; attempt: Attempt } | undefined {
   const named = index === undefined ? undefined : findStep(task, index);

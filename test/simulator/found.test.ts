@@ -1,5 +1,5 @@
 // Rare orders of events that broke a guarantee, each as a plain test.
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { createWorld, step, worldTools } from '../support/world.ts';
 import { tried } from './by-hand.ts';
 
@@ -189,4 +189,21 @@ it('a step stays undone when a person denies the late result of an earlier call'
   await heard(0);
   await say('not_applied');
   expect((await view()).report?.undone).toEqual(['a']);
+});
+
+it('a late result does not have its step undone while an earlier undo may be under way', async () => {
+  const world = createWorld();
+  world.script('write b', 'commit-hang');
+  world.script('undo a', 'throw');
+  const tools = worldTools(world.provider, { timeout: '1s' });
+  const { view, goOn, say } = await tried(tools, 'put', { later: [step('write', 'b')] });
+  await goOn();
+  await goOn();
+  await say('not_applied');
+  await say('rollback');
+  await goOn();
+  const { version } = await view();
+  (await world.hanging('write b'))();
+  await vi.waitUntil(async () => (await view()).version > version, 20_000);
+  expect((await view()).request).toMatchObject({ kind: 'unknown_outcome', phase: 'undo', items: [{ step: 'a' }] });
 });
