@@ -159,6 +159,35 @@ it("a step whose call turns out not to have happened is not called undone for it
   expect((await view()).plan.steps[0]?.status).toBe('failed');
 });
 
+it('late results of both a call and its undo are each put to a person', async () => {
+  const world = createWorld();
+  world.script('write a', 'refuse-hang');
+  world.script('undo a', 'commit-hang');
+  world.script('undo b', 'throw');
+  const tools = worldTools(world.provider, { timeout: '1s' });
+  const { view, order, goOn, say, heard } = await tried(tools, 'write', { later: [step('write', 'b')] });
+  await goOn();
+  await say('applied');
+  await goOn();
+  await order({ type: 'undo', steps: ['a'] });
+  await goOn();
+  await goOn();
+  await say('not_applied');
+  await say('keep');
+  // While the undo of b is unknown, the two disputes wait.
+  await order({ type: 'undo', steps: ['b'] });
+  await goOn();
+  for (const [index, call] of ['write a', 'undo a'].entries()) {
+    (await world.hanging(call))();
+    await heard(index);
+  }
+  await say('applied');
+  await say('applied');
+  expect((await view()).request).toMatchObject({ kind: 'unknown_outcome', phase: 'apply' });
+  await say('not_applied');
+  expect((await view()).report?.failed).toEqual(['a']);
+});
+
 it('an undo that was judged absent and turns out to have been made is not put to a person as failed', async () => {
   const world = createWorld();
   world.script('undo a', 'commit-hang');

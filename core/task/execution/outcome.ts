@@ -185,8 +185,10 @@ export function reopenDisputed(revision: Revision, step: Step): void {
   // Whether its set is done is open again too.
   const set = stepAt(revision.task, placeOf(step));
   if (isInItem(step) && phase === 'apply' && set.state === 'done') revision.force(set, 'cleared', {});
+  // If both its call and its undo are disputed, the other is asked about next.
+  const other = step.attempts.find((each) => each.phase !== phase && each.isDisputed && each.outcome === 'unknown');
   revision.force(step, PHASES[phase].unsure, {
-    disputed: null,
+    disputed: other?.phase ?? null,
     settleAt: null,
     kept: false,
     message: late.at(-1)?.error ?? null,
