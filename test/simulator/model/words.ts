@@ -11,7 +11,10 @@ function misleads(facts: Facts, word: Word): boolean {
       ? (heardAt(call)?.tick ?? 0) > word.tick
       : call.answer && !call.job.isDead && call.job.commits.at(-1)!.tick > word.tick;
   if (!word.applied) return !landed.every(isCorrected);
-  return landed.length === 0 && !(calls.length > 0 && calls.every(isCorrected));
+  // A claim whose worker never made its call has no answer that could correct the word.
+  const claims = facts.task(word.task).claims.filter(({ step, tick }) => step === word.step && tick < word.tick);
+  const wereAllMade = calls.length > 0 && (word.phase === 'undo' || calls.length >= claims.length);
+  return landed.length === 0 && !(wereAllMade && calls.every(isCorrected));
 }
 
 export function isMisjudged(facts: Facts, task: string, step: string, tool: string): boolean {
