@@ -96,6 +96,7 @@ export interface TaskFacts {
   plannings: (When & { from: number })[];
   /** The steps that the audit shows a claim of. A claim's worker may have died before its call. */
   claims: (When & { step: string })[];
+  undoClaims: (When & { step: string })[];
   /** The claims of calls and of undos in sets, where one transaction can hold several. */
   turns: (When & { step: string; job: Job | undefined } & Pick<Call, 'ends' | 'resumed'>)[];
   /** The items that a person left out, as `s1.3`. */
@@ -123,6 +124,7 @@ export function taskFacts(spec: TaskSpec): TaskFacts {
     spec,
     plannings: [],
     claims: [],
+    undoClaims: [],
     turns: [],
     leftOut: [],
     stoppers: [],

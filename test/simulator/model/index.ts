@@ -69,6 +69,7 @@ export class Model {
     }
     judgeAcceptance(this.facts, entry, now);
     if (event === 'call_claimed') task.claims.push({ step: step_id!, ...now });
+    if (event === 'undo_claimed') task.undoClaims.push({ step: step_id!, ...now });
     if (isInItem(step_id ?? '')) this.#auditedInSet(task, event, step_id!, now);
     if (event === 'request_opened') this.#spans.set(id, { opened: now });
     if (/^request_(decided|withdrawn|expired)$/.test(event)) (known ?? this.#spans.get(id)!).closed ??= now;

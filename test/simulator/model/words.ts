@@ -12,8 +12,9 @@ function misleads(facts: Facts, word: Word): boolean {
       : call.answer && !call.job.isDead && call.job.commits.at(-1)!.tick > word.tick;
   if (!word.applied) return !landed.every(isCorrected);
   // A claim whose worker never made its call has no answer that could correct the word.
-  const claims = facts.task(word.task).claims.filter(({ step, tick }) => step === word.step && tick < word.tick);
-  const wereAllMade = calls.length > 0 && (word.phase === 'undo' || calls.length >= claims.length);
+  const all = facts.task(word.task)[word.phase === 'apply' ? 'claims' : 'undoClaims'];
+  const claims = all.filter(({ step, tick }) => step === word.step && tick < word.tick);
+  const wereAllMade = calls.length > 0 && calls.length >= claims.length;
   return landed.length === 0 && !(wereAllMade && calls.every(isCorrected));
 }
 
