@@ -173,6 +173,8 @@ export function movesOn(deployment: Deployment): Moves {
     },
     repeat: () => people.repeat(),
     cancel: async ({ id }, roll) => {
+      // This can be the end of another move, in which a request has opened that lets someone cancel.
+      await deployment.catchUp();
       const [by, rollback] = [someone(roll), roll(undefined, true, false)];
       const { steps } = (await people.as('ann').task(id)).plan;
       const step = roll(undefined, roll(...steps)?.id);
