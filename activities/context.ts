@@ -79,8 +79,11 @@ export async function command(
   options?: RunOptions,
   actor: Actor = SYSTEM,
 ): Promise<Outcome> {
-  const outcome = await run(ledger, id, given, actor, { ...options, seen: { ...marks } });
-  Object.assign(marks, { own: markOf(outcome.task, outcome.now), told: [], isFirstRun: true } satisfies Seen);
+  const seen = { ...marks };
+  const outcome = await run(ledger, id, given, actor, { ...options, seen });
+  // Marks that were heard of meanwhile are kept for the next command.
+  const told = marks.told.filter((mark) => !seen.told.includes(mark));
+  Object.assign(marks, { own: markOf(outcome.task, outcome.now), told, isFirstRun: true } satisfies Seen);
   return outcome;
 }
 

@@ -44,6 +44,12 @@ export const RESTORES: Record<string, Required<Guard>> = {
     cut: ['last && mayHaveBeenRetried(task, last)', 'false'],
     test: ['test/losses/retries.test.ts', 'may have been retried'],
   },
+  'restore-set': {
+    without: 'a lost cancel is forgotten if a set hears of it while it records a call',
+    file: 'activities/context.ts',
+    cut: ['!seen.told.includes(mark)', 'false'],
+    test: ['test/losses/wakes.test.ts', 'stops a set for a lost cancel'],
+  },
   'mark-signed': {
     without: "a stranger's signal can pass for a restore",
     file: 'core/task/restore/marks.ts',
