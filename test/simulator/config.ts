@@ -39,7 +39,7 @@ export function policyOf({ windows, expiryMinutes, calls, cents, breaker }: Hist
     cancel_window: `${windows ? SPANS.cancel : 0}ms`,
     cooling_off: `${windows ? SPANS.cooling : 0}ms`,
     requests_expire: `${expiryMinutes}m`,
-    stall_timeout: '1m',
+    stall_timeout: `${SPANS.stall}ms`,
     direct_signals: true,
     agents: AGENTS,
     rules: Object.entries(RULES).flatMap(([id, rule]) => (rules[id as keyof Rules] ? [{ id, ...rule }] : [])),

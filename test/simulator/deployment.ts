@@ -92,7 +92,9 @@ export class Deployment implements World {
     const catalogue = new Map([...this.ledger.settings.catalogue].filter(([name]) => !missing.includes(name)));
     const worker = Object.create(this.worker, { settings: { get: () => ({ ...this.ledger.settings, catalogue }) } });
     this.#old = { worker, until: machine.now + ms, isMixed };
-    this.model.facts.lacking.push(...missing.map((each) => ({ tool: each, until: machine.now + ms })));
+    this.model.facts.lacking.push(
+      ...missing.map((each) => ({ tool: each, since: machine.now, until: machine.now + ms })),
+    );
   }
 
   /** Ends the faults that last. */

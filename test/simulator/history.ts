@@ -192,6 +192,7 @@ export const SPANS = {
   sleep: 7 * MINUTE,
   event: 20 * MINUTE,
   check: MINUTE,
+  stall: MINUTE,
 };
 /** In place of a tool: a wait for a span, for a time, and for the event with the step's name, with a timeout or none. */
 export const WAITS = ['sleep', 'until', 'event', 'endless'];

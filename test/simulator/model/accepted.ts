@@ -47,7 +47,9 @@ export function judgeAcceptance(
   facts.met('accepted call became unknown');
   // One that has landed is also put to a person if the provider gives no result for the later steps.
   // So is one about which no worker can ask, since the workers lack its tool.
-  const isUnaskable = facts.lacking.some(({ tool, until }) => tool === last.tool && until >= now.at);
+  const lacks = facts.lacking.filter(({ tool }) => tool === last.tool);
+  const isUnaskable =
+    lacks.some(({ since }) => now.at - since >= SPANS.stall) && lacks.some(({ until }) => until >= now.at);
   const isTime = isUnaskable || now.at >= last.claim.at + SPANS.finish || tries.some(({ landed }) => landed);
   facts.demand(isTime, 'Waits', `${nameOf(last)} was accepted, and is given up before its time`);
 }

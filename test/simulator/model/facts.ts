@@ -149,7 +149,7 @@ export class Facts {
   /** When the breaker `fuse` was tripped or reset. */
   readonly fuse: (When & { isTripped: boolean })[] = [];
   /** The tools that workers have been without. */
-  readonly lacking: { tool: string; until: number }[] = [];
+  readonly lacking: { tool: string; since: number; until: number }[] = [];
   readonly breaches: string[] = [];
 
   constructor({ policy, rules, tasks }: History) {
