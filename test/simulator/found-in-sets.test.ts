@@ -116,7 +116,10 @@ it("a cancel of a set's undo is too late if that of one item is under way", asyn
   await order({ type: 'undo' });
   const undoing = goOn();
   const letGo = await world.hanging('undo y');
-  expect((await cancel({ step: 'all' })).outcome).toBe('too_late');
+  expect(await cancel({ step: 'all' })).toEqual({
+    outcome: 'too_late',
+    message: expect.stringMatching(/^The rest of the undo of all was stopped/),
+  });
   letGo();
   await undoing;
   expect(world.effects()).toEqual(['write x', 'write y', 'undo y']);

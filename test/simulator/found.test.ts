@@ -236,3 +236,28 @@ it('a late result does not have its step undone while an earlier undo may be und
   await vi.waitUntil(async () => (await view()).version > version, 20_000);
   expect((await view()).request).toMatchObject({ kind: 'unknown_outcome', phase: 'undo', items: [{ step: 'a' }] });
 });
+
+it('two undos of the retry do not take back a first call that lands after both', async () => {
+  const world = createWorld();
+  world.script('write a', 'hang');
+  world.script('undo a', 'commit-hang');
+  const { view, order, goOn, say, heard } = await tried(worldTools(world.provider, { timeout: '1s' }), 'write');
+  await goOn();
+  await say('not_applied');
+  await say('retry');
+  await goOn();
+  await order({ type: 'undo' });
+  await goOn();
+  await goOn();
+  await say('not_applied');
+  await say('retry');
+  await goOn();
+  (await world.hanging('undo a'))();
+  await heard(2);
+  await say('applied');
+  (await world.hanging('write a'))();
+  await heard(0);
+  await say('applied');
+  expect(world.effects()).toEqual(['write a', 'undo a', 'undo a', 'write a']);
+  expect((await view()).report?.undone).toEqual([]);
+});

@@ -176,8 +176,13 @@ function undoNews(task: Task, stopped: readonly string[]): string[] {
   const why = isChosen
     ? 'A person can stop that, by a cancel with rollback set to false.'
     : 'A cancel does not stop the rollback that follows a failure or an expiry.';
+  const isPartlyOut = (id: string): boolean => task.steps.some((step) => step.id === id && mayBeUndone(task, step));
   const news: [readonly string[], (ids: string) => string][] = [
-    [stopped, (ids) => `The undo of ${ids} was stopped, so that still stands.`],
+    [stopped.filter((id) => !isPartlyOut(id)), (ids) => `The undo of ${ids} was stopped, so that still stands.`],
+    [
+      stopped.filter(isPartlyOut),
+      (ids) => `The rest of the undo of ${ids} was stopped. Some of it has been made, or may have.`,
+    ],
     [idsIn('undoing', 'undo_unknown'), (ids) => `The undo of ${ids} had begun, and cannot be called back.`],
     [idsIn('undo_failed'), (ids) => `The undo of ${ids} has failed, and waits for the answer to its request.`],
     [idsIn('undo_due'), (ids) => `The undo of ${ids} is still to come. ${why}`],

@@ -155,13 +155,17 @@ function wasNeverMade(step: Step): boolean {
   return calls.length > 0 && calls.every(({ outcome }) => outcome === 'failed');
 }
 
-/** Its present undo was made, or earlier ones were, and as many as its calls that took effect. */
+/**
+ * Its present undo was made, or earlier ones were, and as many as its calls that took effect. Earlier ones do not count
+ * if a call came to light by a late result, since that call may have landed after them.
+ */
 function isTakenBack(step: Step): boolean {
   const made = step.attempts.filter(({ outcome }) => outcome === 'done');
   const keysOf = (phase: Phase): Set<number> =>
     new Set(made.filter((each) => each.phase === phase).map(({ generation }) => generation));
   const undos = keysOf('undo');
-  return undos.has(step.generation.undo) || (undos.size > 0 && undos.size >= keysOf('apply').size);
+  const landedLate = made.some(({ phase, isDisputed, notApplied }) => phase === 'apply' && isDisputed && !notApplied);
+  return undos.has(step.generation.undo) || (!landedLate && undos.size > 0 && undos.size >= keysOf('apply').size);
 }
 
 /** Whether to try again with nobody asked. Never at tier 3 or 4, where only a person starts another attempt. */
