@@ -100,9 +100,9 @@ export const SIMULATED: Record<string, Guard> = {
     cut: ["if (response === 'ignore')", "if (response !== 'accept')"],
   },
   'asked-again': {
-    without: 'an approved call is asked for again because it has gained a flag',
+    without: "a call of tier 1 or 2 is asked for again although its set's approval covers it",
     file: 'core/task/execution/claim.ts',
-    cut: ['verdict.tier > was.verdict.tier ||', '$& verdict.flags.length > was.verdict.flags.length ||'],
+    cut: ['!needsNobody && ', ''],
   },
   inheritance: {
     without: "a follow-up is asked for although its step's approval covers it",
