@@ -63,10 +63,11 @@ function moveOnce(revision: Revision): void {
   const disputed =
     unsure.length > 0 ? unsure.find((step) => step.disputed === phaseOf(step)) : allCalls(task, 'disputed')[0];
   if (disputed) {
-    // What follows from the dispute would otherwise go ahead of a call that may have been made and waits for its next try.
-    const overtaken = everyStep(task).find((step) => step.disputed === null && isBetweenUnknownTries(step));
-    if (overtaken) return conclude(revision, overtaken, false);
     withdrawRequest(revision);
+    // What follows from the dispute would otherwise go ahead of a call that may have been made and waits for its next try.
+    // That can be the undo of the disputed call itself.
+    const overtaken = everyStep(task).find((step) => step.disputed !== phaseOf(step) && isBetweenUnknownTries(step));
+    if (overtaken) return conclude(revision, overtaken, false);
     if (task.stage === 'ended') reopen(revision);
     revision.set({ undoUntil: null });
     // A follow-up that ended as completed may turn out not to have been made. It goes back to running, so that its

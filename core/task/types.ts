@@ -36,8 +36,11 @@ export interface Attempt {
   accepted?: { at: number; by: 'tool' | 'reconcile' };
   /** The provider said that it had the call, and that the call ended with no effect. That is more than not finding it. */
   failedAtProvider?: true;
-  /** Its late result contradicted how it had been judged, so a person has the last word on it. */
-  isDisputed?: true;
+  /**
+   * Its late result contradicted how it had been judged, so a person has the last word on it. This is how many attempts
+   * the step had by then.
+   */
+  disputedAfter?: number;
   /** Nobody is known to have claimed it. It stands for a claim that a restore may have lost. */
   isPresumed?: true;
 }

@@ -261,3 +261,78 @@ it('two undos of the retry do not take back a first call that lands after both',
   expect(world.effects()).toEqual(['write a', 'undo a', 'undo a', 'write a']);
   expect((await view()).report?.undone).toEqual([]);
 });
+
+it('an undo that turns out to have been made takes back a call that had come to light late', async () => {
+  const world = createWorld();
+  world.script('write a', 'commit-hang');
+  world.script('undo a', 'commit-hang');
+  const { view, order, goOn, say, heard } = await tried(worldTools(world.provider, { timeout: '1s' }), 'write');
+  await goOn();
+  await say('not_applied');
+  (await world.hanging('write a'))();
+  await heard(0);
+  await say('applied');
+  await goOn();
+  await order({ type: 'undo' });
+  await goOn();
+  await goOn();
+  await say('not_applied');
+  await say('retry');
+  (await world.hanging('undo a'))();
+  await heard(1);
+  await say('applied');
+  await goOn();
+  expect((await view()).report?.undone).toEqual(['a']);
+  expect(world.effects()).toEqual(['write a', 'undo a']);
+});
+
+it("a late result waits until its own step's unknown undo is settled", async () => {
+  const world = createWorld();
+  world.script('put a', 'commit-hang', 'throw', 'throw', 'throw');
+  world.script('undo a', 'commit-throw');
+  const { view, order, goOn, say, heard } = await tried(worldTools(world.provider, { timeout: '1s' }), 'put');
+  while (!(await view()).request) await goOn();
+  await say('not_applied');
+  await say('retry');
+  await goOn();
+  await order({ type: 'undo' });
+  await goOn();
+  (await world.hanging('put a'))();
+  await heard(0);
+  expect((await view()).request).toMatchObject({ kind: 'unknown_outcome', phase: 'undo' });
+  await say('applied');
+  expect((await view()).request).toMatchObject({ kind: 'unknown_outcome', phase: 'apply' });
+  await say('not_applied');
+  expect((await view()).report?.undone).toEqual(['a']);
+});
+
+it('a late result has a stalled call that may have been made put to a person as unknown', async () => {
+  const world = createWorld();
+  world.script('write a', 'commit-hang');
+  world.script('put b', 'throw');
+  const tools = worldTools(world.provider, { timeout: '1s' });
+  const { view, goOn, say, heard, stall } = await tried(tools, 'write', { optional: true, later: [step('put', 'b')] });
+  await goOn();
+  await say('not_applied');
+  await goOn();
+  while (!(await view()).request) await stall();
+  expect((await view()).request?.kind).toBe('stalled');
+  (await world.hanging('write a'))();
+  await heard(0);
+  expect((await view()).request).toMatchObject({ kind: 'unknown_outcome', items: [{ step: 'b' }] });
+});
+
+it('a cancel is too late for an undo that only a person has judged absent', async () => {
+  const world = createWorld();
+  world.script('undo a', 'hang');
+  const { order, cancel, goOn, say, heard } = await tried(worldTools(world.provider, { timeout: '1s' }), 'write');
+  await order({ type: 'undo' });
+  await goOn();
+  await goOn();
+  await say('not_applied');
+  await say('retry');
+  expect((await cancel({})).outcome).toBe('too_late');
+  (await world.hanging('undo a'))();
+  await heard(1);
+  expect(world.effects()).toEqual(['write a', 'undo a']);
+});

@@ -8,7 +8,7 @@ import { mayUndo } from '../approval/authority.ts';
 import { closeRequest } from '../approval/requests.ts';
 import type { CancelCommand, Transition } from '../commands.ts';
 import { currentSteps, isInDoubt, rollsBackOnStop, stepAt, stepNamed, triesOf } from '../focus.ts';
-import { isBusy, isUnsure, phaseOf } from '../moves.ts';
+import { isBusy, isUnsure, phaseOf, PHASES } from '../moves.ts';
 import { everyStep, itemsOf, pagesOf, placeOf } from '../pages.ts';
 import type { Revision } from '../revision.ts';
 import { countTagged, hasCall, hasFailed, hasTagged, tagged } from '../standing.ts';
@@ -78,7 +78,7 @@ function stop(revision: Revision, ending: Omit<Ending, 'step'>): void {
   end(revision, ending);
 }
 
-/** Whether its call may have happened, or may yet, although the step is not known to be done. */
+/** Whether its call or its undo may have happened, or may yet, although it is not known to be done. */
 function mayHaveEffect(task: Task, step: Step): boolean {
   if (step.traits.effect === 'read') return false;
   if (pagesOf(task, step)) {
@@ -88,11 +88,11 @@ function mayHaveEffect(task: Task, step: Step): boolean {
   const isUnheard = step.state === 'cleared' && triesOf(step).some(({ outcome }) => outcome === 'unknown');
   // Only the tool's own word rules out a late landing: a frozen worker may still be about to send.
   const isHearsay = step.attempts.some(
-    ({ phase, outcome, source }) => phase === 'apply' && outcome === 'failed' && source !== 'tool',
+    ({ phase, outcome, source }) => outcome === 'failed' && source !== 'tool' && step.state !== PHASES[phase].done,
   );
   const isForgotten = isInDoubt(task, step, 'apply') && !step.attempts.some(({ outcome }) => outcome === 'done');
   const isUnsettled = isBusy(step) || isUnsure(step) || step.disputed !== null;
-  return isUnsettled || isUnheard || isForgotten || (isHearsay && step.state !== 'done');
+  return isUnsettled || isUnheard || isForgotten || isHearsay;
 }
 
 type Answer = Omit<CancelResult, 'task'>;

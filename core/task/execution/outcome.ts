@@ -52,6 +52,10 @@ export function lose(revision: Revision, step: Step, attempt: Attempt, error: st
   );
 }
 
+export function isDisputed({ disputedAfter }: Attempt): boolean {
+  return disputedAfter !== undefined;
+}
+
 export function unsettledIn(step: Step): Attempt[] {
   return step.attempts.filter(
     ({ phase, outcome }) => phase === phaseOf(step) && ['unknown', 'pending'].includes(outcome),
@@ -68,7 +72,7 @@ export function settleAs(
   cause?: string,
 ): void {
   // That the latest attempt has failed at the provider says nothing against the late result of an earlier one.
-  const isCovered = ({ isDisputed }: Attempt): boolean => !isDisputed || source === 'person' || outcome === 'done';
+  const isCovered = (attempt: Attempt): boolean => !isDisputed(attempt) || source === 'person' || outcome === 'done';
   const open = unsettledIn(step).filter(isCovered);
   const kind =
     outcome === 'done'
@@ -156,16 +160,18 @@ function wasNeverMade(step: Step): boolean {
 }
 
 /**
- * Its present undo was made, or earlier ones were, and as many as its calls that took effect. Earlier ones do not count
- * if a call came to light by a late result, since that call may have landed after them.
+ * Its present undo was made, or earlier ones were, and as many as its calls that took effect. A call that came to light
+ * by a late result may have landed just then, so one of those undos must have been claimed since.
  */
 function isTakenBack(step: Step): boolean {
   const made = step.attempts.filter(({ outcome }) => outcome === 'done');
   const keysOf = (phase: Phase): Set<number> =>
     new Set(made.filter((each) => each.phase === phase).map(({ generation }) => generation));
   const undos = keysOf('undo');
-  const landedLate = made.some(({ phase, isDisputed, notApplied }) => phase === 'apply' && isDisputed && !notApplied);
-  return undos.has(step.generation.undo) || (!landedLate && undos.size > 0 && undos.size >= keysOf('apply').size);
+  const calls = made.filter(({ phase, notApplied }) => phase === 'apply' && !notApplied);
+  const since = step.attempts.slice(Math.max(0, ...calls.map(({ disputedAfter = 0 }) => disputedAfter)));
+  const isUndoneSince = since.some(({ phase, outcome }) => phase === 'undo' && outcome === 'done');
+  return undos.has(step.generation.undo) || (isUndoneSince && undos.size >= keysOf('apply').size);
 }
 
 /** Whether to try again with nobody asked. Never at tier 3 or 4, where only a person starts another attempt. */
@@ -190,7 +196,7 @@ export function reopenDisputed(revision: Revision, step: Step): void {
   const set = stepAt(revision.task, placeOf(step));
   if (isInItem(step) && phase === 'apply' && set.state === 'done') revision.force(set, 'cleared', {});
   // If both its call and its undo are disputed, the other is asked about next.
-  const other = step.attempts.find((each) => each.phase !== phase && each.isDisputed && each.outcome === 'unknown');
+  const other = step.attempts.find((each) => each.phase !== phase && isDisputed(each) && each.outcome === 'unknown');
   revision.force(step, PHASES[phase].unsure, {
     disputed: other?.phase ?? null,
     settleAt: null,

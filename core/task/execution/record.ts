@@ -146,7 +146,7 @@ function dispute(
     revision,
     step,
     attempt,
-    { outcome: 'unknown', source: 'tool', notApplied, error, isDisputed: true },
+    { outcome: 'unknown', source: 'tool', notApplied, error, disputedAfter: step.attempts.length },
     'disputed',
   );
   revision.update(step, { disputed: attempt.phase });

@@ -7,7 +7,7 @@ import { isBusy, isUnsure, phaseOf, PHASES } from '../moves.ts';
 import { findStep, placeOf } from '../pages.ts';
 import type { Revision } from '../revision.ts';
 import type { Attempt, Step } from '../types.ts';
-import { lose, settleAs, unsettledIn } from './outcome.ts';
+import { isDisputed, lose, settleAs, unsettledIn } from './outcome.ts';
 
 const [FIRST_POLL_MS, LONGEST_POLL_MS] = [1000, 60_000];
 const FINISH_MS = 3_600_000;
@@ -27,7 +27,7 @@ export function settle(
   const attempt = step.attempts.at(-1);
   if (!attempt) return;
   revision.revoke();
-  if (isUnsure(step) && unsettledIn(step).some(({ isDisputed }) => isDisputed)) {
+  if (isUnsure(step) && unsettledIn(step).some(isDisputed)) {
     // It may be this very answer that the late result contradicted.
     revision.update(step, { settleAt: null });
   } else if (found.outcome === 'applied') {
