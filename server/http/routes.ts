@@ -104,7 +104,7 @@ const ROUTES: Record<keyof Routes, Route> = {
     summary: 'Send a task an event that one of its steps waits for, or will',
     input: inputs.eventSchema,
     output: task,
-    refusals: ['forbidden', 'stale'],
+    refusals: ['forbidden', 'stale', 'invalid_parameters'],
   },
   items: { at: 'GET /v1/tasks/{id}/steps/{step}/items', summary: "List a set's items, as they are now", ...items },
   requests: {

@@ -86,6 +86,25 @@ test('an event that comes early is kept, counts once, and is refused from an age
   expect([effects(), await tell(event)]).toEqual([['write L7'], undefined]);
 });
 
+test('an event that lacks what a later step needs is refused, and can be sent again', async () => {
+  const { tell, effects } = await play({ steps: [{ id: 'back', wait: { event: 'e' } }, noted('back.data.tag')] });
+  const send = (data?: { [field: string]: string }) => tell({ type: 'event', name: 'e', data });
+  expect([await send(), await send({ label: 'L7' }), await send({ tag: 'L7' })]).toEqual([
+    'invalid_parameters',
+    'invalid_parameters',
+    undefined,
+  ]);
+  expect(effects()).toEqual(['write L7']);
+});
+
+test('an event need not have what only the steps that it skips would read', async () => {
+  const found = step('write', 'a', { when: { ref: 'back.data.found', equals: true } });
+  const steps = [{ id: 'back', wait: { event: 'e' } }, found, { ...noted('back.data.tag'), needs: ['a'] }];
+  const { tell, view, calls } = await play({ steps });
+  expect(await tell({ type: 'event', name: 'e', data: { found: false } })).toBeUndefined();
+  expect([(await view()).status, calls()]).toEqual(['completed', []]);
+});
+
 test('an event whose id has come is a repeat only if its data is the same', async () => {
   const { tell } = await play({ steps: [{ wait: { for: '1h' } }, { wait: { event: 'e' } }, { wait: { event: 'e' } }] });
   const send = (id: string, data: number) => tell({ type: 'event', name: 'e', id, data });
