@@ -1,5 +1,5 @@
 // The embedded ledger: one connection a process.
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Libsql from 'libsql';
@@ -8,6 +8,7 @@ import { refuse } from '../../core/errors/refusal.ts';
 import { unavailable, type Database } from './database.ts';
 import { kyselyOn, type Execute } from './queries.ts';
 import { BUSY, Turns } from './sqlite-turns.ts';
+import { makeDataFolder } from './folder.ts';
 
 /** How long a transaction waits for other processes, counted from when it was asked for. */
 const PATIENCE_MS = 10_000;
@@ -59,7 +60,7 @@ async function whenFree<T>(giveUpAt: number, attempt: () => Promise<T | typeof B
 
 async function connect(file: string): Promise<Libsql.Database> {
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    makeDataFolder(dirname(file));
     // Never opened if it exists: closing any descriptor drops this process's locks on the file.
     try {
       closeSync(openSync(file, 'wx', 0o600));

@@ -1,7 +1,7 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { refuse } from '../../core/errors/refusal.ts';
+import { makeDataFolder } from '../../ledger/drivers/folder.ts';
 
 /**
  * Makes the data folder and takes its lock called `name`. Gives the release, or undefined if the lock is held.
@@ -10,7 +10,7 @@ import { refuse } from '../../core/errors/refusal.ts';
 export function lockFolder(data: string, name: string): (() => void) | undefined {
   let database: Database.Database | undefined;
   try {
-    mkdirSync(data, { recursive: true, mode: 0o700 });
+    makeDataFolder(data);
     const holder = (database = new Database(join(data, `${name}.lock`)));
     holder.exec('PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN IMMEDIATE');
     return () => {
