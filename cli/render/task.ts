@@ -91,7 +91,7 @@ export function stepLine(step: StepView, total: number, isLive: boolean = true):
   const position = dim(`${String(step.step).padStart(String(total).length)}/${total}`);
   const notes = [
     step.status === 'done' && step.tool === ASK ? choiceOf(step) : '',
-    step.status === 'staged' && step.runs_at !== null ? `Runs ${relative(step.runs_at)} unless it is cancelled.` : '',
+    step.status === 'staged' && step.runs_at !== null ? stagedNote(step.runs_at) : '',
     step.blocked_by === null ? '' : `Waits for step ${step.blocked_by}.`,
     step.undoing === null ? '' : `${describeStatus(step)}.`,
     isLive ? '' : visibleLine(recordOf(step)),
@@ -220,4 +220,10 @@ export function overviewLines(task: TaskView, isWhole: boolean, hint: Hint): Lin
     description === '' ? about : [heading(description), ...indent('  ', about)],
     stepLines(task, isWhole, hint),
   );
+}
+
+function stagedNote(runsAt: string): string {
+  return Date.parse(runsAt) > Date.now()
+    ? `Runs ${relative(runsAt)} unless it is cancelled.`
+    : 'It is due, and runs when a worker takes it, unless it is cancelled.';
 }
