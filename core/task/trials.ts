@@ -23,6 +23,8 @@ export interface Trial {
   /** The task after the command. It is the same object if the command would change nothing. */
   after: Task;
   refusal: Refusal | undefined;
+  /** It stopped short for want of values that the person has yet to give. */
+  lacksValues: boolean;
 }
 
 /** What a person has ticked in a form. */
@@ -106,9 +108,10 @@ export function trialsOf(task: Task, actor: Actor, prefetched: Prefetched, ticke
   const proven = { ...actor, authenticatedAt: prefetched.now };
   const attempt = (way: Way, command: OutsideCommand): Trial => {
     const { task: after, refusal } = transition(task, command, proven, prefetched);
-    // These two were tried with no values, and those are checked only once the person is found to be allowed.
-    const lacksValues = (way.action === 'answer' || way.action === 'edit') && refusal?.code.startsWith('invalid_');
-    return { way, after, refusal: lacksValues ? undefined : refusal };
+    // These were tried with no values, and those are checked only once the person is found to be allowed.
+    const lacksValues =
+      ['answer', 'edit', 'send_event'].includes(way.action) && refusal?.code.startsWith('invalid_') === true;
+    return { way, after, refusal: lacksValues ? undefined : refusal, lacksValues };
   };
   // A form asks again at each tick, so the actions that no tick bears on are not tried then.
   const isWanted = ([{ action }]: Candidate): boolean =>

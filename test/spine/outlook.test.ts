@@ -144,6 +144,16 @@ test.each([
   });
 });
 
+test('an event whose data a later step needs can be sent, and its sender is told to bring that', async () => {
+  const later = step('write', 'b', { parameters: { name: { $ref: 'w.data.name' } } });
+  const rig = await play({ steps: [step('write', 'a'), { id: 'w', wait: { event: 'news' } }, later] });
+  expect(offerFor(await rig.outlook(), 'send_event')).toMatchObject({
+    stops: false,
+    undoes: [],
+    leads_to: ['The event must come with data, which the plan goes on with.'],
+  });
+});
+
 test('nothing is said to run now that a limit, a breaker or its own condition holds back', async () => {
   const limits = [{ id: 'slow', tools: ['send'], per: 'user', window: '1d', max_calls: 1, on_exceed: 'wait' } as const];
   const breakers = [{ id: 'mail', tools: ['send'], window: '5m', max_failures: 3 }];
