@@ -125,7 +125,7 @@ export function taskRoutes(caller: Caller): TaskRoutes {
     async cancel(id, options) {
       const { rollback, step, ...delegation } = read(inputs.cancelSchema, options);
       const outcome = await tell(await actingAs(caller, delegation), id, { type: 'cancel', rollback, step });
-      return { ...answerToCancel(outcome, step), task: await showTask(ledger, outcome) };
+      return { ...answerToCancel(outcome, { step, rollback }), task: await showTask(ledger, outcome) };
     },
     async release(id, options) {
       const { step, ...delegation } = read(inputs.releaseSchema, options);

@@ -193,6 +193,6 @@ test('the cancel of a set that has failed says how far it had got', async () => 
     { script: { 'send b': 'refuse' } },
   );
   await answer(approve);
-  const { message } = answerToCancel(await run(ledger, 'one', { type: 'cancel' }, ANN), undefined);
+  const { message } = answerToCancel(await run(ledger, 'one', { type: 'cancel' }, ANN), {});
   expect(message).toContain('1 item went out, 1 failed, and 1 was stopped.');
 });

@@ -100,7 +100,7 @@ function handleOn(ledger: Ledger, id: string, clock: { aheadMs: number }) {
       return (await run(ledger, id, { type: 'decide', request, decision: { action, ...more } }, uma)).refusal;
     },
     cancel: async (options: Omit<CancelCommand, 'type'>) =>
-      answerToCancel(await run(ledger, id, { type: 'cancel', ...options }, uma), options.step),
+      answerToCancel(await run(ledger, id, { type: 'cancel', ...options }, uma), options),
     /** Until the late result of that attempt has been recorded. */
     heard: (index: number) =>
       vi.waitFor(async () => expect((await task()).steps[0]?.attempts[index]?.source).toBe('tool'), 20_000),

@@ -336,3 +336,28 @@ it('a cancel is too late for an undo that only a person has judged absent', asyn
   await heard(1);
   expect(world.effects()).toEqual(['write a', 'undo a']);
 });
+
+it.each(['under way', 'judged absent'])(
+  'a second cancel is too late to stop a rollback whose undo is %s',
+  async (how) => {
+    const world = createWorld();
+    world.script('write b', 'refuse');
+    world.script('undo a', 'hang');
+    const tools = worldTools(world.provider, { timeout: '1s' });
+    const { cancel, goOn, say, heard } = await tried(tools, 'write', { later: [step('write', 'b')] });
+    await goOn();
+    expect((await cancel({ rollback: true })).outcome).toBe('cancelled');
+    const undoing = goOn();
+    const letGo = await world.hanging('undo a');
+    if (how === 'judged absent') {
+      await undoing;
+      await goOn();
+      await say('not_applied');
+      await say('retry');
+    }
+    expect((await cancel({ rollback: false })).outcome).toBe('too_late');
+    letGo();
+    await Promise.all([undoing, heard(1)]);
+    expect(world.effects()).toEqual(['write a', 'undo a']);
+  },
+);

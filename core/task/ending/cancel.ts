@@ -98,14 +98,25 @@ function mayHaveEffect(task: Task, step: Step): boolean {
 type Answer = Omit<CancelResult, 'task'>;
 
 /** The answer to a cancel that has been carried out. It holds ids and fixed words only. */
-export function answerToCancel({ task, events }: Transition, named: string | undefined): Answer {
+export function answerToCancel(
+  { task, events }: Transition,
+  { step: named, rollback }: Omit<CancelCommand, 'type'>,
+): Answer {
   const stopped = distinct(
     events.flatMap(({ name, step }) => (name === 'undo_stopped' && step ? [stepAt(task, placeOf(step)).id] : [])),
   );
   const step = named === undefined ? undefined : stepNamed(task, named);
   const undos = undoNews(task, stopped);
   const { outcome, message } = step ? aboutStep(task, step, stopped) : aboutTask(task, stopped, undos.length > 0);
-  return { outcome, message: [message, ...setNews(task), ...undos].filter(Boolean).join(' ') };
+  // An earlier cancel may have been in time for the calls. This one also asks that no undo follow.
+  const isLateForUndo =
+    !step &&
+    rollback === false &&
+    task.steps.some((each) => hasCall(task, each, 'queued') || mayHaveEffect(task, each));
+  return {
+    outcome: isLateForUndo ? 'too_late' : outcome,
+    message: [message, ...setNews(task), ...undos].filter(Boolean).join(' '),
+  };
 }
 
 /** How far each set had got that did not run to its end. */
