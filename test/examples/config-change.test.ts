@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import type { Plan } from '../../index.ts';
 import { loadConfig } from '../../runtime/index.ts';
 import { startTestStack } from '../../runtime/testing/index.ts';
-import { GIT_ENV, gitIn, pushedRepository } from '../support/git.ts';
+import { GIT_ENV, gitIn } from '../support/git.ts';
 import { startGitea, type Gitea } from '../support/gitea.ts';
 import { program } from '../support/programs.ts';
 
@@ -31,7 +31,7 @@ beforeAll(async () => {
 /** The example's own config file, on a new repository. */
 async function setUp() {
   const hosted = await gitea.newRepository();
-  const root = pushedRepository(FILES, hosted.cloneUrl);
+  const root = await hosted.push(FILES);
   const { url, repository, token } = hosted.options;
   const env = { CLONE: root, GITHUB_REPOSITORY: repository, GITHUB_API_URL: url, GITHUB_TOKEN: token, PATH: path };
   for (const [name, value] of Object.entries({ ...GIT_ENV, ...env })) vi.stubEnv(name, value);

@@ -8,7 +8,7 @@ import { checkTool, toolCall, toolNamed } from 'belayer/testing';
 import { git } from 'belayer/tools/git';
 import { github, type GithubOptions } from 'belayer/tools/github';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { GIT_ENV, gitIn, pushedRepository } from '../support/git.ts';
+import { GIT_ENV, gitIn } from '../support/git.ts';
 import { startGitea, type Gitea, type Hosted } from '../support/gitea.ts';
 
 let gitea: Gitea;
@@ -157,11 +157,11 @@ test('a wrong setting is named, and is never an unknown outcome', async () => {
 
 test("a push over HTTP and its undo work, and show nothing of the URL's token", async () => {
   for (const [name, value] of Object.entries(GIT_ENV)) vi.stubEnv(name, value);
-  const { cloneUrl, options } = await gitea.newRepository();
-  const root = pushedRepository({ a: '' }, cloneUrl);
+  const repository = await gitea.newRepository();
+  const root = await repository.push({ a: '' });
   gitIn(root, 'branch', 'fix');
   const push = toolCall(toolNamed(git({ root }), 'git.push'), { branch: 'fix' });
-  expect(JSON.stringify([await push.preview(), await push.apply()])).not.toContain(options.token);
+  expect(JSON.stringify([await push.preview(), await push.apply()])).not.toContain(repository.options.token);
   expect(gitIn(root, 'ls-remote', 'origin', 'fix')).toContain('refs/heads/fix');
   await push.undo();
   expect(gitIn(root, 'ls-remote', 'origin', 'fix')).toBe('');

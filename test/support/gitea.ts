@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { vi } from 'vitest';
 import { requirePort } from '../../runtime/process/ports.ts';
+import { pushedRepository } from './git.ts';
 import { program, serverFolder, unprivileged } from './programs.ts';
 
 export type Gitea = Awaited<ReturnType<typeof startGitea>>;
@@ -68,12 +69,16 @@ export async function startGitea() {
 
   async function newRepository() {
     const name = randomUUID();
+    const api = (method: string, path: string, body?: object) => call(method, `/repos/ops/${name}${path}`, body);
     await call('POST', '/user/repos', { name, private: true, default_branch: 'main' });
-    return {
-      options: { url, token, repository: `ops/${name}` },
-      cloneUrl: `http://ops:${token}@127.0.0.1:${port}/ops/${name}.git`,
-      api: (method: string, path: string, body?: object) => call(method, `/repos/ops/${name}${path}`, body),
-    };
+    /** Pushes `files` as the first commit, and gives the folder of the clone. */
+    async function push(files: Record<string, string>) {
+      const root = pushedRepository(files, `http://ops:${token}@127.0.0.1:${port}/ops/${name}.git`);
+      // Gitea takes in a push on a queue. Until then the repository counts as empty, and its pull requests answer 404.
+      await vi.waitFor(() => api('GET', '/pulls'), { timeout: 60_000, interval: 100 });
+      return root;
+    }
+    return { options: { url, token, repository: `ops/${name}` }, api, push };
   }
   return { newRepository, stop };
 }
