@@ -134,6 +134,11 @@ export const SIMULATED: Record<string, Guard> = {
     file: 'core/task/ending/cancel.ts',
     cut: ['isMade(each) || ', ''],
   },
+  'cancel-undo': {
+    without: 'a cancel that asks for no rollback is answered `cancelled` while an undo can land',
+    file: 'core/task/ending/cancel.ts',
+    cut: ['rollback === false && !isFreeOfUndos(task)', 'false'],
+  },
   lacking: {
     without: 'a step fails on a worker that lacks its tool',
     file: 'core/task/execution/stall.ts',

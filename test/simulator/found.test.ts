@@ -1,7 +1,7 @@
 // Rare orders of events that broke a guarantee, each as a plain test.
 import { expect, it, vi } from 'vitest';
 import { createWorld, step, worldTools } from '../support/world.ts';
-import { tried } from './by-hand.ts';
+import { begun, tried } from './by-hand.ts';
 
 it.each([
   [{ tier: 3 }, 'awaiting_confirmation'],
@@ -361,3 +361,37 @@ it.each(['under way', 'judged absent'])(
     expect(world.effects()).toEqual(['write a', 'undo a']);
   },
 );
+
+it.each([
+  ['read', 'cancelled', ['write a', 'read b']],
+  ['write', 'too_late', ['write a', 'write b']],
+])('a second cancel stops a rollback that still waits for a %s under way', async (tool, outcome, effects) => {
+  const world = createWorld();
+  world.script(`${tool} b`, 'hang');
+  const steps = [step('write', 'a'), { id: 'go', wait: { event: 'go' } }, step(tool, 'b'), step('write', 'c')];
+  const { cancel, goOn, order, view } = await begun(world.tools, { steps });
+  await order({ type: 'event', name: 'go' });
+  const calling = goOn();
+  const letGo = await world.hanging(`${tool} b`);
+  await cancel({ rollback: true });
+  expect(await cancel({ rollback: false })).toEqual({
+    outcome,
+    message: expect.stringContaining('The rollback was stopped.'),
+  });
+  letGo();
+  await calling;
+  await goOn();
+  expect([(await view()).status, world.effects()]).toEqual(['stopped', effects]);
+});
+
+it.each([
+  ['been made', 'ok'],
+  ['failed, and can be retried', 'refuse'],
+] as const)('a second cancel is too late to stop a rollback whose undo has %s', async (_, mode) => {
+  const world = createWorld();
+  world.script('undo a', mode);
+  const { cancel, goOn } = await begun(world.tools, { steps: [step('write', 'a'), { wait: { event: 'go' } }] });
+  expect((await cancel({ rollback: true })).outcome).toBe('cancelled');
+  await goOn();
+  expect((await cancel({ rollback: false })).outcome).toBe('too_late');
+});

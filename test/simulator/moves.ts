@@ -178,13 +178,17 @@ export function movesOn(deployment: Deployment): Moves {
       const [by, rollback] = [someone(roll), roll(undefined, true, false)];
       const { steps } = (await people.as('ann').task(id)).plan;
       const step = roll(undefined, roll(...steps)?.id);
-      return people.command(
-        'cancel',
-        id,
-        by,
-        (routes) => routes.cancel(id, { rollback, step }),
-        (answer) => model.cancelled({ task: id, by, rollback, step, answer }),
-      );
+      const cancel = (options: { rollback: boolean | undefined; step: string | undefined }) =>
+        people.command(
+          'cancel',
+          id,
+          by,
+          (routes) => routes.cancel(id, options),
+          (answer) => model.cancelled({ task: id, by, ...options, answer }),
+        );
+      await cancel({ rollback, step });
+      // They think better of the rollback.
+      if (rollback && roll(false, false, true)) await cancel({ rollback: false, step: undefined });
     },
     release: async ({ id }, roll) => {
       const by = someone(roll);

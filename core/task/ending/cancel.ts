@@ -49,9 +49,11 @@ function cancelEnding(revision: Revision, ending: Ending, rollback: boolean | un
     return revision.emit('task_cancelled', { action: 'rollback' });
   }
   // A rollback is stopped only in so many words, or the repeat of a cancel would stop the rollback that it began.
-  const isAsked = isUndoing(task) ? !rollback : rollback === false && ending.rollback && ending.by !== null;
-  const hasQueued = task.steps.some((step) => hasCall(task, step, 'queued'));
-  if (!isAsked || !hasQueued || actor === SYSTEM || mayUndo(actor, task)) return;
+  // It need have no undo queued yet: those wait for the call that is under way.
+  const isAsked = isUndoing(task)
+    ? !rollback && task.steps.some((step) => hasCall(task, step, 'queued'))
+    : rollback === false && ending.rollback && ending.by !== null;
+  if (!isAsked || actor === SYSTEM || mayUndo(actor, task)) return;
   stopRollback(revision);
   const outcome = revision.task.steps.some((step) => mayHaveEffect(revision.task, step)) ? 'too_late' : 'cancelled';
   revision.set({ cancel: task.cancel ?? outcome });
@@ -109,14 +111,27 @@ export function answerToCancel(
   const undos = undoNews(task, stopped);
   const { outcome, message } = step ? aboutStep(task, step, stopped) : aboutTask(task, stopped, undos.length > 0);
   // An earlier cancel may have been in time for the calls. This one also asks that no undo follow.
-  const isLateForUndo =
-    !step &&
-    rollback === false &&
-    task.steps.some((each) => hasCall(task, each, 'queued') || mayHaveEffect(task, each));
+  const isLateForUndo = !step && rollback === false && !isFreeOfUndos(task);
+  const isRollbackStopped = events.some(({ name, action }) => name === 'task_cancelled' && action === 'undo');
+  if (undos.length === 0 && isRollbackStopped) undos.push('The rollback was stopped.');
+  else if (undos.length === 0 && isLateForUndo && outcome === 'cancelled')
+    undos.push('It is too late to stop the rollback.');
   return {
     outcome: isLateForUndo ? 'too_late' : outcome,
     message: [message, ...setNews(task), ...undos].filter(Boolean).join(' '),
   };
+}
+
+/** No undo has gone out, and none will unless a person asks for it anew. */
+function isFreeOfUndos(task: Task): boolean {
+  if (task.stage === 'ending' && task.ending?.rollback) return false;
+  return !task.steps.some(
+    (step) =>
+      hasCall(task, step, 'queued') ||
+      hasCall(task, step, 'stuck') ||
+      mayBeUndone(task, step) ||
+      mayHaveEffect(task, step),
+  );
 }
 
 /** How far each set had got that did not run to its end. */

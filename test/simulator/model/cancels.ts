@@ -22,7 +22,12 @@ export function judgeCancel(facts: Facts, { task: id, by, rollback, step, answer
   if (rollback) task.rollbacksAsked.push(now);
   const { status, counts } = answer.task.plan.steps.find((each) => each.id === step) ?? {};
   if (step === undefined) {
-    if (answer.outcome === 'cancelled') task.cancelled ??= now;
+    if (answer.outcome !== 'cancelled') return;
+    // The repeat of a cancel is told what the first was, unless it asks to stop undos that have been queued since.
+    const isAboutUndos = !task.cancelled || rollback === false || (!rollback && task.undosAsked.length > 0);
+    if (isAboutUndos) task.undosCancelled.push(now);
+    if (rollback === false) task.calledOff.push({ step, phase: 'undo', ...now });
+    task.cancelled ??= now;
   } else if (answer.outcome === 'cancelled') {
     // Of a step that stands, it is the undo that was called off.
     const stands =
@@ -42,8 +47,11 @@ export function judgeCancel(facts: Facts, { task: id, by, rollback, step, answer
 }
 
 export function judgeLanding(facts: Facts, call: Call): void {
-  const { cancelled } = facts.task(call.task);
-  if (!cancelled || call.tool === 'read' || call.phase === 'undo') return;
+  const task = facts.task(call.task);
+  // An undo that is claimed after a cancel can be the rollback that the cancel asked for.
+  const cancelled =
+    call.phase === 'apply' ? task.cancelled : task.undosCancelled.findLast(({ tick }) => tick > call.claim.tick);
+  if (!cancelled || call.tool === 'read') return;
   // A cancel is about what is still to come. This step was done by then: on someone's word, or by a person's retry.
   const words = facts.wordsOn(call).filter(({ tick }) => tick < cancelled.tick);
   const isMadeUpFor = (other: Call) =>
@@ -56,11 +64,13 @@ export function judgeLanding(facts: Facts, call: Call): void {
 export function judgeCalledOff(facts: Facts): void {
   for (const [id, { calledOff, undosAsked, rollbacksAsked }] of facts.tasks) {
     for (const { step, phase, tick } of calledOff) {
-      if (phase === 'undo') facts.met('undo called off');
+      if (phase === 'undo') facts.met(step === undefined ? 'rollback called off' : 'undo called off');
       const isAskedAnew = ({ claim }: Call) =>
         [...undosAsked, ...rollbacksAsked].some((asked) => asked.tick > tick && asked.tick < claim.tick);
       const made = facts.calls
-        .filter((call) => call.task === id && placeOf(call.step) === step && call.phase === phase)
+        .filter(
+          (call) => call.task === id && call.phase === phase && (step === undefined || placeOf(call.step) === step),
+        )
         .find((call) =>
           phase === 'apply' ? call.landed && call.tool !== 'read' : call.claim.tick > tick && !isAskedAnew(call),
         );

@@ -103,14 +103,16 @@ export interface TaskFacts {
   leftOut: (When & { item: string })[];
   /** Who stopped it. Null stands for a termination in Temporal. */
   stoppers: (string | null)[];
-  /** The steps for whose call, or whose undo, a cancel that named them was answered `cancelled`. */
-  calledOff: (When & { step: string; phase: Phase })[];
+  /** The calls and undos that a cancel was answered `cancelled` about. With no step, it asked for no undo at all. */
+  calledOff: (When & { step: string | undefined; phase: Phase })[];
   rollbacksAsked: When[];
   stopped?: When | undefined;
   /** It last ended as completed, so a cancel since then has stopped nothing. */
   isComplete?: boolean;
   /** When a cancel was first answered `cancelled`. */
   cancelled?: When;
+  /** When a cancel of the whole task was answered `cancelled`, and so said that no undo was under way. */
+  undosCancelled: When[];
   releases: When[];
   undosAsked: When[];
   waits: Wait[];
@@ -129,6 +131,7 @@ export function taskFacts(spec: TaskSpec): TaskFacts {
     leftOut: [],
     stoppers: [],
     calledOff: [],
+    undosCancelled: [],
     rollbacksAsked: [],
     releases: [],
     undosAsked: [],

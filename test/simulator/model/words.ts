@@ -19,7 +19,9 @@ function misleads(facts: Facts, word: Word): boolean {
 }
 
 export function isMisjudged(facts: Facts, task: string, step: string, tool: string): boolean {
-  // Only a person's retry after a false word makes two effects, and a step has one place in the report.
-  if (tool !== 'read' && facts.effectsOf(task, step).applies > 1) return true;
-  return facts.words.some((word) => word.task === task && word.step === step && misleads(facts, word));
+  const words = facts.words.filter((word) => word.task === task && word.step === step);
+  // A retry after a false word makes two effects, and one undo then leaves the step neither standing nor undone.
+  const { applies, undos } = facts.effectsOf(task, step);
+  const isPartlyUndone = tool !== 'read' && undos > 0 && undos < applies;
+  return words.some((word) => misleads(facts, word) || (isPartlyUndone && word.phase === 'apply' && !word.applied));
 }
