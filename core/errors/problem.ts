@@ -32,7 +32,9 @@ export function suggest(name: string, known: readonly string[], plural: string):
     .map((candidate) => ({ candidate, edits: distance(typed, candidate.toLowerCase()) }))
     .toSorted((a, b) => a.edits - b.edits);
   if (nearest === undefined) return `There are no ${plural}.`;
-  if (nearest.edits <= Math.max(2, typed.length / 3)) return `Did you mean ${quote(nearest.candidate)}?`;
+  // "irreversible" is two letters from "reversible", and is the last thing that was meant.
+  const isOpposite = ['ir', 'un', 'in'].some((not) => nearest.candidate === not + typed);
+  if (!isOpposite && nearest.edits <= Math.max(2, typed.length / 3)) return `Did you mean ${quote(nearest.candidate)}?`;
   return `The ${plural} are ${known.slice(0, 12).join(', ')}${known.length > 12 ? ' and more' : ''}.`;
 }
 
