@@ -5,7 +5,8 @@ import { command, reply, taskOf, type Context } from './context.ts';
 
 export async function signal(context: Context, raw: RawSignal): Promise<Reply> {
   const { name, actor, content: given } = readSignal(raw);
-  const content = 'decision' in given ? await vetted(context.ledger, given, () => taskOf(context)) : given;
+  const bringsValues = 'type' in given && (given.type === 'decide' || given.type === 'event');
+  const content = bringsValues ? await vetted(context.ledger, given, () => taskOf(context)) : given;
   return reply(
     context,
     await command(context, { type: 'signal', name, run: raw.run, number: raw.number, content }, {}, actor),

@@ -152,8 +152,11 @@ export function heldUpLines(task: Pick<TaskSummary, 'request' | 'held_up'>): Lin
 
 /** What this person can do about the wait. */
 export function waitLines({ id, held_up: held }: TaskView, outlook: Outlook, hint: Hint): Line[] {
-  if (held?.event !== undefined)
-    return offerLines(outlook, [['send_event', 'To send the event', hint('event', id, held.event)]]);
+  if (held?.event !== undefined) {
+    const data = outlook.open.find(({ action }) => action === 'send_event')?.data;
+    const command = hint('event', id, held.event, data === undefined ? [] : ['--payload', data]);
+    return offerLines(outlook, [['send_event', 'To send the event', command]]);
+  }
   return held?.holder === undefined ? [] : commands([['To see the task that is first', hint('status', held.holder)]]);
 }
 

@@ -65,6 +65,8 @@ export interface EventCommand {
   name: string;
   data?: Json | undefined;
   id?: string | undefined;
+  /** What the tools' schemas find wrong with the data, if the step at the position `taker` takes it. */
+  misfits?: { taker: number; problems: Problem[] } | undefined;
 }
 
 /** From people and services. */

@@ -15,16 +15,15 @@ import { dropItems, itemsNamed } from './sets/answers.ts';
 import { hasTooManyFailures, keyOf } from './standing.ts';
 import { transition } from './transition.ts';
 import type { Task } from './types.ts';
+import { outlineOf } from './waits/event-data.ts';
 
-export type Way = Pick<Offer, 'action' | 'rollback' | 'with_reason'>;
+export type Way = Pick<Offer, 'action' | 'rollback' | 'with_reason' | 'data'>;
 
 export interface Trial {
   way: Way;
   /** The task after the command. It is the same object if the command would change nothing. */
   after: Task;
   refusal: Refusal | undefined;
-  /** It stopped short for want of values that the person has yet to give. */
-  lacksValues: boolean;
 }
 
 /** What a person has ticked in a form. */
@@ -94,9 +93,13 @@ function decisions(task: Task, request: Request, ticked: Ticked): Candidate[] {
 function candidatesFor(task: Task, ticked: Ticked): Candidate[] {
   const candidates = task.request ? decisions(task, task.request, ticked) : [];
   const staged = task.steps.find(({ state }) => state === 'staged');
-  const name = task.steps.find(({ state }) => state === 'waiting')?.wait?.event;
+  const waiting = task.steps.find(({ state }) => state === 'waiting');
+  const name = waiting?.wait?.event;
   if (staged) candidates.push([{ action: 'release' }, () => ({ type: 'release', step: staged.id })]);
-  if (name) candidates.push([{ action: 'send_event' }, () => ({ type: 'event', name, id: '' })]);
+  if (waiting && name) {
+    const data = outlineOf(task, waiting);
+    candidates.push([{ action: 'send_event', ...(data && { data }) }, () => ({ type: 'event', name, id: '' })]);
+  }
   if (task.stage !== 'ended') candidates.push([{ action: 'cancel' }, (rollback) => ({ type: 'cancel', rollback })]);
   else if (undoableSteps(task).length > 0)
     candidates.push([{ action: 'undo' }, () => ({ type: 'undo', steps: ticked.steps })]);
@@ -111,7 +114,7 @@ export function trialsOf(task: Task, actor: Actor, prefetched: Prefetched, ticke
     // These were tried with no values, and those are checked only once the person is found to be allowed.
     const lacksValues =
       ['answer', 'edit', 'send_event'].includes(way.action) && refusal?.code.startsWith('invalid_') === true;
-    return { way, after, refusal: lacksValues ? undefined : refusal, lacksValues };
+    return { way, after, refusal: lacksValues ? undefined : refusal };
   };
   // A form asks again at each tick, so the actions that no tick bears on are not tried then.
   const isWanted = ([{ action }]: Candidate): boolean =>

@@ -1,16 +1,15 @@
-import { needsVetting, vet } from '../../core/task/answers/vet.ts';
-import type { DecideCommand } from '../../core/task/commands.ts';
+import { needsVetting, vet, type Vettable } from '../../core/task/answers/vet.ts';
 import { everyStep } from '../../core/task/pages.ts';
 import type { Task } from '../../core/task/types.ts';
 import { loadLarge } from '../large/load.ts';
 import type { Ledger } from '../ledger.ts';
 
-/** A decision, with what the tools' schemas say of the values that it brings. The task is read only if it brings any. */
+/** A command, with what the tools' schemas say of the values that it brings. The task is read only if it brings any. */
 export async function vetted(
   ledger: Ledger,
-  command: DecideCommand,
+  command: Vettable,
   read: () => Promise<{ task: Task }>,
-): Promise<DecideCommand> {
+): Promise<Vettable> {
   if (!needsVetting(command)) return command;
   const { task } = await read();
   await loadLarge(ledger, everyStep(task));

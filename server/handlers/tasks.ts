@@ -18,6 +18,7 @@ import { showOutlook } from '../../ledger/tasks/outlook.ts';
 import { showItems, showTask } from '../../ledger/tasks/show.ts';
 import { readTask, readUnlessDamaged } from '../../ledger/tasks/store.ts';
 import { submit, type Stored } from '../../ledger/tasks/submit.ts';
+import { vetted } from '../../ledger/tasks/vet.ts';
 import type { ServedRoutes } from '../http/options.ts';
 import { actingAs, maySee, read, tell, viewerOf, visibleTask, type Caller } from './caller.ts';
 import { changedTasks } from './events.ts';
@@ -137,10 +138,9 @@ export function taskRoutes(caller: Caller): TaskRoutes {
     },
     async sendEvent(id, event) {
       const { name, data, id: own, ...delegation } = read(inputs.eventSchema, event);
-      return showTask(
-        ledger,
-        await tell(await actingAs(caller, delegation), id, { type: 'event', name, data, id: own }),
-      );
+      const acting = await actingAs(caller, delegation);
+      const command = await vetted(ledger, { type: 'event', name, data, id: own }, () => visibleTask(acting, id));
+      return showTask(ledger, await tell(acting, id, command));
     },
     async items(id, name, filter) {
       const query = read(inputs.itemQuerySchema, filter);

@@ -152,7 +152,7 @@ const asking = {
 };
 
 test('a form is asked field by field, an event is waited for, and a month is not', async () => {
-  const steps = [asking, { id: 'back', wait: { event: 'back' } }, { wait: { for: '30d' } }];
+  const steps = [asking, { id: 'back', wait: { event: 'back' } }, { wait: { for: { $ref: 'back.data.keep' } } }];
   const run = terminal(['run', shop.file('w', { steps }), '--apply', '--id', 'W']);
   await run.sees(/Fill in the form[^]*Reject/);
   run.type(down, enter);
@@ -164,13 +164,14 @@ test('a form is asked field by field, an event is waited for, and a month is not
   run.type(enter);
   await run.sees('Send it');
   run.type(down, enter);
-  await run.sees('belayer event W back');
-  expect((await shop.cli('event', 'W', 'back', '--payload', '{"by": "kim"}')).code).toBe(0);
+  await run.sees(`belayer event W back --payload '{"keep": …}'`);
+  expect((await shop.cli('event', 'W', 'back', '--payload', '{"keep": "long"}')).stderr).toContain('was not taken');
+  expect((await shop.cli('event', 'W', 'back', '--payload', '{"keep": "30d"}')).code).toBe(0);
   await run.sees(/It goes on in (30d|29d 23h)[^]*goes on waiting/);
   expect(await run.exit).toBe(3);
   expect((await shop.client.task('W')).plan.steps.map(({ result }) => result)).toEqual([
     { answer: { tag: '07', count: 1 } },
-    { data: { by: 'kim' } },
+    { data: { keep: '30d' } },
     null,
   ]);
 });

@@ -140,7 +140,7 @@ test.each([
   expect(offerFor(await rig.outlook(), 'send_event')).toMatchObject({
     stops: false,
     undoes: [],
-    leads_to: ['Which steps run next depends on the values that you give.'],
+    leads_to: expect.arrayContaining(['Which steps run next depends on the values that you give.']),
   });
 });
 
@@ -150,7 +150,8 @@ test('an event whose data a later step needs can be sent, and its sender is told
   expect(offerFor(await rig.outlook(), 'send_event')).toMatchObject({
     stops: false,
     undoes: [],
-    leads_to: ['The event must come with data, which the plan goes on with.'],
+    data: '{"name": …}',
+    leads_to: ['The event must come with the data {"name": …}.', 'The plan goes on with it.'],
   });
 });
 

@@ -93,7 +93,8 @@ export async function play(written: Plan | string, { policy, planner, tools = []
   const drive = () => driveTask(ledger, id);
   /** Gives the refusal's code, if there is one. */
   async function tell(command: OutsideCommand, actor = ANN) {
-    const { refusal } = await run(ledger, id, command, actor);
+    const given = command.type === 'event' || command.type === 'decide' ? await vetted(ledger, command, read) : command;
+    const { refusal } = await run(ledger, id, given, actor);
     await drive();
     return refusal?.code;
   }
@@ -110,10 +111,7 @@ export async function play(written: Plan | string, { policy, planner, tools = []
     request: async () => (await view()).request!,
     answer: async (decision: Decision, actor = ANN) => {
       const request = (await read()).task.request?.id ?? '';
-      return tell(
-        await vetted(ledger, { type: 'decide', request, decision: decisionSchema.parse(decision) }, read),
-        actor,
-      );
+      return tell({ type: 'decide', request, decision: decisionSchema.parse(decision) }, actor);
     },
     items: async (step = 'all') => {
       const { task } = await read();

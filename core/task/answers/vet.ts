@@ -1,11 +1,13 @@
-// Checks a decision against the tools' schemas, whose code must not run inside a transaction.
+// Checks a decision or an event against the tools' schemas, whose code must not run inside a transaction.
+import { z } from 'zod';
 import { problem, type Problem } from '../../errors/problem.ts';
 import { findExpressions, formatReference, substitute, type Expression } from '../../plan/references.ts';
 import { toolOf, type Catalogue } from '../../tool/catalogue.ts';
 import { checkPartly } from '../../tool/parameters.ts';
+import { waitTool } from '../../tool/wait.ts';
 import { isJsonObject, valueAt, type Json } from '../../values/json.ts';
 import { listed } from '../../values/prose.ts';
-import type { DecideCommand } from '../commands.ts';
+import type { DecideCommand, EventCommand } from '../commands.ts';
 import { conditionOf } from '../content/references.ts';
 import { sourceOf } from '../content/sources.ts';
 import { dependenciesOf, stepAt } from '../focus.ts';
@@ -14,16 +16,39 @@ import { isOpen } from '../moves.ts';
 import { itemAround, nameOf, pagesOf, withStep } from '../pages.ts';
 import { itemsNamed } from '../sets/answers.ts';
 import type { Step, Task } from '../types.ts';
+import { readersOf, takerOf } from '../waits/event-data.ts';
 import { vetEdit } from './vet-edit.ts';
 
 const MOST_PROBLEMS = 20;
+const FOR_EACH = { name: 'for_each', input: z.object({ for_each: z.array(z.unknown()) }) };
 
-export function needsVetting({ decision }: DecideCommand): boolean {
+/** A command that can bring values for a tool. */
+export type Vettable = DecideCommand | EventCommand;
+
+export function needsVetting(command: Vettable): boolean {
+  if (command.type === 'event') return command.data !== undefined;
+  const { decision } = command;
   return (decision.action === 'edit' && !decision.leave_out) || decision.action === 'applied';
 }
 
+export function vet(catalogue: Catalogue, task: Task, command: Vettable): Promise<Vettable> {
+  return command.type === 'event' ? vetEvent(catalogue, task, command) : vetDecision(catalogue, task, command);
+}
+
+async function vetEvent(catalogue: Catalogue, task: Task, command: EventCommand): Promise<EventCommand> {
+  const { name, data = null } = command;
+  const taker = takerOf(task, name);
+  if (!taker) return command;
+  const problems: Problem[] = [];
+  for (const later of readersOf(task, taker, data).running) {
+    const wrong = await misfitsIn(catalogue, task, later, taker.id, { data });
+    problems.push(...wrong.map((message) => problem(['data'], message, 'Correct that value.')));
+  }
+  return { ...command, misfits: { taker: taker.index, problems: problems.slice(0, MOST_PROBLEMS) } };
+}
+
 /** A request never changes, so what holds here still holds if the request is still open when it is decided. */
-export async function vet(catalogue: Catalogue, task: Task, command: DecideCommand): Promise<DecideCommand> {
+async function vetDecision(catalogue: Catalogue, task: Task, command: DecideCommand): Promise<DecideCommand> {
   const { request } = task;
   if (request?.id !== command.request) return command;
   if (command.decision.action === 'edit')
@@ -51,31 +76,32 @@ export async function misfitsOf(
   const name = nameOf(step);
   for (const later of stillToRun(task, step, result).filter(({ refers }) => refers.includes(name))) {
     if (result === undefined) return [misfit(`The step ${later.id} refers to the result, and none was given.`)];
-    const missing = new Set<string>();
-    // A reference to a step that has yet to run stays a reference.
-    const parameters = substitute(later.literal ? {} : later.parameters, (reference) => {
-      const value = valueAt(
-        reference.step === name ? result : sourceOf(task, later, reference.step)?.result,
-        reference.path,
-      );
-      if (value === undefined && reference.step === name) missing.add(formatReference(reference));
-      return value === undefined ? { $ref: formatReference(reference) } : value;
-    });
-    const tool = toolOf(catalogue, later.tool);
-    if (missing.size > 0)
-      problems.push(misfit(`The step ${later.id} refers to ${listed([...missing], 5)}, which this lacks.`));
-    else if (tool && !later.literal && isJsonObject(parameters)) {
-      const fed = findExpressions(later.parameters).expressions;
-      const isKnown = ({ references }: Expression): boolean =>
-        references.every(({ step: id }) => id === name || sourceOf(task, later, id)?.state === 'done');
-      const unknown = fed.filter((each) => !isKnown(each));
-      const wrong = await checkPartly(tool, parameters, unknown, []);
-      problems.push(
-        ...wrong.map(({ path, message }) => misfit(`It does not fit ${path} of the step ${later.id}. ${message}`)),
-      );
-    }
+    problems.push(...(await misfitsIn(catalogue, task, later, name, result)).map(misfit));
   }
   return problems.slice(0, MOST_PROBLEMS);
+}
+
+/** Why the step `later` could not go on from this result of the step `name`. */
+async function misfitsIn(catalogue: Catalogue, task: Task, later: Step, name: string, result: Json): Promise<string[]> {
+  if (later.literal) return [];
+  const missing = new Set<string>();
+  // A reference to a step that has yet to run stays a reference.
+  const parameters = substitute(later.parameters, (reference) => {
+    const source = reference.step === name ? result : sourceOf(task, later, reference.step)?.result;
+    const value = valueAt(source, reference.path);
+    if (value === undefined && reference.step === name) missing.add(formatReference(reference));
+    return value === undefined ? { $ref: formatReference(reference) } : value;
+  });
+  if (missing.size > 0) return [`The step ${later.id} refers to ${listed([...missing], 5)}, which this lacks.`];
+  const tool = later.wait ? waitTool : later.tool === 'for_each' ? FOR_EACH : toolOf(catalogue, later.tool);
+  if (!tool || !isJsonObject(parameters)) return [];
+  // A value that comes from other steps alone is no fault of this result, and no other result could mend it.
+  const isJudged = ({ references }: Expression): boolean =>
+    references.some(({ step: id }) => id === name) &&
+    references.every(({ step: id }) => id === name || sourceOf(task, later, id)?.state === 'done');
+  const unjudged = findExpressions(later.parameters).expressions.filter((each) => !isJudged(each));
+  const wrong = await checkPartly(tool, parameters, unjudged, []);
+  return wrong.map(({ path, message }) => `It does not fit ${path} of the step ${later.id}. ${message}`);
 }
 
 /** The open steps, without those that are sure to be skipped once this step is done with this result. */

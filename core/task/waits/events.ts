@@ -1,20 +1,20 @@
 // Taking in an event. It is kept until a step waits for it, however early it comes.
-import { problem, suggest } from '../../errors/problem.ts';
+import { suggest } from '../../errors/problem.ts';
 import { refusal, type Refusal } from '../../errors/refusal.ts';
-import { findExpressions, formatReference } from '../../plan/references.ts';
-import { distinct, sameJson, valueAt, type Json } from '../../values/json.ts';
+import { sameJson, type Json } from '../../values/json.ts';
 import { maySendEvent } from '../approval/authority.ts';
 import type { EventCommand } from '../commands.ts';
-import { dependenciesOf } from '../focus.ts';
 import { isOpen } from '../moves.ts';
 import type { Revision } from '../revision.ts';
 import type { Step, Task } from '../types.ts';
+import { gapsIn, outlineOf, takerOf } from './event-data.ts';
 
 const LONGEST_DATA = 64 * 1024;
 /** Of a task whose plan has yet to be written. Any other keeps one for each step that will wait for it. */
 const MOST_KEPT = 100;
 
-export function receiveEvent(revision: Revision, { name, data = null, id }: EventCommand): Refusal | undefined {
+export function receiveEvent(revision: Revision, command: EventCommand): Refusal | undefined {
+  const { name, data = null, id, misfits } = command;
   const { task, actor, prefetched } = revision;
   const refused = maySendEvent(actor, task, prefetched.policy);
   if (refused) return refused;
@@ -28,20 +28,12 @@ export function receiveEvent(revision: Revision, { name, data = null, id }: Even
   const events = task.received?.events ?? [];
   const alike = events.filter((event) => event.name === name);
   const waits = task.steps.filter(({ wait }) => wait?.event === name);
-  // Under `on_failure: ask`, a wait that has timed out can be tried again.
-  const places = waits.filter((step) => isOpen(step) || task.request?.steps.includes(step.index));
-  const place = places[alike.filter(({ isTaken }) => !isTaken).length];
+  const taker = takerOf(task, name);
   const isUnplanned = task.authoring?.isOwed === true && task.ending === null;
-  const hasRoom = isUnplanned ? events.length < MOST_KEPT : place !== undefined;
+  const hasRoom = isUnplanned ? events.length < MOST_KEPT : taker !== undefined;
   if (hasRoom && !alike.some((event) => event.id === id)) {
-    const lacking = place ? lackingFor(task, place, data) : [];
-    if (lacking.length > 0)
-      return refusal(
-        'invalid_parameters',
-        'The event was not taken, since its data lacks a value that the plan needs.',
-        'Send it again with all its data.',
-        lacking.map((reference) => problem(['data'], `The plan reads ${reference}.`, 'Add that value.')),
-      );
+    const unfit = taker && refusalOfData(task, taker, data, misfits);
+    if (unfit) return unfit;
     revision.set({ received: { events: [...events, { name, id: id ?? null, data, isTaken: false }] } });
     revision.emit('event_received', waits[0] && { step: waits.find(isOpen) ?? waits[0] });
     return undefined;
@@ -61,20 +53,15 @@ export function receiveEvent(revision: Revision, { name, data = null, id }: Even
   );
 }
 
-/**
- * An event comes only once, so one that would make the plan fail is refused while its sender can still mend it. Steps
- * that may be skipped are left out, since the event may be what skips them.
- */
-function lackingFor({ steps }: Task, wait: Step, data: Json): string[] {
-  const sure = new Set([...steps.filter(({ state }) => state === 'done'), wait].map(({ id }) => id));
-  const lacking: string[] = [];
-  for (const step of steps.filter(isOpen)) {
-    if (step.optional || step.when || !dependenciesOf(step).every((id) => sure.has(id))) continue;
-    sure.add(step.id);
-    if (!step.refers.includes(wait.id)) continue;
-    const read = findExpressions(step.parameters).expressions.flatMap(({ references }) => references);
-    const missing = read.filter(({ step: id, path }) => id === wait.id && valueAt({ data }, path) === undefined);
-    lacking.push(...missing.map(formatReference));
-  }
-  return distinct(lacking);
+function refusalOfData(task: Task, taker: Step, data: Json, misfits: EventCommand['misfits']): Refusal | undefined {
+  const gaps = gapsIn(task, taker, data);
+  // Another event may have come since the schemas were asked, and this one is then for a later step.
+  const problems = gaps.length === 0 && misfits?.taker === taker.index ? misfits.problems : gaps;
+  if (problems.length === 0) return undefined;
+  return refusal(
+    'invalid_parameters',
+    'The event was not taken, since the plan could not go on with its data.',
+    `Send it again with ${outlineOf(task, taker) ?? 'other values'} as its data.`,
+    problems,
+  );
 }

@@ -118,7 +118,7 @@ function turnsOnValue(task: Task, { action }: Trial['way']): boolean {
 }
 
 /** For the actions that could not be tried to their end, since that takes values which the person has yet to give. */
-function withoutValues(task: Task, { way, lacksValues }: Trial): string[] | undefined {
+function withoutValues(task: Task, way: Trial['way']): string[] | undefined {
   if (way.action === 'reveal') return ['The masked values are shown to you, and the audit records that.'];
   if (way.action === 'answer') return ['The plan goes on with your answer.'];
   if (way.action === 'edit') {
@@ -126,17 +126,17 @@ function withoutValues(task: Task, { way, lacksValues }: Trial): string[] | unde
     const voided = voters === '' ? [] : [`The approval by ${voters} no longer counts.`];
     return ['Nothing is approved. The change is checked, and gets a new request.', ...voided];
   }
-  if (!turnsOnValue(task, way))
-    return lacksValues ? ['The event must come with data, which the plan goes on with.'] : undefined;
+  const needs = way.data ? [`The event must come with the data ${way.data}.`] : [];
+  if (!turnsOnValue(task, way)) return way.data ? [...needs, 'The plan goes on with it.'] : undefined;
   return [
+    ...needs,
     ...line(task, 'Counts as done', allCalls(task, 'unsure')),
     'Which steps run next depends on the values that you give.',
   ];
 }
 
-export function offerOf(before: Task, trial: Trial, prefetched: Prefetched): Offer {
-  const { way, after } = trial;
-  const plain = withoutValues(before, trial);
+export function offerOf(before: Task, { way, after }: Trial, prefetched: Prefetched): Offer {
+  const plain = withoutValues(before, way);
   if (plain) return { ...way, stops: false, undoes: [], leads_to: plain, warnings: [] };
   const fates = fatesOf(before, after, prefetched.now);
   const undos = undosOf(after, prefetched);
