@@ -6,7 +6,7 @@ import { failUnmade } from './approval/gate.ts';
 import { openRequest, withdrawRequest } from './approval/requests.ts';
 import { obstacleTo } from './content/references.ts';
 import { end, refuseRequest, setBack, stopStep } from './ending/end.ts';
-import { queueRollback, reopen } from './ending/undo.ts';
+import { mayBeUndone, queueRollback, reopen } from './ending/undo.ts';
 import { conclude, lose, reopenDisputed } from './execution/outcome.ts';
 import {
   currentSteps,
@@ -148,7 +148,8 @@ function truthOf(ending: Ending, task: Task): Ending {
   const steps = currentSteps(task);
   const setback = steps.find(isSetback);
   if (ending.reason === 'completed') return setback ? { ...ending, reason: 'failed', step: setback.index } : ending;
-  const stoppedNothing = !ending.rollback && !setback && steps.every(({ state }) => state !== 'cancelled');
+  const stoppedNothing =
+    !ending.rollback && !setback && steps.every((step) => step.state !== 'cancelled' && !mayBeUndone(task, step));
   return ending.reason === 'cancelled' && stoppedNothing ? { ...ending, reason: 'completed' } : ending;
 }
 

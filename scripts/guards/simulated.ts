@@ -131,12 +131,12 @@ export const SIMULATED: Record<string, Guard> = {
   },
   'cancel-step': {
     without: 'a cancel is answered `cancelled` for a step that has run',
-    file: 'core/task/ending/cancel.ts',
+    file: 'core/task/ending/cancel-answer.ts',
     cut: ['isMade(each) || ', ''],
   },
   'cancel-undo': {
     without: 'a cancel that asks for no rollback is answered `cancelled` while an undo can land',
-    file: 'core/task/ending/cancel.ts',
+    file: 'core/task/ending/cancel-answer.ts',
     cut: ['rollback === false && !isFreeOfUndos(task)', 'false'],
   },
   lacking: {

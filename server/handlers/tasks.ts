@@ -4,7 +4,7 @@ import type { TaskStatus, TaskView } from '../../core/api/views.ts';
 import { BelayerError, refuse } from '../../core/errors/refusal.ts';
 import { mayCall } from '../../core/policy/agents.ts';
 import { maySubmit } from '../../core/task/approval/authority.ts';
-import { answerToCancel } from '../../core/task/ending/cancel.ts';
+import { answerToCancel } from '../../core/task/ending/cancel-answer.ts';
 import { stepNamed } from '../../core/task/focus.ts';
 import { checkCall, checkSubmission, type Submitted } from '../../core/task/intake/submission.ts';
 import type { Task } from '../../core/task/types.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { answerToCancel } from '../../core/task/ending/cancel.ts';
+import { answerToCancel } from '../../core/task/ending/cancel-answer.ts';
 import { run } from '../../ledger/run.ts';
 import { eraseDue } from '../../ledger/tasks/erase.ts';
 import { readTask } from '../../ledger/tasks/store.ts';

@@ -11,7 +11,7 @@ import { SYSTEM, type Actor } from '../../core/actor.ts';
 import type { Action, Decision } from '../../core/api/inputs.ts';
 import { checkConfig } from '../../core/config/settings.ts';
 import type { CancelCommand, OutsideCommand } from '../../core/task/commands.ts';
-import { answerToCancel } from '../../core/task/ending/cancel.ts';
+import { answerToCancel } from '../../core/task/ending/cancel-answer.ts';
 import { checkSubmission } from '../../core/task/intake/submission.ts';
 import type { Policy, Tool } from '../../index.ts';
 import { openSqlite } from '../../ledger/drivers/sqlite.ts';

@@ -384,6 +384,51 @@ it.each([
   expect([(await view()).status, world.effects()]).toEqual(['stopped', effects]);
 });
 
+it('a task whose last step ended after its cancel has not completed, if part of it was rolled back', async () => {
+  const world = createWorld();
+  world.script('read c', 'hang');
+  world.script('undo b', 'hang');
+  const steps = [step('write', 'a'), step('write', 'b'), { wait: { event: 'go' } }, step('read', 'c')];
+  const { cancel, goOn, order, view } = await begun(world.tools, { steps });
+  await goOn();
+  await order({ type: 'event', name: 'go' });
+  const working = goOn().then(goOn);
+  const endRead = await world.hanging('read c');
+  await cancel({ rollback: true });
+  endRead();
+  const endUndo = await world.hanging('undo b');
+  await cancel({ rollback: false });
+  endUndo();
+  await working;
+  expect(await view()).toMatchObject({ status: 'stopped', report: { stands: ['a'], undone: ['b'] } });
+});
+
+it('a cancel that asks for a rollback after the end says that none was begun', async () => {
+  const { cancel } = await begun(createWorld().tools, { steps: [step('write', 'a'), { wait: { event: 'go' } }] });
+  await cancel({});
+  expect((await cancel({ rollback: true })).message).toContain('no rollback was begun');
+});
+
+it("a cancel does not stop a failed item's own rollback, and says so", async () => {
+  const world = createWorld();
+  world.script('write k', 'refuse');
+  world.script('undo j', 'hang');
+  const set = { id: 's', for_each: [1], max_failures: 1, steps: ['i', 'j', 'k'].map((name) => step('write', name)) };
+  const { cancel, goOn, order } = await begun(world.tools, { steps: [{ wait: { event: 'go' } }, set] });
+  await order({ type: 'event', name: 'go' });
+  const working = goOn().then(goOn);
+  const letGo = await world.hanging('undo j');
+  await cancel({ rollback: true });
+  expect(await cancel({ rollback: false })).toEqual({
+    outcome: 'too_late',
+    message: expect.stringContaining('A cancel does not stop the rollback that follows a failure'),
+  });
+  letGo();
+  await working;
+  await goOn();
+  expect(world.effects()).toEqual(['write i', 'write j', 'undo j', 'undo i']);
+});
+
 it.each([
   ['been made', 'ok'],
   ['failed, and can be retried', 'refuse'],

@@ -38,10 +38,35 @@ export function movesOn(deployment: Deployment): Moves {
     }
   }
 
+  async function cancel({ id }: Driver, by: string, rollback: boolean | undefined, step?: string) {
+    // This can be the end of another move, in which a request has opened that lets someone cancel.
+    await deployment.catchUp();
+    await people.command(
+      'cancel',
+      id,
+      by,
+      (routes) => routes.cancel(id, { rollback, step }),
+      (answer) => model.cancelled({ task: id, by, rollback, step, answer }),
+    );
+  }
+
+  /** Cancels with a rollback and then thinks better of it: at once, or when the first undo has been claimed. */
+  async function waver(driver: Driver, roll: Roll) {
+    const { undoClaims } = model.facts.task(driver.id);
+    const before = undoClaims.length;
+    await cancel(driver, 'uma', true);
+    for (let left = roll(0, 12, 12); left > 0 && undoClaims.length === before; left -= 1) await driver.inch(roll, 0);
+    await cancel(driver, someone(roll), false);
+  }
+
   const moves: Moves = {
     run: async (driver, roll) => {
       const patienceMs = roll(0, 1000, 40_000, 2 * MINUTE, 11 * MINUTE);
       for (let left = roll(40, 40, 12, 7); left > 0 && (await driver.inch(roll, patienceMs)); left -= 1);
+      const hasUndoable = model.facts.calls.some(
+        ({ task, tool, landed }) => task === driver.id && tool === 'write' && landed,
+      );
+      if (hasUndoable && !driver.hasEnded && roll(false, false, false, true)) await waver(driver, roll);
     },
     inch: async (driver, roll) => {
       for (let left = roll(1, 2, 3, 4, 5, 6); left > 0 && (await driver.inch(roll, 0)); left -= 1);
@@ -172,23 +197,10 @@ export function movesOn(deployment: Deployment): Moves {
       for (let left = roll(1, 1, 2); call && left > 0; left -= 1) await people.callBack(call);
     },
     repeat: () => people.repeat(),
-    cancel: async ({ id }, roll) => {
-      // This can be the end of another move, in which a request has opened that lets someone cancel.
-      await deployment.catchUp();
+    cancel: async (driver, roll) => {
       const [by, rollback] = [someone(roll), roll(undefined, true, false)];
-      const { steps } = (await people.as('ann').task(id)).plan;
-      const step = roll(undefined, roll(...steps)?.id);
-      const cancel = (options: { rollback: boolean | undefined; step: string | undefined }) =>
-        people.command(
-          'cancel',
-          id,
-          by,
-          (routes) => routes.cancel(id, options),
-          (answer) => model.cancelled({ task: id, by, ...options, answer }),
-        );
-      await cancel({ rollback, step });
-      // They think better of the rollback.
-      if (rollback && roll(false, false, true)) await cancel({ rollback: false, step: undefined });
+      const { steps } = (await people.as('ann').task(driver.id)).plan;
+      await cancel(driver, by, rollback, roll(undefined, roll(...steps)?.id));
     },
     release: async ({ id }, roll) => {
       const by = someone(roll);

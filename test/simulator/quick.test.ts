@@ -12,6 +12,7 @@ const CASES = [
   'stopped cancelled',
   'stopped step cancelled',
   'stopped step too_late',
+  'rollback called off',
   'edit taken',
   'follow-up cancelled by an undo',
   'follow-up given up by a person',

@@ -88,10 +88,10 @@ export function refuseRequest(
   setBack(revision, ending);
 }
 
-export function stopRollback(revision: Revision): void {
+export function stopRollback(revision: Revision, goesOn: (step: Step) => boolean = () => false): void {
   const { ending } = revision.task;
   if (ending) revision.set({ ending: { ...ending, rollback: false } });
-  for (const step of allCalls(revision.task, 'queued')) {
+  for (const step of allCalls(revision.task, 'queued').filter((each) => !goesOn(each))) {
     if (triesOf(step).length > 0) conclude(revision, step, false);
     else revision.emit('undo_stopped', { step: revision.move(step, 'done'), result: 'cancelled' });
   }

@@ -3,8 +3,9 @@ import { refusal, type Refusal } from '../../errors/refusal.ts';
 import { mayUndo } from '../approval/authority.ts';
 import { dependenciesOf, stepNamed } from '../focus.ts';
 import { isIrrevocable, isUndoable } from '../moves.ts';
+import { itemsOf, pagesOf } from '../pages.ts';
 import type { Revision } from '../revision.ts';
-import { callsOf, hasCall, hasTagged, revocableIn, tagged } from '../standing.ts';
+import { callsOf, hasCall, hasFailed, hasTagged, revocableIn, tagged } from '../standing.ts';
 import type { Step, Task } from '../types.ts';
 
 /** The steps of the plan that have something to undo. */
@@ -21,6 +22,16 @@ export function pinnedSteps(task: Task): Set<string> {
     }
   }
   return pinned;
+}
+
+/** Whether some undo of it has gone out, other than one that a failed item has had for its own failure. */
+export function mayBeUndone(task: Task, step: Step): boolean {
+  const wentOut = ({ attempts }: Step): boolean =>
+    attempts.some(({ phase, notApplied }) => phase === 'undo' && !notApplied);
+  if (!pagesOf(task, step)) return wentOut(step);
+  return itemsOf(task, step).some((item) =>
+    item.some((each) => wentOut(each) && !(each.state === 'undone' && hasFailed(item))),
+  );
 }
 
 export function queueRollback(revision: Revision): void {
