@@ -22,7 +22,7 @@ const offerSchema = z
     action: actionSchema,
     rollback: z.boolean().optional().describe('For `reject` and `cancel`: it goes this way if this is sent'),
     with_reason: z.boolean().optional().describe('For `reject`: it goes this way if a reason is given'),
-    data: z.string().optional().describe('For `send_event`: the fields that its data must have, as in `{"tag": …}`'),
+    data: z.string().optional().describe('For `send_event`: what the plan reads of its data, as in `{"tag": …}`'),
     stops: z.boolean().describe('No further step of the plan would begin'),
     undoes: stepIds.describe('The steps that would be undone, or may be'),
     leads_to: z.array(z.string()).describe('What would follow, as sentences to show beside the button'),

@@ -15,7 +15,7 @@ import { dropItems, itemsNamed } from './sets/answers.ts';
 import { hasTooManyFailures, keyOf } from './standing.ts';
 import { transition } from './transition.ts';
 import type { Task } from './types.ts';
-import { outlineOf } from './waits/event-data.ts';
+import { dataReadFrom } from './waits/event-data.ts';
 
 export type Way = Pick<Offer, 'action' | 'rollback' | 'with_reason' | 'data'>;
 
@@ -97,7 +97,7 @@ function candidatesFor(task: Task, ticked: Ticked): Candidate[] {
   const name = waiting?.wait?.event;
   if (staged) candidates.push([{ action: 'release' }, () => ({ type: 'release', step: staged.id })]);
   if (waiting && name) {
-    const data = outlineOf(task, waiting);
+    const data = dataReadFrom(task, waiting);
     candidates.push([{ action: 'send_event', ...(data && { data }) }, () => ({ type: 'event', name, id: '' })]);
   }
   if (task.stage !== 'ended') candidates.push([{ action: 'cancel' }, (rollback) => ({ type: 'cancel', rollback })]);

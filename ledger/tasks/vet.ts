@@ -1,7 +1,6 @@
 import { needsVetting, vet, type Vettable } from '../../core/task/answers/vet.ts';
-import { everyStep } from '../../core/task/pages.ts';
 import type { Task } from '../../core/task/types.ts';
-import { loadLarge } from '../large/load.ts';
+import { loadLarge, rowsOf } from '../large/load.ts';
 import type { Ledger } from '../ledger.ts';
 
 /** A command, with what the tools' schemas say of the values that it brings. The task is read only if it brings any. */
@@ -12,6 +11,6 @@ export async function vetted(
 ): Promise<Vettable> {
   if (!needsVetting(command)) return command;
   const { task } = await read();
-  await loadLarge(ledger, everyStep(task));
+  await loadLarge(ledger, rowsOf(task));
   return vet(ledger.settings.catalogue, task, command);
 }

@@ -151,7 +151,7 @@ test('an event whose data a later step needs can be sent, and its sender is told
     stops: false,
     undoes: [],
     data: '{"name": …}',
-    leads_to: ['The event must come with the data {"name": …}.', 'The plan goes on with it.'],
+    leads_to: [`The plan reads {"name": …} of the event's data.`, 'It goes on with the values that you give.'],
   });
 });
 

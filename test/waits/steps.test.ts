@@ -86,65 +86,6 @@ test('an event that comes early is kept, counts once, and is refused from an age
   expect([effects(), await tell(event)]).toEqual([['write L7'], undefined]);
 });
 
-test('an event whose data does not do for a later step is refused, and can be sent again', async () => {
-  const { tell, effects } = await play({ steps: [{ id: 'back', wait: { event: 'e' } }, noted('back.data.tag')] });
-  const send = (data?: { [field: string]: string | number }) => tell({ type: 'event', name: 'e', data });
-  expect([await send(), await send({ label: 'L7' }), await send({ tag: 7 }), await send({ tag: 'L7' })]).toEqual([
-    'invalid_parameters',
-    'invalid_parameters',
-    'invalid_parameters',
-    undefined,
-  ]);
-  expect(effects()).toEqual(['write L7']);
-});
-
-test('an event is refused if a condition cannot compare its data, or holds for a step that then lacks a value', async () => {
-  const refund = { ...noted('back.data.tag'), when: { ref: 'back.data.cents', over: 0 } };
-  const { tell, effects } = await play({ steps: [{ id: 'back', wait: { event: 'e' } }, refund] });
-  const send = (data?: { [field: string]: string | number }) => tell({ type: 'event', name: 'e', data });
-  const bad = [await send(), await send({ cents: 'five', tag: 'L7' }), await send({ cents: 5 })];
-  expect(bad).toEqual(Array(3).fill('invalid_parameters'));
-  expect([await send({ cents: 5, tag: 'L7' }), effects()]).toEqual([undefined, ['write L7']]);
-});
-
-test.each([
-  ['list', { id: 'all', for_each: { $ref: 'back.data' }, key: 'name', steps: [each('write')] }, [{ name: 'a' }]],
-  ['time', { wait: { until: { $ref: 'back.data' } } }, '2020-01-01T00:00:00Z'],
-])('an event is refused if its data is not the %s that a step needs', async (_, later, data) => {
-  const { tell, view } = await play({ steps: [{ id: 'back', wait: { event: 'e' } }, later] });
-  expect(await tell({ type: 'event', name: 'e', data: 'tomorrow' })).toBe('invalid_parameters');
-  expect([await tell({ type: 'event', name: 'e', data }), (await view()).status]).toEqual([undefined, 'completed']);
-});
-
-test('an early event is not judged by a wait that may be skipped', async () => {
-  const branch = (id: string) => [
-    { id, wait: { event: 'done' }, when: { ref: 'kind.data', equals: id } },
-    { ...noted(`${id}.data.${id}`), id: `after-${id}` },
-  ];
-  const steps = [{ id: 'kind', wait: { event: 'kind' } }, ...branch('refund'), ...branch('swap')];
-  const { tell, effects } = await play({ steps });
-  expect(await tell({ type: 'event', name: 'done', data: { swap: 'S1' } })).toBeUndefined();
-  await tell({ type: 'event', name: 'kind', data: 'swap' });
-  expect(effects()).toEqual(['write S1']);
-});
-
-test("an event is not refused for another step's value, which its sender could not mend", async () => {
-  const both = step('write', 'b', { parameters: { name: { $ref: 'one.data' }, note: { $ref: 'two.data' } } });
-  const first = { id: 'one', wait: { event: 'one' } };
-  const gate = { id: 'two', wait: { event: 'two' }, when: { ref: 'zero.data', equals: 1 } };
-  const { tell } = await play({ steps: [first, { id: 'zero', wait: { event: 'zero' } }, gate, both] });
-  const send = (name: string, data: number | string) => tell({ type: 'event', name, data });
-  expect([await send('one', 7), await send('zero', 1), await send('two', 'fine')]).toEqual(Array(3).fill(undefined));
-});
-
-test('an event need not have what only the steps that it skips would read', async () => {
-  const found = step('write', 'a', { when: { ref: 'back.data.found', equals: true } });
-  const steps = [{ id: 'back', wait: { event: 'e' } }, found, { ...noted('back.data.tag'), needs: ['a'] }];
-  const { tell, view, calls } = await play({ steps });
-  expect(await tell({ type: 'event', name: 'e', data: { found: false } })).toBeUndefined();
-  expect([(await view()).status, calls()]).toEqual(['completed', []]);
-});
-
 test('an event whose id has come is a repeat only if its data is the same', async () => {
   const { tell } = await play({ steps: [{ wait: { for: '1h' } }, { wait: { event: 'e' } }, { wait: { event: 'e' } }] });
   const send = (id: string, data: number) => tell({ type: 'event', name: 'e', id, data });

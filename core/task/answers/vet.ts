@@ -1,15 +1,17 @@
 // Checks a decision or an event against the tools' schemas, whose code must not run inside a transaction.
 import { z } from 'zod';
 import { problem, type Problem } from '../../errors/problem.ts';
-import { findExpressions, formatReference, substitute, type Expression } from '../../plan/references.ts';
+import { maskText, secretValues } from '../../mask/mask.ts';
+import { findExpressions, formatReference, substitute, type Reference } from '../../plan/references.ts';
 import { toolOf, type Catalogue } from '../../tool/catalogue.ts';
 import { checkPartly } from '../../tool/parameters.ts';
 import { waitTool } from '../../tool/wait.ts';
-import { isJsonObject, valueAt, type Json } from '../../values/json.ts';
+import { distinct, isJsonObject, valueAt, type Json } from '../../values/json.ts';
 import { listed } from '../../values/prose.ts';
 import type { DecideCommand, EventCommand } from '../commands.ts';
 import { conditionOf } from '../content/references.ts';
-import { sourceOf } from '../content/sources.ts';
+import { givenSecrets, secretsOf } from '../content/secrets.ts';
+import { readable, sourceOf } from '../content/sources.ts';
 import { dependenciesOf, stepAt } from '../focus.ts';
 import { callsAsked } from '../items/subjects.ts';
 import { isOpen } from '../moves.ts';
@@ -26,7 +28,7 @@ const FOR_EACH = { name: 'for_each', input: z.object({ for_each: z.array(z.unkno
 export type Vettable = DecideCommand | EventCommand;
 
 export function needsVetting(command: Vettable): boolean {
-  if (command.type === 'event') return command.data !== undefined;
+  if (command.type === 'event') return true;
   const { decision } = command;
   return (decision.action === 'edit' && !decision.leave_out) || decision.action === 'applied';
 }
@@ -83,25 +85,39 @@ export async function misfitsOf(
 
 /** Why the step `later` could not go on from this result of the step `name`. */
 async function misfitsIn(catalogue: Catalogue, task: Task, later: Step, name: string, result: Json): Promise<string[]> {
-  if (later.literal) return [];
-  const missing = new Set<string>();
-  // A reference to a step that has yet to run stays a reference.
-  const parameters = substitute(later.parameters, (reference) => {
-    const source = reference.step === name ? result : sourceOf(task, later, reference.step)?.result;
-    const value = valueAt(source, reference.path);
-    if (value === undefined && reference.step === name) missing.add(formatReference(reference));
-    return value === undefined ? { $ref: formatReference(reference) } : value;
-  });
-  if (missing.size > 0) return [`The step ${later.id} refers to ${listed([...missing], 5)}, which this lacks.`];
+  const { expressions } = findExpressions(later.literal ? {} : later.parameters);
+  const references = expressions.flatMap((each) => each.references);
+  const own = references.filter(({ step }) => step === name);
+  const missing = distinct(own.filter(({ path }) => valueAt(result, path) === undefined).map(formatReference));
+  if (missing.length > 0) return [`The step ${later.id} refers to ${listed(missing, 5)}, which this lacks.`];
   const tool = later.wait ? waitTool : later.tool === 'for_each' ? FOR_EACH : toolOf(catalogue, later.tool);
-  if (!tool || !isJsonObject(parameters)) return [];
-  // A value that comes from other steps alone is no fault of this result, and no other result could mend it.
-  const isJudged = ({ references }: Expression): boolean =>
-    references.some(({ step: id }) => id === name) &&
-    references.every(({ step: id }) => id === name || sourceOf(task, later, id)?.state === 'done');
-  const unjudged = findExpressions(later.parameters).expressions.filter((each) => !isJudged(each));
-  const wrong = await checkPartly(tool, parameters, unjudged, []);
-  return wrong.map(({ path, message }) => `It does not fit ${path} of the step ${later.id}. ${message}`);
+  if (!tool || own.length === 0) return [];
+
+  const done = distinct(references.map(({ step }) => step)).flatMap((id) => {
+    const source = readable(task, later, id);
+    return id !== name && source?.state === 'done' ? [{ id, source }] : [];
+  });
+  const others = new Map(done.map(({ id, source }) => [id, source.result]));
+  const secrets = [...givenSecrets(later), ...done.flatMap(({ source }) => secretsOf(source))];
+  const faultsWith = async (results: Map<string, Json | undefined>): Promise<string[]> => {
+    const valueOf = ({ step, path }: Reference): Json | undefined => valueAt(results.get(step), path);
+    // A reference whose value is not known stays a reference.
+    const parameters = substitute(later.parameters, (reference) => {
+      const value = valueOf(reference);
+      return value === undefined ? { $ref: formatReference(reference) } : value;
+    });
+    if (!isJsonObject(parameters)) return [];
+    const unknown = expressions.filter((each) => each.references.some((one) => valueOf(one) === undefined));
+    const fields = later.traits.sensitive;
+    // A schema's own message may quote the value.
+    const hidden = { fields, values: [...secrets, ...secretValues(parameters, { fields })] };
+    return (await checkPartly(tool, parameters, unknown, [])).map(({ path, message }) =>
+      maskText(`It does not fit ${path} of the step ${later.id}. ${message}`, hidden),
+    );
+  };
+  // What is wrong without this result is no fault of it, and no other result could mend that.
+  const anyway = await faultsWith(others);
+  return (await faultsWith(new Map([...others, [name, result]]))).filter((fault) => !anyway.includes(fault));
 }
 
 /** The open steps, without those that are sure to be skipped once this step is done with this result. */

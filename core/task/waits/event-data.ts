@@ -6,7 +6,7 @@ import { distinct, valueAt, type Json } from '../../values/json.ts';
 import { conditionOf } from '../content/references.ts';
 import { dependenciesOf } from '../focus.ts';
 import { isOpen } from '../moves.ts';
-import type { Step, Task } from '../types.ts';
+import type { PlannedStep, Step, Task } from '../types.ts';
 
 /** The step that would take the next event of this name. */
 export function takerOf(task: Task, name: string): Step | undefined {
@@ -31,7 +31,7 @@ export function readersOf(task: Task, wait: Step, data: Json): Readers {
   const sure = new Set(known);
   const readers: Readers = { running: [], undecided: [] };
   for (const step of task.steps.filter((each) => isOpen(each) || each === wait)) {
-    const tested = step.when && parseReference(step.when.ref)?.step;
+    const tested = testedBy(step)[0]?.step;
     const isJudged = dependenciesOf(step).every((id) => sure.has(id)) && (!tested || known.has(tested));
     const obstacle = isJudged ? conditionOf(after, step)?.state : 'skipped';
     // If this wait or an earlier one for the same name is skipped, another step takes the event.
@@ -46,29 +46,45 @@ export function readersOf(task: Task, wait: Step, data: Json): Readers {
   return readers;
 }
 
-function lackingIn(task: Task, wait: Step, data: Json): { missing: Reference[]; numbers: Reference[] } {
+/** The values that the data lacks, and those that a condition compares and that are no numbers. */
+export function gapsIn(task: Task, wait: Step, data: Json): { problems: Problem[]; outline: string | undefined } {
   const { running, undecided } = readersOf(task, wait, data);
-  return {
-    missing: running
-      .flatMap(({ parameters, literal }) => (literal ? [] : findExpressions(parameters).expressions))
-      .flatMap(({ references }) => references)
-      .filter(({ step, path }) => step === wait.id && valueAt({ data }, path) === undefined),
-    numbers: undecided.flatMap(({ when }) => (when && parseReference(when.ref)) ?? []),
-  };
-}
-
-export function gapsIn(task: Task, wait: Step, data: Json): Problem[] {
-  const { missing, numbers } = lackingIn(task, wait, data);
+  const missing = running
+    .flatMap(referencesIn)
+    .filter(({ step, path }) => step === wait.id && valueAt({ data }, path) === undefined);
+  const numbers = undecided.flatMap(testedBy);
   const named = (references: Reference[]): string[] => distinct(references.map(formatReference));
-  return [
+  const problems = [
     ...named(missing).map((each) => problem(['data'], `The plan reads ${each}.`, 'Add that value.')),
     ...named(numbers).map((each) => problem(['data'], `A condition compares ${each}.`, 'Give a number there.')),
   ];
+  return { problems, outline: outlineOf([...missing, ...numbers]) };
 }
 
-/** The fields that an event must bring, as in `{"tag": …}`. Undefined if it needs none. */
-export function outlineOf(task: Task, wait: Step): string | undefined {
-  const { missing, numbers } = lackingIn(task, wait, null);
-  const fields = distinct([...missing, ...numbers].flatMap(({ path }) => path[1] ?? []));
-  return fields.length > 0 ? `{${fields.map((field) => `${JSON.stringify(field)}: …`).join(', ')}}` : undefined;
+/** All that the plan may read of the event's data, as in `{"tag": …}`. Undefined if it reads none. */
+export function dataReadFrom(task: Task, wait: Step): string | undefined {
+  const later = task.steps.filter(isOpen).flatMap((step) => [step, ...(step.set?.steps ?? [])]);
+  return outlineOf(
+    later.flatMap((step) => [...testedBy(step), ...referencesIn(step)]).filter(({ step }) => step === wait.id),
+  );
+}
+
+function referencesIn({ parameters, literal }: PlannedStep & Partial<Pick<Step, 'literal'>>): Reference[] {
+  return literal ? [] : findExpressions(parameters).expressions.flatMap(({ references }) => references);
+}
+
+function testedBy({ when }: PlannedStep): Reference[] {
+  const tested = when && parseReference(when.ref);
+  return tested ? [tested] : [];
+}
+
+function outlineOf(references: readonly Reference[]): string | undefined {
+  const outline = (paths: readonly Reference['path'][]): string => {
+    const keys = distinct(paths.flatMap((path) => path[0] ?? []));
+    if (keys.length === 0) return '…';
+    if (keys.every((key) => /^\d+$/.test(key))) return '[…]';
+    const under = (key: string): string => outline(paths.flatMap(([first, ...rest]) => (first === key ? [rest] : [])));
+    return `{${keys.map((key) => `${JSON.stringify(key)}: ${under(key)}`).join(', ')}}`;
+  };
+  return references.length > 0 ? outline(references.map(({ path }) => path.slice(1))) : undefined;
 }

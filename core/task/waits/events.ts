@@ -7,7 +7,7 @@ import type { EventCommand } from '../commands.ts';
 import { isOpen } from '../moves.ts';
 import type { Revision } from '../revision.ts';
 import type { Step, Task } from '../types.ts';
-import { gapsIn, outlineOf, takerOf } from './event-data.ts';
+import { gapsIn, takerOf } from './event-data.ts';
 
 const LONGEST_DATA = 64 * 1024;
 /** Of a task whose plan has yet to be written. Any other keeps one for each step that will wait for it. */
@@ -54,14 +54,14 @@ export function receiveEvent(revision: Revision, command: EventCommand): Refusal
 }
 
 function refusalOfData(task: Task, taker: Step, data: Json, misfits: EventCommand['misfits']): Refusal | undefined {
-  const gaps = gapsIn(task, taker, data);
+  const { problems: gaps, outline } = gapsIn(task, taker, data);
   // Another event may have come since the schemas were asked, and this one is then for a later step.
   const problems = gaps.length === 0 && misfits?.taker === taker.index ? misfits.problems : gaps;
   if (problems.length === 0) return undefined;
   return refusal(
     'invalid_parameters',
     'The event was not taken, since the plan could not go on with its data.',
-    `Send it again with ${outlineOf(task, taker) ?? 'other values'} as its data.`,
+    outline ? `Send it again, with ${outline} in its data.` : 'Correct its data, and send it again.',
     problems,
   );
 }

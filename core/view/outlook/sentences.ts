@@ -126,8 +126,8 @@ function withoutValues(task: Task, way: Trial['way']): string[] | undefined {
     const voided = voters === '' ? [] : [`The approval by ${voters} no longer counts.`];
     return ['Nothing is approved. The change is checked, and gets a new request.', ...voided];
   }
-  const needs = way.data ? [`The event must come with the data ${way.data}.`] : [];
-  if (!turnsOnValue(task, way)) return way.data ? [...needs, 'The plan goes on with it.'] : undefined;
+  const needs = way.data ? [`The plan reads ${way.data === '…' ? 'all' : way.data} of the event's data.`] : [];
+  if (!turnsOnValue(task, way)) return way.data ? [...needs, 'It goes on with the values that you give.'] : undefined;
   return [
     ...needs,
     ...line(task, 'Counts as done', allCalls(task, 'unsure')),
