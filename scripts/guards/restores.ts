@@ -50,6 +50,12 @@ export const RESTORES: Record<string, Required<Guard>> = {
     cut: ['!seen.told.includes(mark)', 'false'],
     test: ['test/losses/wakes.test.ts', 'stops a set for a lost cancel'],
   },
+  'restore-beside': {
+    without: 'a call that a restore lost is made again while another of its set is under way',
+    file: 'core/task/sets/frontier.ts',
+    cut: [' && !mayHaveGoneOut(task, step)', ''],
+    test: ['test/losses/accepted.test.ts', 'is not repeated'],
+  },
   'mark-signed': {
     without: "a stranger's signal can pass for a restore",
     file: 'core/task/restore/marks.ts',

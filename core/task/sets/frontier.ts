@@ -1,7 +1,7 @@
 // Which calls of a set may be made now.
 import { RESTORE_BREAKER } from '../../policy/restore.ts';
-import { waitsForLocks } from '../focus.ts';
-import { isBusy } from '../moves.ts';
+import { isInDoubt, waitsForLocks } from '../focus.ts';
+import { isBusy, phaseOf } from '../moves.ts';
 import { countTagged, hasCall, hasTooManyFailures, nextCall, nextUndo, tagged } from '../standing.ts';
 import type { Step, Task } from '../types.ts';
 
@@ -19,7 +19,15 @@ export function turnsIn(task: Task, set: Step, ended: number = 0): Step[] {
     ? tagged(task, set, 'calling', widthOf(task, set, ended) + ended).flatMap((item) => nextCall(item) ?? [])
     : [];
   const room = Math.max(0, most + ended - countTagged(task, set, 'busy'));
-  return [...undos, ...calls].filter((step) => !isBusy(step)).slice(0, room);
+  return [...undos, ...calls].filter((step) => !isBusy(step) && !mayHaveGoneOut(task, step)).slice(0, room);
+}
+
+/**
+ * After a restore, a step in doubt becomes unknown only once no call is under way, and an accepted one can last for
+ * hours. It must get no turn meanwhile. One that is still pending becomes unknown at its turn.
+ */
+function mayHaveGoneOut(task: Task, step: Step): boolean {
+  return step.state !== 'pending' && isInDoubt(task, step, phaseOf(step));
 }
 
 function mayCall(task: Task, set: Step): boolean {

@@ -1,0 +1,56 @@
+// The ledger goes back to a moment when a set waited for the provider, and one of those calls is still under way.
+import { expect, it } from 'vitest';
+import { z } from 'zod';
+import { accepted, defineTool, type ToolContext } from '../../index.ts';
+import { createWorld, step } from '../support/world.ts';
+import { benchFor } from './bench.ts';
+
+it.each(['apply', 'undo'])('a lost %s is not repeated beside one that the provider still works on', async (phase) => {
+  const world = createWorld();
+  world.script('write last', 'refuse');
+  const sent: string[] = [];
+  const finished = new Set(['a', 'e']);
+  const send = ({ name }, context: ToolContext) => {
+    if (context.phase !== phase) return null;
+    sent.push(name);
+    return accepted(name);
+  };
+  const move = defineTool({
+    name: 'move',
+    description: 'A test tool',
+    effect: 'write',
+    input: z.object({ name: z.string() }),
+    pollEvery: '1s',
+    apply: send,
+    undo: (parameters, _, context) => send(parameters, context),
+    reconcile: ({ name }) => ({
+      outcome: !sent.includes(name) ? 'absent' : finished.has(name) ? 'applied' : 'pending',
+    }),
+  });
+  const tools = [...world.tools, move];
+  const steps = [{ tool: 'move', parameters: { name: { $ref: 'item' } } }];
+  const set = { id: 'all', for_each: ['a', 'b', 'c', 'd', 'e'], concurrency: 2, steps };
+  const bench = await benchFor(tools, { steps: [set, step('write', 'last')], on_failure: 'rollback' });
+  let aheadMs = 0;
+  const poll = async () => bench.drive({ ledger: await bench.ledgerWith(tools, (aheadMs += 2000)) });
+  const order = phase === 'apply' ? ['a', 'b', 'c', 'd'] : ['e', 'd', 'c', 'b'];
+
+  await poll();
+  await poll();
+  expect(sent).toEqual(order.slice(0, 3));
+  const { version } = await bench.task();
+  finished.add('c');
+  await poll();
+  expect(sent).toEqual(order);
+
+  await bench.lose(version + 1);
+  await poll();
+  await bench.release();
+  await poll();
+  expect(sent).toEqual(order);
+
+  finished.add(order[1]!);
+  await poll();
+  expect(sent).toEqual(order);
+  expect((await bench.view()).plan.steps[0]?.counts).toMatchObject({ [phase === 'apply' ? 'done' : 'undone']: 3 });
+});
