@@ -17,6 +17,7 @@ export function judgeCancel(facts: Facts, { task: id, by, rollback, step, answer
   const task = facts.task(id);
   const may = (by === task.spec.by || isInvolved(facts, id, by)) && (!task.follows || isPerson(by));
   facts.demand(may, 'G1', `${by} cancelled without authority`);
+  const isRepeat = task.stoppers.length > 0;
   task.stopped ??= now;
   task.stoppers.push(by);
   if (rollback) task.rollbacksAsked.push(now);
@@ -24,7 +25,7 @@ export function judgeCancel(facts: Facts, { task: id, by, rollback, step, answer
   if (step === undefined) {
     if (answer.outcome !== 'cancelled') return;
     // The repeat of a cancel is told what the first was, unless it asks to stop undos that have been queued since.
-    const isAboutUndos = !task.cancelled || rollback === false || (!rollback && task.undosAsked.length > 0);
+    const isAboutUndos = !isRepeat || rollback === false || (!rollback && task.undosAsked.length > 0);
     if (isAboutUndos) task.undosCancelled.push(now);
     if (rollback === false) task.calledOff.push({ step, phase: 'undo', ...now });
     task.cancelled ??= now;

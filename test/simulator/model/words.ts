@@ -20,8 +20,8 @@ function misleads(facts: Facts, word: Word): boolean {
 
 export function isMisjudged(facts: Facts, task: string, step: string, tool: string): boolean {
   const words = facts.words.filter((word) => word.task === task && word.step === step);
-  // A retry after a false word makes two effects, and one undo then leaves the step neither standing nor undone.
+  // A retry after a false word makes two effects. Which of them an undo took back, the ledger cannot always know.
   const { applies, undos } = facts.effectsOf(task, step);
-  const isPartlyUndone = tool !== 'read' && undos > 0 && undos < applies;
-  return words.some((word) => misleads(facts, word) || (isPartlyUndone && word.phase === 'apply' && !word.applied));
+  const isMixedUp = tool !== 'read' && applies > 1 && undos > 0;
+  return words.some((word) => misleads(facts, word) || (isMixedUp && word.phase === 'apply' && !word.applied));
 }
