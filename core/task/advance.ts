@@ -83,7 +83,8 @@ function moveOnce(revision: Revision): void {
   if (moveOnDoubt(revision)) return;
 
   if (request) return now >= (request.expiresAt ?? Infinity) ? refuseRequest(revision, 'expired') : undefined;
-  if (moveLocks(revision) || moveSet(revision)) return;
+  // While a restore holds all calls, a step in doubt is not unknown yet. No failure may have it skipped meanwhile.
+  if (moveLocks(revision) || nextInDoubt(task) || moveSet(revision)) return;
   if (task.stage === 'review') return openRequest(revision, 'plan', currentSteps(task));
   if (task.stage === 'scheduled' && now >= (task.startAt ?? 0)) return revision.set({ stage: 'running' });
   if (task.stage === 'running') return runOn(revision);
@@ -122,7 +123,6 @@ function runOn(revision: Revision): void {
 /** Queues the rollback, if there is to be one, and ends the task once no undo is left to make or to ask about. */
 function windUp(revision: Revision, ending: Ending): void {
   const { steps, undoUntil } = revision.task;
-  if (nextInDoubt(revision.task)) return;
   // The other items of a set are undone first, so that all its failures are asked about together.
   const stuck = steps.find(
     (step) => hasCall(revision.task, step, 'stuck') && !hasTagged(revision.task, step, 'undoing'),

@@ -8,7 +8,7 @@ import { currentSteps, focusOf, isInDoubt, stepAt } from '../focus.ts';
 import { isOpen, isSetback, PHASES, type Phase } from '../moves.ts';
 import { itemsOf, pagesOf, placeOf } from '../pages.ts';
 import type { Revision } from '../revision.ts';
-import { callsOf, hasTagged, isLeftOut, nextUndo, tagged, wasCalled } from '../standing.ts';
+import { callsOf, hasTagged, isLeftOut, nextUndo, revocableIn, tagged, wasCalled } from '../standing.ts';
 import type { Attempt, Item, Step, Task } from '../types.ts';
 
 export function isHeld({ prefetched, events }: Revision): boolean {
@@ -54,7 +54,11 @@ export function nextInDoubt(task: Task): InDoubt | undefined {
   const planned = task.steps.filter((step) => !pagesOf(task, step) || hasTagged(task, step, 'called'));
   const stopped = items.find(Boolean) ?? among('apply', [firstUnreached(task, planned)]);
   if (stopped) return stopped;
-  const seenIn = (step: Step): Step[] => (task.doubt?.sawUndos ? callsOf(task, step, 'undoable') : []);
+  const { sawUndos, lostUntil } = task.doubt;
+  // No mark tells of a failed item's own rollback, which the work that made the set's calls may have made too.
+  const ownOf = (step: Step): Step[] =>
+    lostUntil && task.onFailure === 'rollback' ? tagged(task, step, 'is_failed').flatMap(revocableIn) : [];
+  const seenIn = (step: Step): Step[] => (sawUndos ? callsOf(task, step, 'undoable') : ownOf(step));
   return task.steps.map((step) => among('undo', step === focus ? undosOf(step) : seenIn(step))).findLast(Boolean);
 }
 
