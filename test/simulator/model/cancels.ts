@@ -58,7 +58,10 @@ export function judgeLanding(facts: Facts, call: Call): void {
   const isMadeUpFor = (other: Call) =>
     nameOf(other) === nameOf(call) && (other.landed?.tick ?? Infinity) < cancelled.tick;
   const stood = words.some(({ applied }) => applied) || (words.length > 0 && facts.calls.some(isMadeUpFor));
-  facts.demand(stood, 'G3', `${nameOf(call)} took effect after a cancel was answered "cancelled"`);
+  const isFixed =
+    call.phase === 'undo' &&
+    facts.answered(call.task, call.step, 'undo_failed', 'fixed').some(({ settled }) => settled.tick < cancelled.tick);
+  facts.demand(stood || isFixed, 'G3', `${nameOf(call)} took effect after a cancel was answered "cancelled"`);
 }
 
 /** A call that was called off has no effect, before the cancel or after. An undo has none until it is asked for anew. */
