@@ -5,6 +5,14 @@ import { accepted, defineTool, type ToolContext } from '../../index.ts';
 import { createWorld, step } from '../support/world.ts';
 import { benchFor } from './bench.ts';
 
+const MOVE = {
+  name: 'move',
+  description: 'A test tool',
+  effect: 'write',
+  input: z.object({ name: z.string() }),
+  pollEvery: '1s',
+} as const;
+
 it.each(['apply', 'undo'])('a lost %s is not repeated beside one that the provider still works on', async (phase) => {
   const world = createWorld();
   world.script('write last', 'refuse');
@@ -16,11 +24,7 @@ it.each(['apply', 'undo'])('a lost %s is not repeated beside one that the provid
     return accepted(name);
   };
   const move = defineTool({
-    name: 'move',
-    description: 'A test tool',
-    effect: 'write',
-    input: z.object({ name: z.string() }),
-    pollEvery: '1s',
+    ...MOVE,
     apply: send,
     undo: (parameters, _, context) => send(parameters, context),
     reconcile: ({ name }) => ({
@@ -61,11 +65,7 @@ async function moving(steps: object[]) {
   const sent: string[] = [];
   const ends = new Map([['a', 'applied']]);
   const move = defineTool({
-    name: 'move',
-    description: 'A test tool',
-    effect: 'write',
-    input: z.object({ name: z.string() }),
-    pollEvery: '1s',
+    ...MOVE,
     apply: ({ name }) => (sent.push(name), accepted(name)),
     undo: () => null,
     reconcile: ({ name }) => ({
